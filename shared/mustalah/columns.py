@@ -1,0 +1,44 @@
+"""NumPy columns, and their MessagePack form for batches that travel between processes."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Letters = NDArray[np.uint16]
+Ints = NDArray[np.int32]
+Hashes = NDArray[np.uint64]
+Floats = NDArray[np.float32]
+Array = NDArray[Any]
+
+Value = TypeVar("Value")
+
+
+def pack(value: object) -> bytes:
+    """Serialise structs, containers and arrays."""
+    return msgspec.msgpack.encode(value, enc_hook=_describe_array)
+
+
+def unpack(data: bytes, kind: type[Value]) -> Value:
+    """Read what `pack` wrote, checking it against `kind`."""
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_rebuild_array)
+
+
+def owners(bounds: Array) -> Ints:
+    """For rows cut into groups at `bounds`, the group of each row."""
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def _describe_array(array: object) -> object:
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"cannot pack {type(array).__name__}")
+    return array.dtype.str, array.shape, np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+
+
+def _rebuild_array(_kind: type, described: Any) -> Array:
+    dtype, shape, data = described
+    # The copy is writable: read-only arrays would make Numba compile every kernel a second time.
+    return np.frombuffer(data, dtype).reshape(shape).copy()

@@ -1,0 +1,58 @@
+"""What the analysis of a document returns."""
+
+from msgspec import Struct
+
+Span = tuple[int, int]
+
+
+class Reason(Struct, gc=False):
+    """One piece of evidence about a keyphrase, and how far it moved the phrase's log-odds."""
+
+    feature: str
+    value: float
+    effect: float
+
+
+class Keyphrase(Struct, omit_defaults=True, gc=False):
+    """A phrase in its display form. Spans are code-point offsets into the text or title as given."""
+
+    text: str
+    key: str
+    score: float
+    spans: list[Span]
+    title_spans: list[Span]
+    reasons: list[Reason] | None = None
+
+
+class Topic(Struct, gc=False):
+    label: str
+    score: float
+
+
+class Tag(Struct, gc=False):
+    """An entry of a house vocabulary."""
+
+    id: str
+    label: str
+    score: float
+
+
+class Result(Struct, omit_defaults=True, gc=False):
+    """A document's keyphrases and topics, best first. `snapshot` numbers the corpus frequencies used, if any."""
+
+    id: str
+    keyphrases: list[Keyphrase]
+    topics: list[Topic]
+    model: str
+    snapshot: int | None = None
+    tags: list[Tag] | None = None
+
+
+class Failure(Struct, gc=False):
+    """A document that could not be read or analysed."""
+
+    id: str
+    error: str
+
+
+Outcome = Result | Failure

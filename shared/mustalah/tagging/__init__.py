@@ -1,0 +1,1 @@
+"""Clitic splits, parts of speech and lemmas."""

@@ -1,0 +1,60 @@
+"""What every tagger returns."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from mustalah.columns import Bytes, Hashes
+from mustalah.text.documents import Document
+from mustalah.text.tokens import Tokens
+
+UPOS = (
+    "NOUN", "PROPN", "X", "ADJ", "NUM", "ADP", "VERB", "AUX", "ADV",
+    "PRON", "DET", "CCONJ", "SCONJ", "PART", "INTJ", "PUNCT", "SYM",
+)  # fmt: skip
+NOUN, PROPN, X, ADJ, NUM, ADP, VERB, AUX, ADV, PRON, DET, CCONJ, SCONJ, PART, INTJ, PUNCT, SYM = range(len(UPOS))
+
+# What is attached to a token's stem.
+CONJUNCTION = 1  # و or ف
+PARTICLE = 2  # ب, ل, ك or the future's س
+ARTICLE = 4  # ال, or what is left of it in لل
+PRONOUN = 8
+
+
+class Tagged(Struct):
+    """A batch after tagging, with a row for each token.
+
+    A token's clean letters are its proclitics, then the article, then the stem, then any pronoun. The stem keeps its
+    number and gender endings: that of وبالشركات is شركات. Tokens that aren't Arabic words are all stem.
+    """
+
+    documents: list[Document]
+    tokens: Tokens
+    tags: Bytes  # The stem's part of speech, an index into UPOS.
+    clitics: Bytes  # CONJUNCTION | PARTICLE | ARTICLE | PRONOUN
+    word_starts: Bytes  # Letters taken by the conjunction and the particle: 2 in وبالشركات, 1 in للشركات.
+    stem_starts: Bytes  # Those and the article: 4 in وبالشركات, 2 in للشركات.
+    suffix_lengths: Bytes  # Letters taken by the pronoun.
+    stems: Hashes  # `hash_words` of the stem.
+    lemmas: Hashes  # `hash_words` of the stem's lemma.
+
+
+class Word(Struct, gc=False):
+    """A syntactic word, as in CoNLL-U: the article stays on it."""
+
+    form: str
+    lemma: str
+    upos: str
+
+
+class Tagger(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes whenever the tagger's answers may: it is part of a corpus's fingerprint."""
+
+    def tag(self, documents: Sequence[Document]) -> Tagged:
+        """Tag a batch. A document's answer doesn't depend on its neighbours. Safe to call from several threads."""
+
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[list[Word]]]:
+        """The same analysis, with the words of each token as text."""

@@ -1,0 +1,1 @@
+"""Documents, normalisation, tokens and sentences."""

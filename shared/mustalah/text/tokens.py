@@ -1,0 +1,221 @@
+"""Tokens and sentences, with exact offsets into the text as given."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from msgspec import Struct
+
+from mustalah.columns import Array, Bytes, Hashes, Ints, Letters
+from mustalah.compiled import kernel, subroutine
+from mustalah.text.documents import Document
+from mustalah.text.hashing import EMPTY, extend
+from mustalah.text.letters import (
+    ARABIC,
+    CLASSES,
+    DIGIT,
+    INVISIBLE,
+    LATIN,
+    LINE_BREAK,
+    LONGEST_LIGATURE,
+    MARK,
+    PLANE_SIZE,
+    SPACE,
+    SPELLINGS,
+    SYMBOL,
+    to_text,
+)
+
+# Token flags.
+SENTENCE_START = 1
+GLUED = 2  # No space before it.
+DETACHED_WAW = 4  # Written `و كتب`: one token, whose first letter is certainly a conjunction.
+PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
+
+# A longer run of letters is a symbol, not a word.
+LONGEST_WORD = 32
+
+_FIRST_SURROGATE, _LAST_SURROGATE, _REPLACEMENT = 0xD800, 0xDFFF, 0xFFFD
+_ALEF, _WAW, _YEH, _TEH_MARBUTA, _FARSI_YEH = map(ord, "اويةی")
+_MADDA, _HAMZA_ABOVE, _HAMZA_BELOW = 0x653, 0x654, 0x655
+_ALEF_MADDA, _ALEF_HAMZA, _ALEF_HAMZA_BELOW, _WAW_HAMZA, _YEH_HAMZA = map(ord, "آأإؤئ")
+_DOT, _EXCLAMATION, _QUESTION, _ARABIC_QUESTION = map(ord, ".!?؟")
+_COMMA, _ARABIC_DECIMAL, _ARABIC_THOUSANDS = map(ord, ",٫٬")
+
+
+class Tokens(Struct):
+    """The tokens of a batch, a row each. Document `d` has field `2 * d`, its title, and `2 * d + 1`, its text."""
+
+    field_bounds: Ints  # Field `f` holds the tokens from `field_bounds[f]` to `field_bounds[f + 1]`.
+    starts: Ints  # Code-point offsets into the token's own field.
+    ends: Ints
+    kinds: Bytes  # ARABIC, LATIN, DIGIT, PUNCTUATION or SYMBOL.
+    flags: Bytes
+    letters: Letters  # Every token's clean spelling, end to end.
+    letter_bounds: Ints
+    forms: Hashes  # The hash of the clean spelling, not folded.
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def document_bounds(self) -> Ints:
+        return self.field_bounds[::2].copy()
+
+    def spellings(self) -> list[str]:
+        """Every token's clean spelling."""
+        text = to_text(self.letters)
+        return [text[start:end] for start, end in pairwise(self.letter_bounds.tolist())]
+
+    def count_per_document(self, *kinds: int) -> Array:
+        """How many tokens of those kinds each document has."""
+        running = np.concatenate(([0], np.cumsum(np.isin(self.kinds, kinds, kind="table"))))
+        return np.diff(running[self.document_bounds])
+
+
+def tokenize(documents: Sequence[Document]) -> Tokens:
+    fields = [field for document in documents for field in (document.title, document.text)]
+    # A line break after each field closes its last token and sentence.
+    text = np.frombuffer("\n".join([*fields, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)], dtype=np.int32)
+    room = len(text) + 1
+    field_bounds = np.zeros(len(offsets), np.int32)
+    starts, ends, letter_bounds = np.empty((3, room), np.int32)
+    kinds, flags = np.empty((2, room), np.uint8)
+    letters, forms = np.empty(LONGEST_LIGATURE * room, np.uint16), np.empty(room, np.uint64)
+    _scan(text, offsets, CLASSES, SPELLINGS, field_bounds, starts, ends, kinds, flags, letters, letter_bounds, forms)
+    count = field_bounds[-1]
+    return Tokens(
+        field_bounds,
+        starts[:count],
+        ends[:count],
+        kinds[:count],
+        flags[:count],
+        letters[: letter_bounds[count]],
+        letter_bounds[: count + 1],
+        forms[:count],
+    )
+
+
+def clean_words(text: str) -> list[str]:
+    """The clean spelling of each word and number in a short text."""
+    tokens = tokenize([Document(text)])
+    return [word for word, kind in zip(tokens.spellings(), tokens.kinds, strict=True) if kind in (ARABIC, LATIN, DIGIT)]
+
+
+@kernel
+def _scan(
+    text: Array,
+    offsets: Ints,
+    classes: Bytes,
+    spellings: Letters,
+    field_bounds: Ints,
+    starts: Ints,
+    ends: Ints,
+    kinds: Bytes,
+    flags: Bytes,
+    letters: Letters,
+    letter_bounds: Ints,
+    forms: Hashes,
+) -> None:
+    count = written = 0
+    letter_bounds[0] = 0
+    for field in range(len(offsets) - 1):
+        at, pending, stopped, lone_waw = np.int64(offsets[field]), SENTENCE_START, False, False
+        while at < offsets[field + 1]:
+            kind = classes[_code(text, at)]
+            if SPACE <= kind <= MARK:
+                if kind == LINE_BREAK:
+                    pending, lone_waw = SENTENCE_START, False
+                elif kind == SPACE:
+                    pending &= ~GLUED
+                at += 1
+                continue
+            if lone_waw and kind == ARABIC:
+                count -= 1
+                pending = flags[count] | DETACHED_WAW
+            else:
+                starts[count] = at - offsets[field]
+            # A closing quote or bracket stays with the sentence that it ends.
+            if stopped and (kind == ARABIC or kind == LATIN or kind == DIGIT or not pending & GLUED):
+                pending, stopped = pending | SENTENCE_START, False
+            at, written, kind = _read_token(text, at, kind, classes, spellings, letters, written)
+            first = letter_bounds[count]
+            if text[at - 1] == _FARSI_YEH:
+                pending |= PERSIAN_YEH
+            form = EMPTY
+            for index in range(first, written):
+                form = extend(form, letters[index])
+            kinds[count] = kind if written - first <= LONGEST_WORD else SYMBOL
+            ends[count], flags[count], forms[count] = at - offsets[field], pending, form
+            letter_bounds[count + 1] = written
+            lone_waw = written - first == 1 and letters[first] == _WAW
+            if _is_sentence_stop(letters[first]):
+                after_initial = (
+                    letters[first] == _DOT
+                    and not pending & SENTENCE_START
+                    and (kinds[count - 1] == ARABIC or kinds[count - 1] == LATIN)
+                    and first - letter_bounds[count - 1] == 1
+                )
+                stopped = stopped or not after_initial
+            count, pending = count + 1, GLUED
+        field_bounds[field + 1] = count
+
+
+@subroutine
+def _read_token(
+    text: Array, at: int, kind: int, classes: Bytes, spellings: Letters, letters: Letters, written: int
+) -> tuple[int, int, int]:
+    """Append the clean letters of the token that starts at `at`. Returns its end, the letters' end and its kind."""
+    start = end = at
+    while True:
+        code = _code(text, at)
+        found = classes[code]
+        if found == MARK:
+            letters[written - 1] = _with_mark(letters[written - 1], code)
+            end = at + 1
+        elif found != INVISIBLE:
+            if kind == ARABIC:
+                # Nothing follows ة in a word, so more letters are a second word that lost its space.
+                continues = found == ARABIC and (at == start or letters[written - 1] != _TEH_MARBUTA)
+            elif kind == LATIN or kind == DIGIT:
+                inside_number = kind == DIGIT and _is_number_separator(code) and classes[_code(text, at + 1)] == DIGIT
+                continues = found == LATIN or found == DIGIT or inside_number
+                kind = LATIN if found == LATIN else kind
+            else:
+                continues = at == start
+            if not continues:
+                return end, written, kind
+            letters[written] = spellings[code, 0]
+            written, end, part = written + 1, at + 1, 1
+            while part < LONGEST_LIGATURE and spellings[code, part]:
+                letters[written] = spellings[code, part]
+                written, part = written + 1, part + 1
+        at += 1
+
+
+@subroutine
+def _code(text: Array, at: int) -> int:
+    """Emoji and other astral characters are all one symbol, and so are lone surrogates."""
+    code: int = text[at]
+    return code if code < _FIRST_SURROGATE or _LAST_SURROGATE < code < PLANE_SIZE else _REPLACEMENT
+
+
+@subroutine
+def _with_mark(letter: int, mark: int) -> int:
+    """Compose a decomposed hamza or madda with its seat. Other marks vanish."""
+    if letter == _ALEF and _MADDA <= mark <= _HAMZA_BELOW:
+        return _ALEF_MADDA if mark == _MADDA else _ALEF_HAMZA if mark == _HAMZA_ABOVE else _ALEF_HAMZA_BELOW
+    if mark == _HAMZA_ABOVE and _WAW <= letter <= _YEH:
+        return _WAW_HAMZA if letter == _WAW else _YEH_HAMZA
+    return letter
+
+
+@subroutine
+def _is_sentence_stop(code: int) -> bool:
+    return code == _DOT or code == _EXCLAMATION or code == _QUESTION or code == _ARABIC_QUESTION
+
+
+@subroutine
+def _is_number_separator(code: int) -> bool:
+    return code == _DOT or code == _COMMA or code == _ARABIC_DECIMAL or code == _ARABIC_THOUSANDS
