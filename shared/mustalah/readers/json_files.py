@@ -1,0 +1,102 @@
+"""JSON Lines, streamed, and JSON files, read whole."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import msgspec
+
+from mustalah.errors import InputError
+from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, too_large
+from mustalah.readers.records import Records, column_key, text_columns, without_surrogates
+from mustalah.readers.streams import NOT_TEXT, Content
+from mustalah.results import Failure
+from mustalah.text.documents import Document
+
+LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
+
+_decode = msgspec.json.Decoder().decode
+
+
+def read_json(content: Content, records: Records) -> Iterator[Document | Failure]:
+    """Either layout is found under either name."""
+    lines = content.utf8_lines()
+    first = list(islice(lines, 1))
+    if first and _starts_json_lines(first[0][1].strip(), content):
+        return _read_lines(chain(first, lines), records)
+    second = list(islice(lines, 1))
+    if second and first[0][1].rstrip().endswith((b"}", b"]")) and second[0][1].startswith(b"{"):
+        return _read_lines(chain(first, second, lines), records)
+    return _read_whole(chain(first, second, lines), records)
+
+
+def parse_json(data: bytes | bytearray) -> object:
+    """Accepts what other programs write although the standard doesn't: NaN, raw tabs, lone surrogates."""
+    try:
+        return json.loads(data.decode(), strict=False)
+    except UnicodeDecodeError:
+        raise InputError(NOT_TEXT) from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if data.count(b"\n") > 1 else ""
+        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}") from None
+    except ValueError:
+        raise InputError("the JSON has a number that is too long") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+
+
+def _starts_json_lines(line: bytes, content: Content) -> bool:
+    return content.suffix in LINES_SUFFIXES and line != b"{" and not line.startswith(b"[")
+
+
+def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Document | Failure]:
+    convert = records.convert
+    for number, line in lines:
+        try:
+            record = _decode(line)
+        except (ValueError, RecursionError):
+            try:
+                if len(line) >= MAX_LINE_BYTES:
+                    raise InputError(too_large("the line", MAX_LINE_BYTES))
+                record = without_surrogates(parse_json(line.rstrip()))
+            except InputError as error:
+                yield records.failure(str(error), number)
+                continue
+        yield convert(record, number)
+
+
+def _read_whole(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Document | Failure]:
+    data = bytearray()
+    last = 0
+    for number, line in lines:
+        if len(line) >= MAX_LINE_BYTES:
+            raise InputError(too_large("a line", MAX_LINE_BYTES) + "; save it as JSON Lines, which has no size limit")
+        data += b"\n" * (number - last - 1) + line  # Errors keep their line numbers.
+        last = number
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(too_large("the file", MAX_FILE_BYTES) + "; save it as JSON Lines, which has no size limit")
+    value = parse_json(data)
+    del data
+    if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version")):
+        from mustalah.readers.feeds import json_feed, saved_feed_documents
+
+        yield from saved_feed_documents(json_feed(value), records)
+    elif (items := _listed(value, records.text_field)) is None:
+        yield records.convert(without_surrogates(value))
+    else:
+        for number, item in enumerate(items, 1):
+            yield records.convert(without_surrogates(item), number)
+
+
+def _listed(value: object, text_field: str | None) -> list[object] | None:
+    """The documents of an array, or of an envelope such as {"status": "ok", "articles": [...]}."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict):
+        return None
+    wanted = set(text_columns(text_field))
+    if any(column_key(name) in wanted and isinstance(field, str) for name, field in value.items()):
+        return None
+    lists = [field for field in value.values() if isinstance(field, list) and field and isinstance(field[0], dict)]
+    with_text = [items for items in lists if wanted & set(map(column_key, items[0]))] or lists
+    return [item for items in with_text for item in items] or None

@@ -1,0 +1,17 @@
+"""How much input the readers take. Sizes are counted after decompression."""
+
+MEBIBYTE = 1 << 20
+
+# Room for the longest document with every letter written as a \u escape.
+MAX_LINE_BYTES = 64 * MEBIBYTE
+# For uploads, and for formats that are read whole: JSON, xlsx and docx.
+MAX_FILE_BYTES = 256 * MEBIBYTE
+# Pages and feeds cost far more to parse than their size suggests.
+MAX_MARKUP_BYTES = 16 * MEBIBYTE
+# A spreadsheet saved with all of its rows has half as many.
+MAX_EMPTY_ROWS = 1 << 21
+MAX_ROWS_ABOVE_HEADER = 50
+
+
+def too_large(what: str, limit: int) -> str:
+    return f"{what} is larger than the limit of {limit // MEBIBYTE} MiB"

@@ -1,0 +1,201 @@
+"""Bytes to text: decompression, size limits and encodings, on streams that can't seek."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import PurePath
+from typing import IO, TYPE_CHECKING, Any
+
+from mustalah.errors import InputError
+from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_FILE_BYTES, MAX_LINE_BYTES, too_large
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+HEAD_BYTES = 1 << 16
+ENCODINGS = ["utf_8", "utf_16", "cp1256", "iso8859_6"]
+MAX_CHAOS = 0.2  # Above it, the bytes are more likely damaged UTF-8, whose sound rows can still be read.
+NOT_TEXT = "has bytes that are not text in the file's encoding (UTF-8, UTF-16, windows-1256 and ISO-8859-6 are read)"
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+_GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\0"
+
+
+class Content:
+    """A file's decompressed bytes, whose start can be looked at before they are read."""
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        name: str,
+        max_bytes: int | None = None,
+        on_read: Callable[[int], None] | None = None,
+    ) -> None:
+        self.name = name
+        raw = _Lookahead(file.read, max_bytes, on_read)
+        if raw.head.startswith((_GZIP, _XZ)):
+            raw = _Lookahead(_decompressor(raw), max_bytes)
+        self.head = raw.head
+        self.suffix = PurePath(re.sub(r"\.(gz|xz)$", "", name.lower())).suffix
+        self._stream = io.BufferedReader(raw, HEAD_BYTES * 4 if len(raw.head) >= HEAD_BYTES else io.DEFAULT_BUFFER_SIZE)
+
+    @cached_property
+    def encoding(self) -> str:
+        sample = self.head
+        if len(sample) >= HEAD_BYTES and (gap := max(sample.rfind(b" "), sample.rfind(b"\n"))) > 0:
+            sample = sample[: gap + gap % 2]  # Between two characters, in UTF-16 too.
+        return encoding_of(sample)
+
+    @cached_property
+    def opening(self) -> str:
+        """The start of the text, for telling what kind of file this is."""
+        return self.head.decode(self.encoding, "replace")
+
+    def read(self, limit: int) -> bytes:
+        data = self._stream.read(limit + 1)
+        if len(data) > limit:
+            raise InputError(too_large("the file", limit))
+        return data
+
+    def text(self, limit: int) -> str:
+        return decode(self.read(limit))
+
+    def lines(self) -> Iterator[str]:
+        """Lines with their ends. Bytes that don't decode become lone surrogates, so that their row can fail alone."""
+        errors = "surrogatepass" if self.encoding == "utf_16" else "surrogateescape"
+        text = io.TextIOWrapper(self._stream, self.encoding, errors, newline="")
+        while line := text.readline(MAX_LINE_BYTES):
+            if len(line) == MAX_LINE_BYTES:
+                raise InputError(too_large("a line", MAX_LINE_BYTES))
+            yield line
+
+    def utf8_lines(self) -> Iterator[tuple[int, bytes]]:
+        """The lines that aren't blank, numbered. One of `MAX_LINE_BYTES` was cut short."""
+        if self.encoding != "utf_8_sig":
+            lines = (line.encode(errors="surrogatepass") for line in self.lines())
+        else:
+            lines = self._byte_lines()
+        last = 0
+        for number, line in enumerate(lines, 1):
+            if not line.isspace():
+                last = number
+                yield number, line
+            elif number - last > MAX_EMPTY_ROWS:
+                raise InputError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
+
+    def _byte_lines(self) -> Iterator[bytes]:
+        readline = self._stream.readline
+        if self.head.startswith(b"\xef\xbb\xbf"):
+            self._stream.read(3)
+        while line := readline(MAX_LINE_BYTES):
+            yield line
+            length = 0
+            while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+                length += len(line)
+                if length >= MAX_FILE_BYTES:
+                    raise InputError(too_large("a line", MAX_LINE_BYTES) + "; the rest of the file was not read")
+                line = readline(MAX_LINE_BYTES)
+
+
+def encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Without a threshold UTF-8 stays among the matches however odd its text. No other encoding is valid UTF-8 by luck.
+    matches = from_bytes(data, threshold=float("inf"), cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    best = matches.best()
+    if best is None or best.chaos > MAX_CHAOS or any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf_8_sig"
+    return best.encoding
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        raise InputError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
+
+
+def repaired(value: Any) -> Any:
+    """A parsed value with U+FFFD for each lone surrogate, which keeps offsets and makes it encodable."""
+    if isinstance(value, str):
+        return SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [repaired(item) for item in value]
+    return value
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Turn whatever stops a file from being read into an error that names the file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{name}: the file {NOT_TEXT}") from None
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from None
+
+
+def _decompressor(raw: "_Lookahead") -> Callable[[int], bytes]:
+    import gzip
+    import lzma
+    import zlib
+
+    source = io.BufferedReader(raw)
+    file = gzip.GzipFile(fileobj=source) if raw.head.startswith(_GZIP) else lzma.LZMAFile(source)  # noqa: SIM115
+
+    def read(size: int) -> bytes:
+        try:
+            return file.read1(size)
+        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"the compressed data is damaged or cut short ({error})") from None
+
+    return read
+
+
+class _Lookahead(io.RawIOBase):
+    """Reads a stream's head at once, and later serves the whole stream."""
+
+    def __init__(
+        self, read: Callable[[int], bytes], max_bytes: int | None, on_read: Callable[[int], None] | None = None
+    ) -> None:
+        self._read, self._max_bytes, self._on_read = read, max_bytes, on_read
+        self._total = 0
+        self._ended = False
+        self._error: InputError | None = None
+        self.head = b""
+        try:
+            while len(self.head) < HEAD_BYTES and (chunk := self._next(HEAD_BYTES - len(self.head))):
+                self.head += chunk
+        except InputError as error:
+            if not self.head:
+                raise
+            self._error = error  # The rows before the damage are still good.
+        self._unread = self.head
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        if self._unread:
+            chunk, self._unread = self._unread[: len(view)], self._unread[len(view) :]
+        elif self._error:
+            raise self._error
+        else:
+            chunk = self._next(min(len(view), HEAD_BYTES * 4))
+        view[: len(chunk)] = chunk
+        return len(chunk)
+
+    def _next(self, size: int) -> bytes:
+        chunk = b"" if self._ended else self._read(size)  # A terminal would wait for a second Ctrl-D.
+        self._ended = not chunk
+        self._total += len(chunk)
+        if self._max_bytes is not None and self._total > self._max_bytes:
+            raise InputError(too_large("the file", self._max_bytes))
+        if self._on_read and chunk:
+            self._on_read(len(chunk))
+        return chunk

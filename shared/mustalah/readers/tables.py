@@ -1,0 +1,143 @@
+"""Rows under a header, from CSV, TSV or a workbook."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from msgspec import Struct
+
+from mustalah.errors import InputError
+from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER
+from mustalah.readers.records import column_key
+from mustalah.readers.streams import NOT_TEXT, Content
+
+SEPARATORS = ",;\t|؛،"
+
+
+class Row(Struct, gc=False):
+    """A row's cells by `column_key`, numbered as a spreadsheet shows it. With an `error`, it has no cells."""
+
+    number: int
+    cells: dict[str, str]
+    error: str = ""
+    sheet: str = ""  # Empty for the first sheet that has the table.
+
+
+class NoHeaderError(InputError):
+    """No row names a required column. `names` are those of the row that looks most like a header."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__("no header row was found")
+        self.names = names
+
+
+class Header:
+    """Finds the header among title rows: it names one of `required`, and as many of `known` as any row does."""
+
+    def __init__(self, required: Collection[str], known: Collection[str] = ()) -> None:
+        self._required = set(map(column_key, required))
+        self._known = self._required | set(map(column_key, known))
+
+    def fit(self, cells: Sequence[str]) -> int:
+        keys = {column_key(cell) for cell in cells if len(cell) < 100}
+        return len(keys & self._known) if keys & self._required else 0
+
+    def find(self, rows: Sequence[Sequence[str]]) -> int:
+        fits = [self.fit(cells) for cells in rows]
+        if not any(fits):
+            raise NoHeaderError([cell.strip() for cell in max(rows[:5], key=_filled, default=[]) if cell.strip()])
+        return fits.index(max(fits))
+
+
+def read_delimited(content: Content, header: Header) -> Iterator[Row]:
+    csv.field_size_limit(MAX_LINE_BYTES)
+    separator = max(SEPARATORS, key=lambda candidate: separator_fit(content.opening, candidate, header))
+    return rows_under_header(_split(content.lines(), separator), header, separator=separator)
+
+
+def separator_fit(opening: str, separator: str, header: Header) -> tuple[int, int]:
+    """How well the header fits when split at `separator`; failing that, how many cells the first rows have."""
+    rows: list[list[str]] = []
+    for line in islice(io.StringIO(opening, newline=""), MAX_ROWS_ABOVE_HEADER + 1):
+        with suppress(csv.Error):
+            rows += csv.reader([line[:4000]], delimiter=separator, skipinitialspace=True)
+    fit = max(map(header.fit, rows), default=0)
+    return fit, 0 if fit else _filled(rows[0]) if rows else 0
+
+
+def rows_under_header(
+    rows: Iterable[list[str] | str], header: Header, *, separator: str | None = None, sheet: str = ""
+) -> Iterator[Row]:
+    """`rows` holds each row's cells, or why it could not be split."""
+    rows = iter(rows)
+    top = list(islice(rows, MAX_ROWS_ABOVE_HEADER + 1))
+    position = header.find([[] if isinstance(cells, str) else cells for cells in top])
+    keys = [column_key(name) for name in top[position]]
+    # Of two columns with one name, the first counts.
+    columns = {key: index for index, key in reversed(list(enumerate(keys))) if key}
+    columns = dict(sorted(columns.items(), key=lambda column: column[1]))
+    last = position
+    for number, cells in enumerate(chain(top[position + 1 :], rows), position + 2):
+        if isinstance(cells, str):
+            yield Row(number, {}, cells, sheet)
+        elif not any(cell and not cell.isspace() for cell in cells):
+            if number - last > MAX_EMPTY_ROWS:
+                raise InputError(f"more than {MAX_EMPTY_ROWS:,} rows in a row are empty")
+            continue
+        elif cells == top[position]:  # Exports that were joined repeat their header.
+            continue
+        elif separator and _filled(cells[len(keys) :]):
+            cause = f"has {len(cells)} cells under a header of {len(keys)}; put cells that hold {separator!r} in quotes"
+            yield Row(number, {}, cause, sheet)
+        else:
+            cells = cells if separator else cells + [""] * (len(keys) - len(cells))
+            yield Row(number, {key: cells[index] for key, index in columns.items() if index < len(cells)}, "", sheet)
+        last = number
+
+
+def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
+    """Split lines into rows. A stray quote spoils its own line at most, not the rows that it would swallow."""
+    taken: list[str] = []
+    returned: deque[str] = deque()
+
+    def supply() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    def reader() -> Any:
+        return csv.reader(supply(), delimiter=separator, skipinitialspace=True, strict=True)
+
+    rows = reader()
+    while True:
+        taken.clear()
+        try:
+            cells: list[str] | str | None = next(rows, None)
+        except csv.Error:
+            returned.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            rows = reader()
+            cells = _split_loosely(taken[0].rstrip("\r\n"), separator)
+        if cells is None:
+            return
+        try:
+            "".join(taken).encode()
+        except UnicodeEncodeError:
+            cells = NOT_TEXT
+        yield cells
+
+
+def _split_loosely(line: str, separator: str) -> list[str] | str:
+    if separator == "\t":  # Most programs write TSV with no quoting, so a quote is just a character.
+        return line.split(separator)
+    if line.count('"') % 2:
+        return "has a quote that is never closed"
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
