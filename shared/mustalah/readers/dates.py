@@ -25,11 +25,19 @@ _MONTH_NAMES = (
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split("|")}
 # AST is Arabia's and GST the Gulf's here.
-_ZONE_HOURS = {
-    **{"z": 0, "ut": 0, "utc": 0, "gmt": 0, "غرينتش": 0, "جرينتش": 0, "غرينيتش": 0, "wet": 0, "west": 1, "bst": 1},
-    **{"cet": 1, "wat": 1, "cest": 2, "eet": 2, "cat": 2, "eest": 3, "ast": 3, "ksa": 3, "eat": 3, "msk": 3, "trt": 3},
-    **{"gst": 4, "uae": 4, "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8},
+_ZONE_NAMES = {
+    0: "z ut utc gmt wet غرينتش غرينيتش جرينتش",
+    1: "cet west bst wat",
+    2: "eet cest cat",
+    3: "ast ksa eest eat msk trt",
+    4: "gst uae",
+    -4: "edt",
+    -5: "est cdt",
+    -6: "cst mdt",
+    -7: "mst pdt",
+    -8: "pst",
 }
+_ZONE_HOURS = {name: hours for hours, names in _ZONE_NAMES.items() for name in names.split()}
 _ZONE_PLACES = {
     "Asia/Riyadh": "مكه|السعوديه|الرياض|الدوحه|قطر|الكويت|البحرين|بغداد|صنعاء",
     "Asia/Dubai": "الامارات|ابوظبي|ابو ظبي|دبي|مسقط",

@@ -102,12 +102,12 @@ class Content:
 def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Without a threshold UTF-8 stays among the matches however odd its text. No other encoding is valid UTF-8 by luck.
+    # With no threshold, valid UTF-8 and marked UTF-16 match however odd their text: neither happens by luck.
     matches = from_bytes(data, threshold=float("inf"), cp_isolation=ENCODINGS, preemptive_behaviour=False)
     best = matches.best()
-    if best is None or best.chaos > MAX_CHAOS or any("utf_8" in match.could_be_from_charset for match in matches):
-        return "utf_8_sig"
-    return best.encoding
+    certain = {name for match in matches for name in match.could_be_from_charset} & {"utf_8", "utf_16"}
+    encoding = certain.pop() if certain else best.encoding if best and best.chaos <= MAX_CHAOS else "utf_8"
+    return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
 def decode(data: bytes) -> str:

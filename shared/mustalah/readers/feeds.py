@@ -1,0 +1,209 @@
+"""RSS, Atom and JSON Feed, and OPML lists of them."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any
+
+from lxml import etree
+from msgspec import Struct
+
+from mustalah.errors import InputError
+from mustalah.readers.html import fragment_text
+from mustalah.readers.json_files import parse_json
+from mustalah.readers.links import article_key, host_of, resolve
+from mustalah.readers.records import Records
+from mustalah.readers.streams import decode, repaired
+from mustalah.results import Failure
+from mustalah.text.documents import Document
+
+# A description this long that doesn't trail off is the article itself, as many publishers' RSS has it.
+FULL_TEXT_WORDS = 100
+
+_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([a-zA-Z][\w:.-]*)", re.DOTALL)
+_FEED_ROOTS = ("rss", "feed", "rdf")
+_TRAILS_OFF = re.compile(r"(\.\.\.|…|المزيد|read more|continue reading)\W*$|\[(…|\.\.\.)\]", re.IGNORECASE)
+_ENTITY_DECLARATION = re.compile(r"<!ENTITY[^<>]*>")
+
+
+class NotAFeedError(InputError):
+    """Perhaps a page that links to one."""
+
+
+class Entry(Struct):
+    """An article as a feed gives it, in plain text. Every feed that carries its link gives it the same `id`."""
+
+    guid: str
+    url: str
+    title: str
+    text: str
+    is_summary: bool
+    published: str
+    updated: str
+    id: str = ""
+    error: str = ""
+
+
+class Feed(Struct):
+    title: str
+    entries: list[Entry]
+
+
+def parse_feed(data: bytes, url: str = "") -> Feed:
+    """`url` is where it came from, for its relative links."""
+    text = decode(data).lstrip()
+    if is_xml_feed(text):
+        return xml_feed(text, url)
+    value = parse_json(text.encode(errors="replace")) if text.startswith("{") else None
+    if isinstance(value, dict) and "version" in value and isinstance(value.get("items"), list):
+        return json_feed(value, url)
+    raise NotAFeedError("not an RSS, Atom or JSON feed")
+
+
+def is_xml_feed(markup: str) -> bool:
+    root = next((match[1] for match in _ROOT.finditer(markup[:100_000]) if match[1]), "")
+    return root.lower().rpartition(":")[2] in _FEED_ROOTS
+
+
+def xml_feed(markup: str, url: str = "") -> Feed:
+    import feedparser
+
+    # A feed has no use for entities of its own, and they can make a small file expand without end.
+    data = _ENTITY_DECLARATION.sub("", markup.lstrip()).encode(errors="replace")
+    try:
+        # Given bytes or a string, feedparser would try them as a path or a URL.
+        parsed = feedparser.parse(
+            io.BytesIO(data),
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception as error:  # Its lenient parser lets through whatever odd markup causes.
+        raise InputError(f"the feed is malformed ({error!s:.200})") from None
+    if parsed.bozo and not re.search(r"</(\w+:)?(rss|feed|rdf)\s*>", markup[-10_000:], re.IGNORECASE):
+        # Cut short. Its last entry would pass for an edit, unless it was closed.
+        del parsed.entries[len(re.findall(r"</(?:item|entry)\s*>", markup)) :]
+    if parsed.bozo and not parsed.entries and not re.search(r"</(channel|feed)\s*>", markup):
+        raise InputError(f"the feed is malformed ({parsed.bozo_exception!s:.200})")
+    base = url or resolve("", parsed.feed.get("link", ""))
+    return _feed(_title(parsed.feed), [_xml_entry(entry, base) for entry in parsed.entries], base)
+
+
+def json_feed(value: dict[str, Any], url: str = "") -> Feed:
+    base = url or resolve("", _string(value, "home_page_url"))
+    items = value["items"] if isinstance(value.get("items"), list) else []
+    return _feed(_string(value, "title"), [_json_entry(item, base) for item in items if isinstance(item, dict)], base)
+
+
+def saved_feed_documents(feed: Feed, records: Records) -> Iterator[Document | Failure]:
+    for number, entry in enumerate(feed.entries, 1):
+        if entry.error:
+            yield records.failure(entry.error, number, entry.id)
+        else:
+            yield entry_document(entry, feed.title, records, number)
+
+
+def entry_document(entry: Entry, source: str, records: Records, number: int | None = None) -> Document | Failure:
+    article = {
+        "id": entry.id,
+        "title": entry.title,
+        "text": entry.text,
+        "published": entry.published or entry.updated,
+        "source": source or host_of(entry.url),
+        "url": entry.url,
+    }
+    return records.convert_article(article, number)
+
+
+def opml_urls(data: bytes) -> list[str]:
+    """The feeds of an OPML file, through all its folders."""
+    # Exports often leave the ampersands of URLs unescaped.
+    markup = re.sub(r"&(?!#?\w+;)", "&amp;", decode(data).lstrip())
+    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
+    root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
+    if root is None or str(root.tag).lower() != "opml":
+        raise InputError("not an OPML file")
+    urls = (url.strip() for node in root.iter("outline") for name, url in node.items() if name.lower() == "xmlurl")
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def digest(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def _xml_entry(item: Any, base: str) -> Entry:
+    fields = dict(item)  # Without the aliases that feedparser adds.
+    link = fields.get("feedburner_origlink") or fields.get("link") or ""
+    # feedparser offers any guid as the link, although "4711" is none.
+    url = resolve("" if fields.get("guidislink") and link == fields.get("id") else base, link)
+    published, updated = fields.get("published", ""), fields.get("updated", "")
+    entry = Entry(fields.get("id", ""), url, "", "", False, published, updated)
+    try:
+        entry.title = _title(item)
+        content = max(map(_plain, fields.get("content", ())), key=len, default="")
+        summary = fields.get("summary_detail") or {"value": "" if content else fields.get("summary", "")}
+        _set_text(entry, content, _plain(summary))
+    except InputError as error:
+        entry.error = str(error)
+    return entry
+
+
+def _json_entry(item: dict[str, Any], base: str) -> Entry:
+    url = resolve(base, _string(item, "url") or _string(item, "external_url")) or resolve("", _string(item, "id"))
+    published, updated = _string(item, "date_published"), _string(item, "date_modified")
+    entry = Entry(_string(item, "id"), url, _string(item, "title"), "", False, published, updated)
+    try:
+        content = max(_string(item, "content_text"), fragment_text(_string(item, "content_html")), key=len)
+        _set_text(entry, content, _string(item, "summary"))
+    except InputError as error:
+        entry.error = str(error)
+    return entry
+
+
+def _set_text(entry: Entry, content: str, summary: str) -> None:
+    entry.text = max(content, summary, key=len)
+    is_short = len(entry.text.split(maxsplit=FULL_TEXT_WORDS)) < FULL_TEXT_WORDS
+    entry.is_summary = (is_short and not content) or bool(_TRAILS_OFF.search(entry.text[-300:]))
+
+
+def _feed(title: str, entries: list[Entry], base: str) -> Feed:
+    """Give each entry its id: by its link, unless the link is missing or shared by different articles."""
+    entries = [entry for entry in entries if entry.title or entry.text or entry.url or entry.error]
+    keys = [article_key(entry.url) if entry.url else "" for entry in entries]
+    titles_at_link, links_at_guid = defaultdict(set), defaultdict(set)
+    for key, entry in zip(keys, entries, strict=True):
+        titles_at_link[key].add(entry.title)
+        links_at_guid[entry.guid].add(key or entry.title)
+    unique: dict[str, Entry] = {}
+    for key, entry in zip(keys, entries, strict=True):
+        if len(links_at_guid[entry.guid]) > 1:
+            entry.guid = ""
+        # A guid that is the link again says nothing more.
+        own_guid = entry.guid if entry.guid != entry.url else entry.url.partition("#")[2]
+        if not key:
+            entry.id = digest(base or title, own_guid or digest(entry.title or entry.text, entry.published))
+        elif len(titles_at_link[key]) > 1 and own_guid:
+            entry.id = digest(key, own_guid)
+        else:
+            entry.id = digest(key)
+        # One page that holds many entries is not the text of any of them.
+        entry.is_summary &= entry.id == digest(key)
+        unique.setdefault(entry.id, entry)
+    return Feed(title, list(unique.values()))
+
+
+def _title(node: Any) -> str:
+    # Publishers put markup and escapes into titles whatever type they declare.
+    return " ".join(fragment_text(repaired(node.get("title", ""))).split())
+
+
+def _plain(detail: Any) -> str:
+    value: str = repaired(detail.get("value", ""))
+    return value.strip() if detail.get("type") == "text/plain" and "</" not in value else fragment_text(value)
+
+
+def _string(item: dict[str, Any], name: str) -> str:
+    value = item.get(name)
+    return repaired(str(value)).strip() if isinstance(value, str | int) else ""
