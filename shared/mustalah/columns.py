@@ -32,6 +32,13 @@ def owners(bounds: Array) -> Ints:
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 
 
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """All the numbers of each range, end to end, and the range that each came from."""
+    sizes = ends - starts
+    sources = np.arange(len(sizes)).repeat(sizes)
+    return np.arange(len(sources)) + (ends - sizes.cumsum())[sources], sources
+
+
 def _describe_array(array: object) -> object:
     if not isinstance(array, np.ndarray):
         raise TypeError(f"cannot pack {type(array).__name__}")

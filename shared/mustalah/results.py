@@ -6,10 +6,9 @@ Span = tuple[int, int]
 
 
 class Reason(Struct, gc=False):
-    """One piece of evidence about a keyphrase, and how far it moved the phrase's log-odds."""
+    """One kind of evidence about a keyphrase, and how far it moved the phrase's log-odds."""
 
-    feature: str
-    value: float
+    evidence: str
     effect: float
 
 

@@ -53,6 +53,7 @@ class Tokens(Struct):
     flags: Bytes
     letters: Letters  # Every token's clean spelling, end to end.
     letter_bounds: Ints
+    letter_offsets: Bytes  # Per letter: how far into its token it was written, marks included.
     forms: Hashes  # The hash of the clean spelling, not folded.
 
     def __len__(self) -> int:
@@ -83,7 +84,9 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
     starts, ends, letter_bounds = np.empty((3, room), np.int32)
     kinds, flags = np.empty((2, room), np.uint8)
     letters, forms = np.empty(LONGEST_LIGATURE * room, np.uint16), np.empty(room, np.uint64)
-    _scan(text, offsets, CLASSES, SPELLINGS, field_bounds, starts, ends, kinds, flags, letters, letter_bounds, forms)
+    letter_offsets = np.empty(len(letters), np.uint8)
+    columns = (field_bounds, starts, ends, kinds, flags, letters, letter_bounds, letter_offsets, forms)
+    _scan(text, offsets, CLASSES, SPELLINGS, *columns)
     count = field_bounds[-1]
     return Tokens(
         field_bounds,
@@ -93,6 +96,7 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
         flags[:count],
         letters[: letter_bounds[count]],
         letter_bounds[: count + 1],
+        letter_offsets[: letter_bounds[count]],
         forms[:count],
     )
 
@@ -116,6 +120,7 @@ def _scan(
     flags: Bytes,
     letters: Letters,
     letter_bounds: Ints,
+    letter_offsets: Bytes,
     forms: Hashes,
 ) -> None:
     count = written = 0
@@ -139,7 +144,10 @@ def _scan(
             # A closing quote or bracket stays with the sentence that it ends.
             if stopped and (kind == ARABIC or kind == LATIN or kind == DIGIT or not pending & GLUED):
                 pending, stopped = pending | SENTENCE_START, False
-            at, written, kind = _read_token(text, at, kind, classes, spellings, letters, written)
+            origin = offsets[field] + starts[count]
+            at, written, kind = _read_token(
+                text, at, kind, classes, spellings, letters, written, letter_offsets, origin
+            )
             first = letter_bounds[count]
             if text[at - 1] == _FARSI_YEH:
                 pending |= PERSIAN_YEH
@@ -164,7 +172,15 @@ def _scan(
 
 @subroutine
 def _read_token(
-    text: Array, at: int, kind: int, classes: Bytes, spellings: Letters, letters: Letters, written: int
+    text: Array,
+    at: int,
+    kind: int,
+    classes: Bytes,
+    spellings: Letters,
+    letters: Letters,
+    written: int,
+    letter_offsets: Bytes,
+    origin: int,
 ) -> tuple[int, int, int]:
     """Append the clean letters of the token that starts at `at`. Returns its end, the letters' end and its kind."""
     start = end = at
@@ -186,10 +202,11 @@ def _read_token(
                 continues = at == start
             if not continues:
                 return end, written, kind
-            letters[written] = spellings[code, 0]
+            offset = min(at - origin, 255)
+            letters[written], letter_offsets[written] = spellings[code, 0], offset
             written, end, part = written + 1, at + 1, 1
             while part < LONGEST_LIGATURE and spellings[code, part]:
-                letters[written] = spellings[code, part]
+                letters[written], letter_offsets[written] = spellings[code, part], offset
                 written, part = written + 1, part + 1
         at += 1
 

@@ -1,0 +1,47 @@
+"""`mustalah extract`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mustalah_services.cli.app import Jobs, Model, Paths, Tagger, TaggerName, TextField, app
+from mustalah_services.cli.output import Format, write_results
+from mustalah_services.cli.progress import Reading
+
+
+@app.command(epilog="Example: mustalah extract articles.jsonl --top 5 --format jsonl")
+def extract(
+    paths: Paths,
+    top: Annotated[int, typer.Option(min=1, help="Keyphrases per document.")] = 10,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Leave out phrases less likely than this.")] = 0.0,
+    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what raised or lowered each score.")] = False,
+    keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,
+    never: Annotated[Path | None, typer.Option(help="A file of phrases never to return.")] = None,
+    jobs: Jobs = None,
+    tagger: Tagger = TaggerName.FAST,
+    model: Model = None,
+    text_field: TextField = None,
+) -> None:
+    """Print each document's keyphrases and topic. Needs no server."""
+    from mustalah.analyzer import Analyzer
+    from mustalah.keyphrases.phrase_lists import PhraseLists
+
+    analyzer = Analyzer(model, tagger)
+    phrases = PhraseLists(_phrases(keep), _phrases(never))
+    reading = Reading(paths, text_field)
+    with reading:
+        batches = analyzer.analyze_in_batches(
+            reading.with_failures(), jobs=jobs, top=top, min_score=min_score, phrases=phrases, explain=explain
+        )
+        write_results(batches, output_format)
+
+
+def _phrases(path: Path | None) -> list[str]:
+    from mustalah.readers import open_file, read_lines
+
+    if path is None:
+        return []
+    with open_file(path) as file:
+        return [line for _, line in read_lines(file, str(path))]

@@ -1,0 +1,99 @@
+"""Writing results and tables to standard output."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+
+import msgspec
+
+from mustalah.results import Failure, Outcome, Result
+from mustalah.spreadsheet import csv_lines, csv_text
+
+_CSV_HEADER = ("id", "rank", "keyphrase", "key", "score", "occurrences", "topic", "topic_score", "tags", "error")
+# Control characters and direction overrides in a document would otherwise drive the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ARABIC = re.compile("[\u0600-\u06ff]")
+_ENCODER = msgspec.json.Encoder()
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def write(data: str | bytes) -> None:
+    """Write UTF-8 whatever the locale says, and leave line ends alone."""
+    if sys.stdout.isatty():
+        # Through the text layer, which a progress bar takes over.
+        sys.stdout.write(data if isinstance(data, str) else data.decode())
+        sys.stdout.flush()
+    else:
+        sys.stdout.buffer.write(data.encode() if isinstance(data, str) else data)
+        sys.stdout.buffer.flush()
+
+
+def write_results(batches: Iterable[Sequence[Outcome]], output_format: Format) -> None:
+    """Write each batch of results as it comes."""
+    if output_format is Format.CSV:
+        write("".join(csv_lines(_CSV_HEADER, [])))
+    for outcomes in batches:
+        if output_format is Format.JSONL:
+            write(_ENCODER.encode_lines(outcomes))
+        elif output_format is Format.CSV:
+            write(csv_text(row for outcome in outcomes for row in _csv_rows(outcome)))
+        else:
+            write("".join(f"{line}\n" for outcome in outcomes for line in _describe(outcome)))
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. Put Arabic in the last: a terminal that reorders it then can't disturb the others."""
+    table = [list(header), *(list(row) for row in rows)]
+    cells = [[f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell)) for cell in row] for row in table]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(isinstance(cell, int | float) for cell in column) for column in zip(*table, strict=True)]
+    for row in cells:
+        padded = [
+            _isolated(cell).rjust(width) if right else _isolated(cell) + " " * (width - len(cell))
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ]
+        write("  ".join(padded).rstrip() + "\n")
+
+
+def _isolated(cell: str) -> str:
+    """On a terminal, a left-to-right mark keeps the next cell from being drawn into Arabic text."""
+    return f"{cell}\u200e" if sys.stdout.isatty() and _ARABIC.search(cell) else cell
+
+
+def _describe(outcome: Outcome) -> Iterator[str]:
+    if isinstance(outcome, Failure):
+        yield f"{printable(outcome.id)}  failed: {printable(outcome.error)}\n"
+        return
+    topic = "".join(f"  {printable(topic.label)} {topic.score:.2f}" for topic in outcome.topics[:1])
+    yield _isolated(printable(outcome.id)) + topic
+    for keyphrase in outcome.keyphrases:
+        yield f"  {keyphrase.score:.2f}  {printable(keyphrase.text)}"
+        for reason in keyphrase.reasons or ():
+            yield f"        {reason.effect:+.2f}  {reason.evidence}"
+    if not outcome.keyphrases:
+        yield "  no keyphrases"
+    for tag in outcome.tags or ():
+        yield f"  {tag.score:.2f}  tag: {printable(tag.label)}"
+    yield ""
+
+
+def _csv_rows(outcome: Outcome) -> list[Sequence[object]]:
+    if not isinstance(outcome, Result):
+        return [(outcome.id, *[""] * (len(_CSV_HEADER) - 2), outcome.error)]
+    topic = (outcome.topics[0].label, outcome.topics[0].score) if outcome.topics else ("", "")
+    tags = "; ".join(tag.label for tag in outcome.tags or ())
+    phrases: list[Sequence[object]] = [
+        (rank, phrase.text, phrase.key, phrase.score, len(phrase.spans) + len(phrase.title_spans))
+        for rank, phrase in enumerate(outcome.keyphrases, 1)
+    ]
+    return [(outcome.id, *phrase, *topic, tags, "") for phrase in phrases or [[""] * 5]]

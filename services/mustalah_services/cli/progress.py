@@ -1,0 +1,80 @@
+"""Reading a command's input: a progress bar on long work, bad documents reported, and the exit status."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+import typer
+
+from mustalah.results import Failure
+from mustalah.text.documents import Document
+from mustalah_services.cli.output import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Quicker work than this gets no bar.
+_PATIENCE_SECONDS = 1.0
+
+
+class Reading:
+    """`with Reading(paths) as documents:` reports each bad document, and exits with 1 at the end if there was any."""
+
+    def __init__(self, paths: Sequence[Path], text_field: str | None = None, *, absolute_ids: bool = False) -> None:
+        self._paths, self._text_field, self._absolute_ids = paths, text_field, absolute_ids
+        self._bar: Progress | None = None
+        self._started: float | None = None
+        self._documents = self.failures = 0
+
+    def __enter__(self) -> Iterator[Document]:
+        return (item for item in self.with_failures() if isinstance(item, Document))
+
+    def __exit__(self, kind: type[BaseException] | None, *_: BaseException | TracebackType | None) -> None:
+        self._stop_bar()
+        if kind is None and self.failures:
+            raise typer.Exit(1)
+
+    def with_failures(self) -> Iterator[Document | Failure]:
+        """The documents with the failures in their places, for output that has a row for each."""
+        from mustalah.readers import read_documents
+
+        for item in read_documents(
+            self._paths, text_field=self._text_field, absolute_ids=self._absolute_ids, on_progress=self._advance
+        ):
+            self._documents += 1
+            if isinstance(item, Failure):
+                self.report(item.error)
+            yield item
+        self._stop_bar()
+
+    def report(self, error: str) -> None:
+        self.failures += 1
+        print(f"mustalah: {printable(error)}", file=sys.stderr)
+
+    def _advance(self, done: int, total: int | None) -> None:
+        self._started = self._started or time.monotonic()
+        if self._bar is None and time.monotonic() - self._started > _PATIENCE_SECONDS and sys.stderr.isatty():
+            self._bar = _start_bar()
+        if self._bar is not None:
+            self._bar.update(
+                self._bar.task_ids[0], completed=done, total=total, description=f"{self._documents:,} documents"
+            )
+
+    def _stop_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+        self._bar = self._started = None
+
+
+def _start_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # Results that go to the same terminal are printed above the bar, unwrapped.
+    bar = Progress(console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=sys.stdout.isatty())
+    bar.add_task("", total=None)
+    bar.start()
+    return bar

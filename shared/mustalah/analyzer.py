@@ -1,0 +1,148 @@
+"""The stages of the analysis, which the command line, the Python API and the workers all call."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from mustalah.candidates.batch import Candidates
+from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
+from mustalah.errors import InputError
+from mustalah.keyphrases.frequencies import Frequencies
+from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.keyphrases.ranker import Ranker
+from mustalah.parallel import map_batches
+from mustalah.readers import document_from_record
+from mustalah.results import Failure, Outcome, Result, Topic
+from mustalah.tagging import load_tagger
+from mustalah.tagging.protocol import Tagged, Tagger
+from mustalah.text.documents import Document, batches
+from mustalah.text.letters import NORMALISER_VERSION
+
+DocumentLike = Document | Failure | Mapping[str, Any] | str
+
+
+class Options(TypedDict, total=False):
+    """The options of `Analyzer.classify`."""
+
+    top: int
+    min_score: float
+    frequencies: Frequencies | None
+    phrases: PhraseLists | None
+    explain: bool
+
+
+class Analyzer:
+    """Keyphrases and topics from one model and tagger. Parts load on first use, and threads may share an analyzer."""
+
+    def __init__(self, model: Path | str | None = None, tagger: str = "fast") -> None:
+        self.model = None if model is None else Path(model)
+        self._tagger_name = tagger
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return load_tagger(self._tagger_name, self.model)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return Ranker.load(self.model)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names everything that decides keys. Counts made under two fingerprints don't mix."""
+        return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
+
+    @cached_property
+    def version(self) -> str:
+        """Names the models that rank keyphrases and choose topics."""
+        return _digest(self.ranker.version)
+
+    def analyze(
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+    ) -> Iterator[Outcome]:
+        """A result, or a failure, for each document in order: lazily, in batches, on `jobs` cores (None for all)."""
+        for outcomes in self.analyze_in_batches(documents, jobs=jobs, **options):
+            yield from outcomes
+
+    def analyze_in_batches(
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+    ) -> Iterator[list[Outcome]]:
+        return map_batches(lambda batch: self.analyze_batch(batch, **options), batches(as_documents(documents)), jobs)
+
+    def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[Options]) -> list[Outcome]:
+        documents = [item for item in batch if isinstance(item, Document)]
+        results = iter(self.classify(self.find_candidates(self.tag(documents)), **options))
+        return [item if isinstance(item, Failure) else next(results) for item in batch]
+
+    def tag(self, documents: Sequence[Document]) -> Tagged:
+        return self.tagger.tag(documents)
+
+    def find_candidates(self, tagged: Tagged) -> Candidates:
+        return find_candidates(tagged)
+
+    def classify(
+        self,
+        candidates: Candidates,
+        *,
+        top: int = 10,
+        min_score: float = 0.0,
+        frequencies: Frequencies | None = None,
+        phrases: PhraseLists | None = None,
+        explain: bool = False,
+    ) -> list[Result]:
+        if top < 1:
+            raise InputError(f"top must be at least 1, not {top}")
+        if not 0 <= min_score <= 1:
+            raise InputError(f"min_score must lie between 0 and 1, not {min_score}")
+        listed = phrases.apply(candidates) if phrases else candidates
+        keyphrases = self.ranker.keyphrases(listed, top, min_score, frequencies, explain)
+        snapshot = frequencies.snapshot if frequencies else None
+        rows = zip(candidates.tagged.documents, keyphrases, self.topics(candidates), strict=True)
+        return [Result(document.id, found, topics, self.version, snapshot) for document, found, topics in rows]
+
+    def topics(self, candidates: Candidates) -> list[list[Topic]]:
+        return [[] for _ in candidates.tagged.documents]
+
+    def warm_up(self) -> None:
+        """Load every part and compile every kernel now, so that the first real document doesn't wait."""
+        self.analyze_batch([Document("ارتفعت أسعار النفط في الأسواق العالمية.")])
+
+
+def extract(text: str, title: str = "", top: int = 10, *, min_score: float = 0.0) -> Result:
+    """The keyphrases and topics of one text, by the bundled model."""
+    document = _as_document({"text": text, "title": title})
+    analyzer = default_analyzer()
+    return analyzer.classify(analyzer.find_candidates(analyzer.tag([document])), top=top, min_score=min_score)[0]
+
+
+@lru_cache(maxsize=1)
+def default_analyzer() -> Analyzer:
+    return Analyzer()
+
+
+def as_documents(items: Iterable[DocumentLike]) -> Iterator[Document | Failure]:
+    """Documents, dicts and plain texts as documents with ids. One that can't be used becomes a failure."""
+    if isinstance(items, str | bytes | Mapping | Document):
+        raise InputError("documents must be a list or other iterable: put a single document in a list")
+    for position, item in enumerate(items, 1):
+        try:
+            yield item if isinstance(item, Failure) else _as_document(item)
+        except InputError as error:
+            given_id = item.get("id") if isinstance(item, Mapping) else None
+            yield Failure(str(given_id or position), f"document {position}: {error}")
+
+
+def _as_document(item: Document | Mapping[str, Any] | str) -> Document:
+    if not isinstance(item, Document | Mapping | str):
+        raise InputError(f"expected a text, a dict or a Document, not {type(item).__name__}")
+    document = (
+        item if isinstance(item, Document) else document_from_record({"text": item} if isinstance(item, str) else item)
+    )
+    return document if document.id else replace(document, id=document.content_id())
+
+
+def _digest(*parts: object) -> str:
+    return blake2b(repr(parts).encode(), digest_size=6).hexdigest()

@@ -1,0 +1,1 @@
+"""Noun-phrase candidates, stop words and phrase matching."""

@@ -1,0 +1,106 @@
+"""The candidate phrases of a batch, and how to spell them."""
+
+import numpy as np
+from msgspec import Struct
+
+from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners
+from mustalah.compiled import kernel
+from mustalah.tagging.protocol import ARTICLE, Tagged
+from mustalah.text.letters import FOLDED, to_text
+
+# Occurrence flags.
+OPEN_START = 1  # The noun phrase began earlier: this is only its tail.
+OPEN_END = 2  # The noun phrase goes on: an adjective, a genitive or the rest of a name follows.
+COMPOUND = 4  # It has a preposition or a conjunction inside.
+STOPPED = 8  # It holds a word of the general stop list.
+APPOSITION = 16  # A name follows a complete phrase inside it, as in الرئيس الفرنسي ماكرون.
+KEPT = 32  # It is on the user's list of phrases to keep whole.
+
+# Token traits.
+ACCUSATIVE = 1  # It ends in the alef of ـاً, which keys and display forms drop.
+HYPHEN = 2  # A hyphen inside a word. It is displayed, and is not a word of the key.
+STOP_WORD = 4
+
+_ALEF, _LAM, _SPACE, _SEPARATOR = map(ord, "ال \n")
+
+
+class Candidates(Struct):
+    """A batch after candidates. A phrase is one key in one document; an occurrence is one place where it stands."""
+
+    tagged: Tagged
+    words: Hashes  # Per token: `hash_words` of its word in a key.
+    traits: Bytes  # Per token.
+    phrase_bounds: Ints  # Document `d` has the phrases from `phrase_bounds[d]` to `phrase_bounds[d + 1]`.
+    keys: Hashes  # Per phrase: `hash_keys` of its key.
+    lengths: Bytes  # Per phrase: its words, 1 to 6.
+    occurrence_bounds: Ints  # Phrase `p` has the occurrences from `occurrence_bounds[p]` on, in reading order.
+    firsts: Ints  # Per occurrence: its first token.
+    lasts: Ints  # Per occurrence: its last token.
+    flags: Bytes  # Per occurrence.
+    forms: Hashes  # Per occurrence: a hash of its display form.
+
+    def phrase_documents(self) -> Ints:
+        return owners(self.phrase_bounds)
+
+    def display_forms(self, occurrences: Array) -> list[str]:
+        """As an editor would write them: clean letters, with the article and without leading clitics."""
+        return self.spell(self.firsts[occurrences], self.lasts[occurrences], as_keys=False)
+
+    def key_texts(self, occurrences: Array) -> list[str]:
+        return self.spell(self.firsts[occurrences], self.lasts[occurrences], as_keys=True)
+
+    def spans(self, occurrences: Array) -> tuple[Ints, Ints, Ints]:
+        """Each occurrence's field (see `Tokens`), and its start and end there, without leading clitics."""
+        return self.locate(self.firsts[occurrences], self.lasts[occurrences])
+
+    def spell(self, firsts: Ints, lasts: Ints, as_keys: bool) -> list[str]:
+        """The display form or the key of any runs of tokens."""
+        tagged, bounds = self.tagged, self.tagged.tokens.letter_bounds
+        room = (bounds[lasts + 1] - bounds[firsts] + lasts - firsts).sum() + 3 * len(firsts)
+        spelled = np.empty(room, np.uint16)
+        columns = (tagged.tokens.letters, bounds, tagged.clitics, tagged.stem_starts, self.traits)
+        spelled = spelled[: _spell(*columns, firsts, lasts, as_keys, spelled)]
+        return to_text(FOLDED[spelled] if as_keys else spelled).split("\n")[:-1]
+
+    def locate(self, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints, Ints]:
+        """The field, start and end of any runs of tokens."""
+        tagged, tokens = self.tagged, self.tagged.tokens
+        skipped = tagged.word_starts[firsts]
+        # In للقطاع the preposition has swallowed part of the article, so it stays in the span.
+        fused = (tagged.clitics[firsts] & ARTICLE > 0) & (tagged.stem_starts[firsts] - skipped < 2) & (skipped > 0)
+        starts = tokens.starts[firsts] + tokens.letter_offsets[tokens.letter_bounds[firsts] + skipped - fused]
+        fields = tokens.field_bounds.searchsorted(firsts, "right").astype(np.int32) - 1
+        return fields, starts, tokens.ends[lasts]
+
+
+@kernel
+def _spell(
+    letters: Letters,
+    bounds: Ints,
+    clitics: Bytes,
+    stem_starts: Bytes,
+    traits: Bytes,
+    firsts: Ints,
+    lasts: Ints,
+    as_keys: bool,
+    spelled: Letters,
+) -> int:
+    size = 0
+    for run in range(len(firsts)):
+        first = firsts[run]
+        if clitics[first] & ARTICLE and not as_keys:
+            spelled[size], spelled[size + 1] = _ALEF, _LAM
+            size += 2
+        for token in range(first, lasts[run] + 1):
+            if as_keys and traits[token] & HYPHEN:
+                continue
+            if token > first and (as_keys or not (traits[token] | traits[token - 1]) & HYPHEN):
+                spelled[size] = _SPACE
+                size += 1
+            start = bounds[token] + (stem_starts[token] if as_keys or token == first else 0)
+            for at in range(start, bounds[token + 1] - (traits[token] & ACCUSATIVE)):
+                spelled[size] = letters[at]
+                size += 1
+        spelled[size] = _SEPARATOR
+        size += 1
+    return size

@@ -1,0 +1,1 @@
+"""Ranking candidates as keyphrases: features, classifiers and selection."""

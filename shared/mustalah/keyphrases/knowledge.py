@@ -1,0 +1,60 @@
+"""What the ranker knows before it sees a document: how phrases behave in general, and which were chosen before."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mustalah.key_index import KeyTable
+from mustalah.model_files import Part, load_part, make_part
+
+BACKGROUND, BACKGROUND_FORMAT = "background", 1
+
+# The columns of the background's tables. Each is a byte: a share of 255, or a logarithm in steps of 1/LOG_STEPS.
+LOG_STEPS = 20
+PHRASE_STATISTICS = (
+    "log_documents",
+    "burstiness",
+    "lead",
+    "topical",
+    "quoted",
+    "ends_phrase",
+    "starts_phrase",
+    "definite",
+)
+WORD_STATISTICS = ("log_documents", "burstiness", "lead", "topical", "quoted", "name", "definite", "heads_genitive")
+
+# The columns of the memory's tables, each a number of labelled documents.
+PHRASE_COUNTS = ("seen", "chosen", "prominent", "chosen_prominent", "assigned")
+WORD_COUNTS = ("seen", "chosen", "chosen_first", "chosen_last")
+
+
+@dataclass(frozen=True)
+class Background:
+    """Statistics of unlabelled text: of phrases by key, and of words by lemma."""
+
+    documents: int
+    phrases: KeyTable
+    words: KeyTable
+    # Latent semantic vectors, in bytes, for the rows of `words`.
+    vectors: KeyTable
+
+    def to_part(self) -> Part:
+        tables = {"phrases": self.phrases, "words": self.words, "vectors": self.vectors}
+        arrays = {key: array for name, table in tables.items() for key, array in table.to_arrays(name).items()}
+        return make_part(arrays, documents=self.documents)
+
+    @classmethod
+    def from_part(cls, part: Part) -> "Background":
+        tables = (KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words", "vectors"))
+        return cls(part.settings["documents"], *tables)
+
+    @classmethod
+    def load(cls, folder: Path | None) -> "Background":
+        return cls.from_part(load_part(folder, BACKGROUND, BACKGROUND_FORMAT))
+
+
+@dataclass(frozen=True)
+class Memory:
+    """How often each phrase, and each lemma, was seen and was chosen in labelled documents."""
+
+    phrases: KeyTable
+    words: KeyTable

@@ -1,0 +1,51 @@
+"""A user's phrases to keep whole, and phrases never to return."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from mustalah.candidates.batch import KEPT, Candidates
+from mustalah.candidates.grouping import group_occurrences
+from mustalah.candidates.matching import PhraseMatcher
+from mustalah.columns import Array, Bools, Ints, ranges
+
+
+class PhraseLists(Struct, dict=True):
+    """Any written form of a phrase matches. A phrase on both lists is neither split nor returned."""
+
+    keep: list[str] = []
+    never: list[str] = []
+
+    def apply(self, candidates: Candidates) -> Candidates:
+        """The candidates with kept phrases added, and without what cuts into those or is never wanted."""
+        if not self.keep and not self.never:
+            return candidates
+        keep, never = self._matchers
+        _, kept_firsts, kept_lasts = keep.find(candidates)
+        _, banned_firsts, banned_lasts = never.find(candidates)
+        # A kept phrase is cut by a run that starts after its first token, or ends before its last.
+        inside = _inside(kept_firsts, kept_lasts, len(candidates.words))
+        uncut = ~inside[candidates.firsts] & ~inside[candidates.lasts + 1]
+        firsts = np.concatenate([kept_firsts, candidates.firsts[uncut]])
+        lasts = np.concatenate([kept_lasts, candidates.lasts[uncut]])
+        flags = np.concatenate([np.full(len(kept_firsts), KEPT, np.uint8), candidates.flags[uncut]])
+        # The first of equal runs is the kept one.
+        runs, order = np.unique(_as_one_number(firsts, lasts), return_index=True)
+        order = order[~np.isin(runs, _as_one_number(banned_firsts, banned_lasts))]
+        tagged, words, traits = candidates.tagged, candidates.words, candidates.traits
+        return group_occurrences(tagged, words, traits, firsts[order], lasts[order], flags[order])
+
+    @cached_property
+    def _matchers(self) -> tuple[PhraseMatcher, PhraseMatcher]:
+        return PhraseMatcher(self.keep), PhraseMatcher(self.never)
+
+
+def _inside(firsts: Ints, lasts: Ints, tokens: int) -> Bools:
+    inside = np.zeros(tokens + 1, np.bool_)
+    inside[ranges(firsts + 1, lasts + 1)[0]] = True
+    return inside
+
+
+def _as_one_number(firsts: Ints, lasts: Ints) -> Array:
+    return firsts.astype(np.int64) << 32 | lasts

@@ -1,0 +1,94 @@
+"""Labelled documents as candidates with answers, and what a ranker remembers of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from mustalah.candidates.batch import Candidates
+from mustalah.candidates.grouping import number_within
+from mustalah.candidates.matching import possible_keys
+from mustalah.columns import Array, Bools, Hashes, owners, ranges
+from mustalah.key_index import KeyTable
+from mustalah.keyphrases.knowledge import PHRASE_COUNTS, WORD_COUNTS, Memory
+from mustalah.keyphrases.ranker import eligible
+from mustalah.tagging.protocol import ADJ
+from mustalah.text.hashing import hash_keys
+from mustalah.training.tally import Tally
+
+# A phrase that was never chosen says little until it has been passed over this often.
+_LEAST_SEEN = 3
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A batch, and which of its phrases are among their documents' keyphrases."""
+
+    candidates: Candidates
+    chosen: Bools
+    # The keys of given keyphrases, whether or not the document has them.
+    assigned: Hashes
+
+
+@lru_cache(maxsize=100_000)
+def keys_of_label(label: str) -> list[str]:
+    return possible_keys(label, leading_clitics=False)
+
+
+def label(candidates: Candidates) -> Labelled:
+    wanted = [
+        [keys for text in document.keyphrases if (keys := keys_of_label(text))]
+        for document in candidates.tagged.documents
+    ]
+    keys = hash_keys([key for labels in wanted for choices in labels for key in choices])
+    documents = np.arange(len(wanted), dtype=np.uint64).repeat([sum(map(len, labels)) for labels in wanted])
+    chosen = np.isin(candidates.keys + candidates.phrase_documents().astype(np.uint64), keys + documents)
+    return Labelled(candidates, chosen, hash_keys([choices[0] for labels in wanted for choices in labels]))
+
+
+def remember(batches: Iterable[Labelled], earlier: Sequence[Memory] = ()) -> Memory:
+    """Count labelled batches, on top of earlier counts."""
+    phrases, words = Tally(len(PHRASE_COUNTS)), Tally(len(WORD_COUNTS))
+    for memory in earlier:
+        phrases.add(memory.phrases.keys, memory.phrases.values)
+        words.add(memory.words.keys, memory.words.values)
+    for batch in batches:
+        phrases.add(*_phrase_counts(batch))
+        phrases.add(batch.assigned, np.tile(np.eye(len(PHRASE_COUNTS))[-1], (len(batch.assigned), 1)))
+        words.add(*_word_counts(batch))
+    return Memory(KeyTable(*phrases.totals()), KeyTable(*words.totals()))
+
+
+def compact(memory: Memory) -> Memory:
+    """Forget what was seen too rarely to matter."""
+
+    def shrink(table: KeyTable) -> KeyTable:
+        wanted = (table.values[:, 0] >= _LEAST_SEEN) | (table.values[:, 1] > 0) | (table.values[:, -1] > 0)
+        return KeyTable(table.keys[wanted], table.values[wanted].astype(np.float32))
+
+    return Memory(shrink(memory.phrases), shrink(memory.words))
+
+
+def _phrase_counts(batch: Labelled) -> tuple[Hashes, Array]:
+    candidates, chosen = batch.candidates, batch.chosen
+    documents, tokens = candidates.phrase_documents(), candidates.tagged.tokens
+    in_title = candidates.firsts[candidates.occurrence_bounds[:-1]] < tokens.field_bounds[2 * documents + 1]
+    often = np.diff(candidates.occurrence_bounds) >= 2 + np.diff(tokens.document_bounds)[documents] // 500
+    prominent = in_title | often
+    counts = np.column_stack([np.ones(len(chosen)), chosen, prominent, chosen & prominent, np.zeros(len(chosen))])
+    wanted = eligible(candidates, documents)
+    return candidates.keys[wanted], counts[wanted]
+
+
+def _word_counts(batch: Labelled) -> tuple[Hashes, Array]:
+    candidates, tagged = batch.candidates, batch.candidates.tagged
+    numbers, _, leaders = number_within(tagged.lemmas, tagged.tokens.document_bounds)
+    occurrences = candidates.occurrence_bounds[:-1][batch.chosen]
+    firsts, lasts = candidates.firsts[occurrences], candidates.lasts[occurrences]
+    counts = np.zeros((len(leaders), len(WORD_COUNTS)))
+    counts[numbers[tagged.tags <= ADJ], 0] = 1
+    for column, tokens in enumerate((ranges(firsts, lasts + 1)[0], firsts, lasts), 1):
+        counts[numbers[tokens], column] = 1
+    nominal = counts[:, 0] > 0
+    return tagged.lemmas[leaders[nominal]], counts[nominal]
