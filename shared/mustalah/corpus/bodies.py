@@ -1,0 +1,88 @@
+"""The compressed parts of a stored document: its text, its result and how its words were split."""
+
+import re
+import threading
+from collections.abc import Sequence
+from hashlib import blake2b
+from itertools import pairwise
+
+import msgspec
+import numpy as np
+import zstandard
+
+from mustalah.candidates.batch import Candidates
+from mustalah.columns import Array
+from mustalah.tagging.protocol import Tagged
+from mustalah.text.documents import Document
+from mustalah.text.tokens import tokenize
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOKEN = np.dtype([(name, "u1") for name in ("clitics", "word_starts", "stem_starts", "traits")] + [("lemma", "<u4")])
+
+
+class _Codecs(threading.local):
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+codecs = _Codecs()
+
+
+def storable(text: str) -> str:
+    """The text with U+FFFD for each lone surrogate, which UTF-8 can't hold. Offsets stay as they were."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def identity(name: str) -> int:
+    """The 64-bit number that stands for a document's or a job's id."""
+    return int.from_bytes(blake2b(storable(name).encode(), digest_size=8).digest(), "little", signed=True)
+
+
+def pack_document(document: Document) -> bytes:
+    try:
+        return codecs.compress(msgspec.msgpack.encode(document))
+    except UnicodeEncodeError:
+        texts = {name: storable(text) for name, text in msgspec.structs.asdict(document).items() if type(text) is str}
+        labels = [storable(label) for label in document.keyphrases]
+        return pack_document(msgspec.structs.replace(document, **texts, keyphrases=labels))
+
+
+def unpack_document(body: bytes) -> Document:
+    return _decode_document(codecs.decompress(body))
+
+
+def token_lemmas(tagged: Tagged) -> Array:
+    """32 bits of each token's lemma, or 0, which costs no disk, where the lemma is the stem."""
+    return np.where(tagged.lemmas == tagged.stems, 0, tagged.lemmas).astype(np.uint32)
+
+
+def pack_analyses(candidates: Candidates) -> list[bytes]:
+    """For each document, what it takes to spell its phrases again without a tagger."""
+    tagged = candidates.tagged
+    rows = np.empty(len(tagged.tokens), _TOKEN)
+    rows["clitics"], rows["word_starts"], rows["stem_starts"] = tagged.clitics, tagged.word_starts, tagged.stem_starts
+    rows["traits"], rows["lemma"] = candidates.traits, token_lemmas(tagged)
+    return [codecs.compress(rows[start:end].tobytes()) for start, end in pairwise(tagged.tokens.document_bounds)]
+
+
+def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
+    """Stored documents as a batch that has no phrases, and can `spell` and `locate` any run of its tokens.
+
+    Its `tagged.lemmas` are those of `token_lemmas`.
+    """
+    documents = [unpack_document(body) for body in bodies]
+    rows = np.frombuffer(b"".join(map(codecs.decompress, analyses)), _TOKEN)
+    clitics, word_starts, stem_starts, traits, lemmas = (rows[name].copy() for name in _TOKEN.names or ())
+    no_bytes, no_ints, no_hashes = np.empty(0, np.uint8), np.empty(0, np.int32), np.empty(0, np.uint64)
+    tagged = Tagged(
+        documents=documents, tokens=tokenize(documents), tags=no_bytes, clitics=clitics, word_starts=word_starts,
+        stem_starts=stem_starts, suffix_lengths=no_bytes, stems=no_hashes, lemmas=lemmas,
+    )  # fmt: skip
+    return Candidates(
+        tagged=tagged, words=no_hashes, traits=traits, phrase_bounds=no_ints, keys=no_hashes, lengths=no_bytes,
+        occurrence_bounds=no_ints, firsts=no_ints, lasts=no_ints, flags=no_bytes, forms=no_hashes,
+    )  # fmt: skip
+
+
+_decode_document = msgspec.msgpack.Decoder(Document).decode

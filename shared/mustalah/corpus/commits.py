@@ -1,0 +1,92 @@
+"""What is handed to the store, and what it hands back."""
+
+from datetime import datetime
+
+from msgspec import Raw, Struct
+
+from mustalah.corpus.rows import Prepared
+from mustalah.errors import MustalahError
+from mustalah.text.documents import Document
+
+
+class StoreError(MustalahError):
+    """A store that can't be opened: it is in use, damaged or of a newer format."""
+
+
+class FingerprintError(MustalahError):
+    """Documents were analysed otherwise than the corpus that they are for, so their keys would not match."""
+
+    corpus = ""
+
+
+class Slot(Struct, gc=False):
+    """A document's place in its job, and its version. With no job, no outcome is kept."""
+
+    job: str
+    position: int
+    version: int
+
+
+class Job(Struct, gc=False):
+    id: str
+    total: int
+    digest: str = ""
+    corpus: str = ""
+    succeeded: int = 0
+    failed: int = 0
+
+
+class Failed(Struct):
+    """With `keep`, the document is kept for a retry. Otherwise it is only its job's outcome."""
+
+    document: Document
+    error: str
+    slot: Slot
+    keep: bool = True
+
+
+class Commit(Struct):
+    """One batch for one corpus. `slots[i]` belongs to document `i` of `prepared`."""
+
+    corpus: str
+    fingerprint: str
+    arrived: datetime
+    jobs: list[Job] = []
+    slots: list[Slot] = []
+    prepared: Prepared | None = None
+    failures: list[Failed] = []
+
+
+class Added(Struct):
+    """A document that a commit added or replaced: number `index` of `commit.prepared`."""
+
+    corpus: str
+    event: int
+    commit: Commit
+    index: int
+
+
+class Corpus(Struct):
+    name: str
+    documents: int
+    words: int
+    fingerprint: str
+
+
+class StoredDocument(Struct):
+    """`topic` is the one that it is filed under, and `time` is when it was published, or else when it arrived."""
+
+    document: Document
+    result: Raw
+    topic: str
+    time: datetime
+    version: int
+
+
+class StoredFailure(Struct):
+    number: int
+    corpus: str
+    document: Document
+    error: str
+    version: int
+    time: datetime

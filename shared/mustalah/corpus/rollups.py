@@ -1,0 +1,84 @@
+"""Running totals for the keys that are frequent enough to be terms.
+
+Most phrases occur once, so totals for every key would be as large as the occurrences themselves. The rollup holds
+exact totals, by topic and form, for each key that occurs more than `ceiling` times up to its watermark. Any other key
+is provably rarer than that, so a query knows when the rollup is enough and when it must count occurrences.
+"""
+
+from mustalah.corpus.database import Columns, Transaction
+from mustalah.corpus.rows import FIRST, FORM_SHIFT, OPEN_END, OPEN_START, SPOT_BITS, Kind
+from mustalah.corpus.view import View
+
+ROLLED_KINDS: tuple[Kind, ...] = ("phrases", "words")
+TOTALS = ("frequency", "documents", "open_starts", "open_ends", "wholes")
+
+# A merge reads every occurrence once, so it waits until the corpus has grown by a share: the cost per word stays flat.
+LEAST_WORDS, LEAST_SHARE = 1_500_000, 0.05
+# A key that occurs up to this often between two merges is not followed up.
+_RARE = 2
+
+# The latest example is the likeliest to outlive the retention period.
+SUMMED = ", ".join([*(f"sum({total})::BIGINT AS {total}" for total in TOTALS), "max(example) AS example"])
+
+
+def as_totals(rows: str, columns: str = "", retracted: bool = False) -> str:
+    """SQL for occurrences in the shape of the rollup's rows. An example is a document over a spot."""
+    sign, example = ("-", "NULL") if retracted else ("", f"doc << {SPOT_BITS} | spot")
+    return f"""SELECT {columns} key, marks >> {FORM_SHIFT} AS form, {sign}1 AS frequency,
+        {sign}(marks & {FIRST}) AS documents, {sign}(marks & {OPEN_START} > 0)::INTEGER AS open_starts,
+        {sign}(marks & {OPEN_END} > 0)::INTEGER AS open_ends,
+        {sign}(marks & {OPEN_START | OPEN_END} = 0)::INTEGER AS wholes, {example} AS example FROM {rows}"""
+
+
+def tracked(view: View, kind: Kind) -> str:
+    """SQL for the keys that the rollup holds."""
+    return f"(SELECT DISTINCT key FROM rollup WHERE corpus = {view.corpus} AND kind = '{kind}')"
+
+
+def rolled(view: View, kind: Kind, condition: str, columns: str = "") -> str:
+    """SQL for the rollup's rows, less what has been removed since it was made."""
+    where = f"corpus = {view.corpus} AND kind = '{kind}' AND {condition}"
+    retracted = as_totals(f"retracted WHERE {where} AND doc <= {view.watermark}", columns, retracted=True)
+    return f"SELECT {columns} key, form, {', '.join(TOTALS)}, example FROM rollup WHERE {where} UNION ALL {retracted}"
+
+
+class Merge:
+    """A new rollup. It is worked out from a view, while commits go on, and then written quickly."""
+
+    def __init__(self, view: View) -> None:
+        self._corpus, self._ceiling = view.corpus, view.ceiling + _RARE
+        self._watermark = view.rows(f"SELECT coalesce(max(doc), 0) FROM {view.documents}")[0][0]
+        self._settled = view.columns(f"SELECT DISTINCT doc FROM retracted WHERE corpus = {view.corpus}")
+        self._topics = view.columns(f"SELECT DISTINCT topic, hash(topic) AS label FROM {view.documents}")
+        self._rows = {kind: self._merge(view, kind) for kind in ROLLED_KINDS}
+
+    def write(self, writer: Transaction) -> None:
+        corpus = f"corpus = {self._corpus}"
+        writer.rows(f"DELETE FROM rollup WHERE {corpus}")
+        writer.rows(f"DELETE FROM retracted WHERE {corpus} AND doc IN (FROM settled)", settled=self._settled)
+        writer.rows(f"UPDATE corpora SET watermark = {self._watermark}, ceiling = {self._ceiling} WHERE {corpus}")
+        for kind, rows in self._rows.items():
+            if len(rows["key"]):
+                sql = f"""INSERT INTO rollup BY NAME SELECT {self._corpus} AS corpus, '{kind}' AS kind,
+                    * EXCLUDE (label) FROM merged JOIN topics USING (label)"""
+                writer.rows(sql, merged=rows, topics=self._topics)
+
+    def _merge(self, view: View, kind: Kind) -> Columns:
+        recent = f"doc > {view.watermark}"
+        risen = view.columns(f"""SELECT key FROM {view.occurrences(kind, recent)}
+            WHERE key NOT IN {tracked(view, kind)} GROUP BY key HAVING count(*) > {_RARE}""")
+
+        def counted(condition: str) -> str:
+            topics = f"(SELECT doc, topic FROM {view.documents})"
+            return as_totals(f"{view.occurrences(kind, condition)} JOIN {topics} USING (doc)", "topic,")
+
+        return view.columns(
+            f"""WITH merged AS MATERIALIZED (
+                SELECT hash(topic) AS label, key, form, {SUMMED} FROM (
+                    {rolled(view, kind, "true", "topic,")}
+                    UNION ALL {counted(f"{recent} AND key IN {tracked(view, kind)}")}
+                    UNION ALL {counted("key IN (FROM risen)")}
+                ) GROUP BY ALL HAVING sum(frequency) > 0
+            ) FROM merged WHERE key IN (SELECT key FROM merged GROUP BY key HAVING sum(frequency) > {self._ceiling})""",
+            risen=risen,
+        )

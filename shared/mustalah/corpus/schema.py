@@ -1,0 +1,35 @@
+"""The store's tables.
+
+Rows are appended in the order of `doc`, which numbers each stored version of a document, so DuckDB's own zone maps do
+the work of indexes. Names and ids are hashed or bound as parameters; only numbers are ever written into SQL.
+"""
+
+from mustalah.corpus.rows import KINDS, SIGNATURE_BANDS
+
+FORMAT_VERSION = 1
+BANDS = [f"band{band}" for band in range(SIGNATURE_BANDS)]
+
+_OCCURRENCE = "corpus INTEGER, doc BIGINT, key BIGINT, spot INTEGER, marks INTEGER"
+
+TABLES = {
+    # The counters are written when rows go, as they can then no longer be read off the rows.
+    "store": "format INTEGER, last_number BIGINT, last_version BIGINT",
+    # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
+    "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
+        watermark BIGINT, ceiling BIGINT""",
+    "documents": f"""corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
+        time BIGINT, topic VARCHAR, labelled BOOLEAN, source VARCHAR, words INTEGER, stale BOOLEAN,
+        {", ".join(f"{band} UINTEGER" for band in BANDS)}""",
+    "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB, result BLOB",
+    "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
+    "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
+        body BLOB""",
+    "outcomes": """job BIGINT, position INTEGER, failed BOOLEAN, committed BIGINT, corpus VARCHAR, total INTEGER,
+        digest VARCHAR, outcome BLOB""",
+    "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
+    **dict.fromkeys(KINDS, _OCCURRENCE),
+    # The occurrences of removed documents, until they have been taken out of the rollup.
+    "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",
+    "rollup": """corpus INTEGER, kind VARCHAR, topic VARCHAR, key BIGINT, form INTEGER, frequency BIGINT,
+        documents BIGINT, open_starts BIGINT, open_ends BIGINT, wholes BIGINT, example BIGINT""",
+}
