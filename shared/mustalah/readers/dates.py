@@ -81,7 +81,7 @@ def parse_date(value: object) -> datetime | None:
         elif isinstance(value, date):
             moment = datetime(value.year, value.month, value.day, tzinfo=UTC)
         else:
-            moment = _from_number(value) if isinstance(value, int | float) else None
+            moment = _from_text(str(value)) if isinstance(value, int | float) else None
     except (ValueError, OverflowError, ZoneInfoNotFoundError):
         return None
     if moment is None or moment.year not in YEARS:

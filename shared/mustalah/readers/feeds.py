@@ -184,8 +184,8 @@ def _feed(title: str, entries: list[Entry], base: str) -> Feed:
         own_guid = entry.guid if entry.guid != entry.url else entry.url.partition("#")[2]
         if not key:
             entry.id = digest(base or title, own_guid or digest(entry.title or entry.text, entry.published))
-        elif len(titles_at_link[key]) > 1 and own_guid:
-            entry.id = digest(key, own_guid)
+        elif len(titles_at_link[key]) > 1:
+            entry.id = digest(key, own_guid or entry.title)
         else:
             entry.id = digest(key)
         # One page that holds many entries is not the text of any of them.

@@ -1,6 +1,7 @@
 """Web pages: their article, the feeds that they announce, and fragments as plain text."""
 
 import re
+import warnings
 from html import unescape
 from typing import Any
 
@@ -10,40 +11,7 @@ from mustalah.errors import InputError
 from mustalah.readers.dates import parse_date
 from mustalah.readers.links import resolve
 
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
-)
+_BLOCK = re.compile(r"p|br|hr|h[1-6]|div|li|[oud]l|d[dt]|t[dhr]|pre|blockquote|fig\w+|article|section|header|footer")
 _UNSEEN = ("script", "style", "noscript", "template", "iframe", "svg", "head")
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
@@ -65,7 +33,8 @@ def fragment_text(fragment: str) -> str:
 
 def main_text(page: str) -> str:
     """A page's article without its menus, adverts and readers' comments. Empty if it has none."""
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # About optional parts of its downloader, which we don't use.
+        import trafilatura
 
     return trafilatura.extract(page, include_comments=False) or ""
 
@@ -128,7 +97,7 @@ def _visible_text(root: Any) -> str:
     pieces = []
     for event, node in etree.iterwalk(root, events=("start", "end")):
         text = node.text if event == "start" else node.tail
-        pieces.append(("\n" if node.tag in _BLOCKS else "") + (text or "").replace("\n", " "))
+        pieces.append(("\n" if _BLOCK.fullmatch(node.tag) else "") + (text or "").replace("\n", " "))
     return _tidy("".join(pieces))
 
 

@@ -50,7 +50,7 @@ class Package:
         if len(missing) == len(sheets):
             raise max(missing, key=lambda error: len(error.names), default=NoHeaderError([]))
 
-    def article(self) -> dict[str, str]:
+    def article(self) -> dict[str, object]:
         """The text with its tables and text boxes. A first paragraph styled as a title or top heading is the title."""
         import docx
 

@@ -73,10 +73,7 @@ class Content:
 
     def utf8_lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that aren't blank, numbered. One of `MAX_LINE_BYTES` was cut short."""
-        if self.encoding != "utf_8_sig":
-            lines = (line.encode(errors="surrogatepass") for line in self.lines())
-        else:
-            lines = self._byte_lines()
+        lines = self._byte_lines() if self.encoding == "utf_8_sig" else self._recoded_lines()
         last = 0
         for number, line in enumerate(lines, 1):
             if not line.isspace():
@@ -84,6 +81,9 @@ class Content:
                 yield number, line
             elif number - last > MAX_EMPTY_ROWS:
                 raise InputError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
+
+    def _recoded_lines(self) -> Iterator[bytes]:
+        return (line.encode(errors="surrogatepass") for line in self.lines())
 
     def _byte_lines(self) -> Iterator[bytes]:
         readline = self._stream.readline

@@ -16,6 +16,8 @@ from mustalah.readers.records import column_key
 from mustalah.readers.streams import NOT_TEXT, Content
 
 SEPARATORS = ",;\t|؛،"
+# Wins where the header has one cell, so that commas in the text stay text.
+_ONE_COLUMN = "\x1f"
 
 
 class Row(Struct, gc=False):
@@ -48,6 +50,10 @@ class Header:
 
     def find(self, rows: Sequence[Sequence[str]]) -> int:
         fits = [self.fit(cells) for cells in rows]
+        for index in range(1, len(rows)):
+            # One familiar word under a row that is just as full is data, such as "article" in a column of types.
+            if fits[index] == 1 and _filled(rows[index - 1]) >= _filled(rows[index]) > 1:
+                fits[index] = 0
         if not any(fits):
             raise NoHeaderError([cell.strip() for cell in max(rows[:5], key=_filled, default=[]) if cell.strip()])
         return fits.index(max(fits))
@@ -55,7 +61,7 @@ class Header:
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    separator = max(SEPARATORS, key=lambda candidate: separator_fit(content.opening, candidate, header))
+    separator = max(_ONE_COLUMN + SEPARATORS, key=lambda candidate: separator_fit(content.opening, candidate, header))
     return rows_under_header(_split(content.lines(), separator), header, separator=separator)
 
 
@@ -132,7 +138,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
 
 
 def _split_loosely(line: str, separator: str) -> list[str] | str:
-    if separator == "\t":  # Most programs write TSV with no quoting, so a quote is just a character.
+    if separator in ("\t", _ONE_COLUMN):  # Most programs write these with no quoting, so a quote is just a character.
         return line.split(separator)
     if line.count('"') % 2:
         return "has a quote that is never closed"
