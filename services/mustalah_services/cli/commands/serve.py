@@ -1,0 +1,67 @@
+"""`mustalah up` and `mustalah serve`"""
+
+from enum import StrEnum
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mustalah_services.cli.app import Model, Tagger, TaggerName, app
+
+Host = Annotated[
+    str | None, typer.Option(help="The gateway's address. Any but loopback needs MUSTALAH_API_KEY. Default: 127.0.0.1.")
+]
+Port = Annotated[int | None, typer.Option(min=1, max=65535, help="The gateway's port. Default: 8000.")]
+Data = Annotated[Path | None, typer.Option(file_okay=False, help="The data folder. Default: mustalah-data.")]
+
+
+class Service(StrEnum):
+    GATEWAY = "gateway"
+    TAGGING = "tagging"
+    CANDIDATES = "candidates"
+    CLASSIFICATION = "classification"
+    STATISTICS = "statistics"
+    FEEDS = "feeds"
+
+
+@app.command(epilog="Example: mustalah up --port 8000 --data mustalah-data")
+def up(
+    port: Port = None,
+    data: Data = None,
+    host: Host = None,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Processes for each of the stateless stages.")] = 1,
+    tagger: Tagger = TaggerName.FAST,
+    model: Model = None,
+) -> None:
+    """Run every service, with a private Redis unless MUSTALAH_REDIS_URL is set."""
+    from mustalah_services.runtime.logs import configure_logs
+    from mustalah_services.runtime.settings import load_settings
+    from mustalah_services.runtime.supervisor import Supervisor
+
+    settings = load_settings(port=port, data=data, host=host, tagger=tagger, model=model)
+    configure_logs("supervisor", settings.log_level)
+    services = [s for s in Service if (Path(__file__).parents[2] / s / "service.py").exists()]
+    supervisor = Supervisor(settings, services, workers)
+
+    def announce() -> None:
+        key = ' -H "Authorization: Bearer $MUSTALAH_API_KEY"' if settings.key else ""
+        document = '{"text": "ارتفعت أسعار النفط في الأسواق العالمية بعد اجتماع منظمة أوبك."}'
+        print(f"Mustalah is ready at {supervisor.url} (Ctrl-C stops it). Try:")
+        print(
+            f"  curl {supervisor.url}/v1/extract{key} -H 'Content-Type: application/json' -d '{document}'", flush=True
+        )
+
+    supervisor.run(announce)
+
+
+@app.command(epilog="Example: MUSTALAH_REDIS_URL=redis://:PASSWORD@redis:6379 mustalah serve tagging")
+def serve(service: Service, port: Port = None, data: Data = None, host: Host = None) -> None:
+    """Run one service, for containers. It is set up by MUSTALAH_* environment variables."""
+    from mustalah_services.runtime.logs import configure_logs
+    from mustalah_services.runtime.settings import load_settings
+
+    settings = load_settings(port=port, data=data, host=host)
+    settings.require_redis()
+    configure_logs(service, settings.log_level)
+    import_module(f"mustalah_services.{service}.service").main(settings)

@@ -1,0 +1,254 @@
+"""The client's methods, one for each thing that the HTTP API does."""
+
+import secrets
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+import msgspec
+from msgspec import Raw, Struct
+
+from mustalah.results import Failure, Outcome, Result
+from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
+from mustalah_services.client.transport import ApiError, Transport
+from mustalah_services.runtime.calls.corpora import CorpusSummary
+from mustalah_services.runtime.shapes import Job, ListedFailure, Page, StoredDocument
+
+Value = TypeVar("Value")
+
+_JSON = {"content-type": "application/json"}
+_LONG_POLL_SECONDS = 30
+# Enough to keep every worker busy while the oldest job's results are read.
+_JOBS_AHEAD = 4
+
+
+class Event(NamedTuple):
+    """A committed result. Give `number` as `after` to go on from here."""
+
+    number: int
+    result: Result
+
+
+class Term(Struct):
+    text: str
+    key: str
+    score: float
+    frequency: int
+    documents: int
+    variants: list[str]
+
+
+class _Error(Struct):
+    error: str | None = None
+
+
+class Client:
+    """`url` and `key` default to MUSTALAH_URL and MUSTALAH_API_KEY. Threads may share a client.
+
+    A request is repeated through an outage of up to `patience` seconds, and for as long as the stack says that it is
+    busy, or `busy_patience` seconds. Whatever else goes wrong is an `ApiError`.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        patience: float = 120,
+        busy_patience: float | None = None,
+    ) -> None:
+        self._transport = Transport(url, key, patience, busy_patience)
+        self.url = self._transport.url
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    # Analysis.
+
+    def extract(
+        self, document: DocumentLike, *, top: int = 10, min_score: float = 0.0, corpus: str | None = None
+    ) -> Result:
+        """One document's result at once. Nothing is stored."""
+        params = {"top": top, "min_score": min_score, "corpus": corpus}
+        return self.call("POST", "/v1/extract", Result, content=encode(document), headers=_JSON, params=params)
+
+    def submit(self, documents: Iterable[DocumentLike], corpus: str = "default") -> list[Job]:
+        """Send any number of documents, lazily, as jobs of a few megabytes. Returns once all are accepted."""
+        return [job for _, job in self._send_jobs(documents, corpus) if job]
+
+    def submit_job(self, documents: Iterable[DocumentLike], corpus: str = "default", key: str | None = None) -> Job:
+        """Send one job. With a `key` of your own, sending it again later returns the same job."""
+        check_many(documents)
+        return self._post_job(map(encode, documents), corpus, key)
+
+    def analyze(self, documents: Iterable[DocumentLike | Failure], corpus: str = "default") -> Iterator[Outcome]:
+        """Add documents to a corpus, and yield their results in order. A `Failure` passes through in its place."""
+        pending: deque[tuple[list[Failure | None], Job | None]] = deque()
+        for sent in self._send_jobs(documents, corpus):
+            pending.append(sent)
+            if len(pending) > _JOBS_AHEAD:
+                yield from self._outcomes(*pending.popleft())
+        while pending:
+            yield from self._outcomes(*pending.popleft())
+
+    def job(self, job: Job | str, wait: float = 0) -> Job:
+        return self.call("GET", f"/v1/jobs/{_segment(_job_id(job))}", Job, params={"wait": wait})
+
+    def wait(self, job: Job | str, timeout: float | None = None) -> Job:
+        """The job once it is done. Raises TimeoutError after `timeout` seconds."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        while True:
+            state = self.job(job, max(0, min(_LONG_POLL_SECONDS, deadline - time.monotonic())))
+            if state.status == "done":
+                return state
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"job {state.id} has {state.succeeded + state.failed} of {state.total} outcomes")
+
+    def results(self, job: Job | str) -> Iterator[Outcome]:
+        """Wait for a job, then yield its results in the order submitted."""
+        for raw in self.pages(f"/v1/jobs/{self.wait(job).id}/results", Raw):
+            failed = msgspec.json.decode(raw, type=_Error).error is not None
+            yield msgspec.json.decode(raw, type=Failure) if failed else msgspec.json.decode(raw, type=Result)
+
+    def events(self, corpus: str = "default", after: int | None = None, *, follow: bool = True) -> Iterator[Event]:
+        """Results as they are committed, from this call or `after` an event (0 for all). Reconnects, missing none."""
+        path = f"{corpus_path(corpus)}/events"
+        if after is None:
+            with self._transport.stream(path, params={"follow": False}) as response:
+                after = next(_read_events(response))[0]
+        return self._follow(path, after, follow)
+
+    # Corpora.
+
+    def corpora(self) -> list[CorpusSummary]:
+        return list(self.pages("/v1/corpora", CorpusSummary))
+
+    def corpus(self, name: str = "default") -> CorpusSummary:
+        return self.call("GET", corpus_path(name), CorpusSummary)
+
+    def delete_corpus(self, name: str) -> None:
+        self.request("DELETE", corpus_path(name), timeout=None)
+
+    def document(self, corpus: str, id: str) -> StoredDocument:
+        return self.call("GET", f"{corpus_path(corpus)}/documents/{_segment(id)}", StoredDocument)
+
+    def delete_document(self, corpus: str, id: str) -> None:
+        self.request("DELETE", f"{corpus_path(corpus)}/documents/{_segment(id)}")
+
+    def terms(
+        self,
+        corpus: str = "default",
+        *,
+        top: int = 100,
+        measure: str | None = None,
+        topic: str | None = None,
+        source: str | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
+    ) -> list[Term]:
+        times = {name: when and str(when) for name, when in (("since", since), ("until", until))}
+        params = {"top": top, "measure": measure, "topic": topic, "source": source, **times}
+        return self.call("GET", f"{corpus_path(corpus)}/terms", Page[Term], params=params).items
+
+    # Operations.
+
+    def failures(self, corpus: str | None = None) -> Iterator[ListedFailure]:
+        return self.pages("/v1/failures", ListedFailure, corpus=corpus)
+
+    def retry_failures(self, corpus: str | None = None, id: str | None = None) -> list[Job]:
+        return list(self.pages("/v1/failures/retry", Job, method="POST", corpus=corpus, id=id))
+
+    def back_up(self, path: Path) -> None:
+        """Save a copy of everything committed."""
+        try:
+            with self._transport.stream("/v1/backup", timeout=None) as response, path.open("wb") as file:
+                file.writelines(response.iter_bytes())
+        except httpx.TransportError as error:
+            raise ApiError(f"the backup was cut short ({error})") from None
+
+    # For the routes that have no method above.
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Any request that is safe to repeat, with httpx's options. Parameters that are None are left out."""
+        return self._transport.request(method, path, **options)
+
+    def call(self, method: str, path: str, kind: type[Value], **options: Any) -> Value:
+        try:
+            return msgspec.json.decode(self.request(method, path, **options).content, type=kind)
+        except msgspec.DecodeError as error:
+            raise ApiError(f"{self.url} doesn't answer as a Mustalah stack does ({error})") from None
+
+    def pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Value]:
+        """Every item of a list, lazily."""
+        while True:
+            page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]
+            yield from page.items
+            if page.next is None:
+                return
+            params["cursor"] = page.next
+
+    def _send_jobs(
+        self, documents: Iterable[DocumentLike | Failure], corpus: str
+    ) -> Iterator[tuple[list[Failure | None], Job | None]]:
+        for items in cut_into_jobs(documents):
+            encoded = [item for item in items if isinstance(item, bytes)]
+            job = self._post_job(encoded, corpus, None, accept_unreadable=True) if encoded else None
+            yield [item if isinstance(item, Failure) else None for item in items], job
+
+    def _post_job(self, encoded: Iterable[bytes], corpus: str, key: str | None, **params: Any) -> Job:
+        # The key makes a repeat after a lost answer return the first job, instead of making a second.
+        headers = {**_JSON, "idempotency-key": quote(key) if key else secrets.token_hex(16)}
+        params["corpus"] = corpus
+        return self.call("POST", "/v1/jobs", Job, content=job_body(encoded), headers=headers, params=params)
+
+    def _outcomes(self, failures: list[Failure | None], job: Job | None) -> Iterator[Outcome]:
+        results = self.results(job) if job else iter(())
+        return (failure or next(results) for failure in failures)
+
+    def _follow(self, path: str, after: int, follow: bool) -> Iterator[Event]:
+        while True:
+            try:
+                with self._transport.stream(path, params={"after": after, "follow": follow}) as response:
+                    for after, data in _read_events(response):
+                        if data:
+                            yield Event(after, msgspec.json.decode(data, type=Result))
+                if not follow:
+                    return
+            except httpx.TransportError:
+                pass
+            time.sleep(0.25)
+
+
+def corpus_path(name: str) -> str:
+    return f"/v1/corpora/{_segment(name)}"
+
+
+def _segment(text: str) -> str:
+    # Dots too, or an id such as `..` would be read as a step up the path.
+    return quote(text, safe="", errors="replace").replace(".", "%2E")
+
+
+def _job_id(job: Job | str) -> str:
+    return job if isinstance(job, str) else job.id
+
+
+def _read_events(response: httpx.Response) -> Iterator[tuple[int, bytes]]:
+    """Split on bytes: text has other line separators, which JSON may hold unescaped."""
+    rest = b""
+    for chunk in response.iter_bytes():
+        *blocks, rest = (rest + chunk).split(b"\n\n")
+        for block in blocks:
+            fields = dict(line.partition(b": ")[::2] for line in block.split(b"\n"))
+            if b"id" in fields:
+                yield int(fields[b"id"]), fields.get(b"data", b"")

@@ -1,0 +1,50 @@
+"""Documents as the bodies of jobs."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from mustalah.errors import InputError
+from mustalah.results import Failure
+from mustalah.text.documents import Document
+
+DocumentLike = Document | Mapping[str, Any] | str
+
+JOB_BYTES = 4 * 2**20
+JOB_DOCUMENTS = 2000
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+
+
+def encode(document: DocumentLike) -> bytes:
+    record: object = {"text": document} if isinstance(document, str) else document
+    record = dict(record) if isinstance(record, Mapping) else record
+    try:
+        return _ENCODER.encode(record)
+    except UnicodeEncodeError:
+        # Only an escape can carry a lone surrogate.
+        return json.dumps(msgspec.to_builtins(record, enc_hook=str)).encode()
+
+
+def job_body(documents: Iterable[bytes]) -> bytes:
+    return b'{"documents":[%s]}' % b",".join(documents)
+
+
+def check_many(documents: object) -> None:
+    if isinstance(documents, str | bytes | Mapping | Document):
+        raise InputError("documents must be a list or other iterable: put a single document in a list")
+
+
+def cut_into_jobs(documents: Iterable[DocumentLike | Failure]) -> Iterator[list[bytes | Failure]]:
+    check_many(documents)
+    job: list[bytes | Failure] = []
+    size = 0
+    for document in documents:
+        job.append(item := document if isinstance(document, Failure) else encode(document))
+        size += len(item) if isinstance(item, bytes) else 0
+        if size >= JOB_BYTES or len(job) >= JOB_DOCUMENTS:
+            yield job
+            job, size = [], 0
+    if job:
+        yield job

@@ -1,0 +1,83 @@
+"""Reading requests: names, cursors and JSON bodies."""
+
+import re
+from datetime import datetime
+from typing import Annotated, TypeVar
+
+import msgspec
+from fastapi import Path, Query, Request
+from msgspec import Struct
+from pydantic import AfterValidator
+
+from mustalah.errors import InputError
+from mustalah.readers.json_files import parse_json
+from mustalah_services.runtime.problems import ProblemError
+
+Value = TypeVar("Value")
+
+DEFAULT_CORPUS = "default"
+SMALL_BODY_BYTES = 8 * 2**20
+_CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
+# Parsed, a JSON value takes many times the bytes that it was written in.
+_MAX_JSON_VALUES = 10_000_000
+
+
+def check_corpus_name(name: object) -> str:
+    if not isinstance(name, str) or not _CORPUS_NAME.fullmatch(name):
+        raise InputError(
+            "a corpus's name has 1 to 64 letters, digits, underscores and, after the first, dots or hyphens"
+        )
+    return name
+
+
+CorpusName = Annotated[str, AfterValidator(check_corpus_name)]
+CorpusPath = Annotated[CorpusName, Path(description="The corpus.", examples=[DEFAULT_CORPUS])]
+Cursor = Annotated[int, Query(ge=0, lt=2**62, description="The `next` of the page before.")]
+
+
+class PostedDocument(Struct):
+    """Only `text` is required. Without an `id`, a document takes a hash of its content."""
+
+    text: str
+    id: str = ""
+    title: str = ""
+    published: datetime | None = None
+    source: str = ""
+    url: str = ""
+    topic: str = ""
+
+
+async def read_body(request: Request, limit: int) -> bytearray:
+    too_large = ProblemError(413, f"the body is larger than the limit of {limit:,} bytes")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return body
+
+
+def decode_json(body: bytearray) -> object:
+    if len(body) > _MAX_JSON_VALUES and sum(map(body.count, b"{[,")) > _MAX_JSON_VALUES:
+        raise ProblemError(413, f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
+    try:
+        return msgspec.json.decode(body)
+    except (ValueError, RecursionError, msgspec.MsgspecError):
+        pass
+    try:
+        # Slower, but it takes a lone surrogate, which should cost no document its result.
+        return parse_json(body.removeprefix(b"\xef\xbb\xbf"))
+    except InputError as error:
+        raise ProblemError(400, f"body: {error}") from None
+
+
+async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY_BYTES) -> Value:
+    """The body as a struct, or a 4xx that names the field."""
+    try:
+        return msgspec.json.decode(await read_body(request, limit), type=kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"body: {error}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ProblemError(400, f"body: not valid JSON: {error}") from None

@@ -1,0 +1,85 @@
+"""Saving jobs to the ledger. Small ones that arrive together are saved, and then travel, as one batch."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mustalah.corpus.commits import Job
+from mustalah_services.runtime.batches import Submission
+from mustalah_services.runtime.callers import AsyncStatistics
+from mustalah_services.runtime.calls.jobs import Admit
+from mustalah_services.runtime.connections import connect
+from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.runtime.settings import Settings
+
+# Only while jobs overlap: a lone one is saved at once.
+_GATHER_SECONDS = 0.02
+_ADMISSION_SECONDS = 4
+_LARGE_WRITE_SECONDS = 60
+_log = logging.getLogger(__name__)
+
+_Waiting = tuple[Submission, asyncio.Future[bool]]
+
+
+class Intake:
+    def __init__(self, ledger: Ledger, statistics: AsyncStatistics, settings: Settings) -> None:
+        self._ledger, self._statistics = ledger, statistics
+        self._patient_ledger = Ledger(connect(settings.require_redis(), _LARGE_WRITE_SECONDS), settings)
+        self._waiting: list[_Waiting] = []
+        self._saver: asyncio.Task[None] | None = None
+
+    async def accept(self, submission: Submission) -> bool:
+        """Returns once the job is on disk: True, or False if one with its id was accepted before."""
+        if submission.lane == "bulk":
+            return submission.id not in await self._save([submission])
+        saved = asyncio.get_running_loop().create_future()
+        self._waiting.append((submission, saved))
+        if self._saver is None or self._saver.done():
+            self._saver = asyncio.create_task(self._save_waiting())
+        return bool(await saved)
+
+    async def _save_waiting(self) -> None:
+        while self._waiting:
+            taken, self._waiting = self._waiting, []
+            by_corpus = defaultdict(list)
+            for waiting in taken:
+                by_corpus[waiting[0].corpus].append(waiting)
+            await asyncio.gather(*map(self._save_group, by_corpus.values()))
+            if self._waiting or len(taken) > 1:
+                await asyncio.sleep(_GATHER_SECONDS)
+
+    async def _save_group(self, group: Sequence[_Waiting]) -> None:
+        distinct: dict[str, Submission] = {}
+        for submission, _ in group:
+            distinct.setdefault(submission.id, submission)
+        try:
+            known = await self._save(list(distinct.values()))
+        except Exception as error:
+            for _, saved in group:
+                if not saved.done():
+                    saved.set_exception(error)
+        else:
+            for submission, saved in group:
+                if not saved.done():
+                    saved.set_result(submission.id not in known and distinct[submission.id] is submission)
+
+    async def _save(self, submissions: Sequence[Submission]) -> set[str]:
+        corpus, keyed = submissions[0].corpus, [submission.id for submission in submissions if submission.digest]
+        admission = await self._statistics.call(Admit(corpus, keyed), _ADMISSION_SECONDS)
+        known = {job.id for job in admission.known if is_done(job)}
+        if fresh := [submission for submission in submissions if submission.id not in known]:
+            known |= await asyncio.to_thread(self._write, fresh, admission.version_floor)
+        if accepted := [submission.id for submission in submissions if submission.id not in known]:
+            _log.info("jobs accepted", extra={"jobs": accepted, "corpus": corpus})
+        return known
+
+    def _write(self, submissions: Sequence[Submission], version_floor: int) -> set[str]:
+        if submissions[0].lane == "small":
+            return self._ledger.accept(submissions, version_floor)
+        self._ledger.redis.ping()  # A silent Redis is noticed quickly, although a large write may take long.
+        return self._patient_ledger.accept(submissions, version_floor)
+
+
+def is_done(job: Job) -> bool:
+    return job.succeeded + job.failed >= job.total

@@ -1,0 +1,42 @@
+"""One document's result at once, from the gateway's own copy of the library."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from mustalah.errors import NotFoundError
+from mustalah.readers import document_from_record
+from mustalah.readers.limits import MAX_LINE_BYTES
+from mustalah.results import Result
+from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_json, read_body
+from mustalah_services.gateway.openapi import answers, takes
+from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.runtime.analysis import corpus_classifier
+
+router = APIRouter(tags=["analysis"])
+
+
+@router.post("/v1/extract", responses=answers(Result), openapi_extra=takes(PostedDocument))
+async def extract(
+    request: Request,
+    stack: StackParameter,
+    top: Annotated[int, Query(ge=1, le=1000)] = 10,
+    min_score: Annotated[float, Query(ge=0, le=1)] = 0,
+    corpus: Annotated[CorpusName | None, Query(description="Use this corpus's frequencies and lists.")] = None,
+    explain: Annotated[bool, Query(description="Say why each phrase ranked where it did.")] = False,
+) -> Response:
+    """A document's keyphrases and topics. Nothing is stored."""
+    body, analyzer = await read_body(request, MAX_LINE_BYTES), stack.analyzer
+
+    def analyse() -> Response:
+        document = document_from_record(decode_json(body))  # type: ignore[arg-type]
+        state = stack.published.of(corpus) if corpus else None
+        if state and not state.exists:
+            raise NotFoundError(f"no corpus is named {corpus!r}")
+        classify = corpus_classifier(analyzer, state) if state else analyzer.classify
+        candidates = analyzer.find_candidates(analyzer.tag([document]))
+        return reply(classify(candidates, top=top, min_score=min_score, explain=explain)[0])
+
+    return await asyncio.get_running_loop().run_in_executor(stack.analysis_threads, analyse)

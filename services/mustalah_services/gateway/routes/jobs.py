@@ -1,0 +1,128 @@
+"""Submitting jobs, waiting for them and reading their results."""
+
+import asyncio
+import time
+from hashlib import sha256
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Path, Query, Request, Response
+from msgspec import Raw, Struct
+
+from mustalah.columns import pack
+from mustalah.corpus.commits import Job as StoredJob
+from mustalah.errors import InputError
+from mustalah.results import Failure, Result
+from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
+from mustalah_services.gateway.intake import is_done
+from mustalah_services.gateway.openapi import answers, schema, takes
+from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.stack import Stack, StackParameter
+from mustalah_services.gateway.uploads import read_job
+from mustalah_services.runtime.batches import Submission, new_job_id
+from mustalah_services.runtime.calls.jobs import FindJob, ReadResults
+from mustalah_services.runtime.ledger import job_key
+from mustalah_services.runtime.problems import ProblemError
+from mustalah_services.runtime.shapes import Job, Page
+
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
+
+JobId = Annotated[str, Path(alias="id", max_length=200)]
+_LONGEST_WAIT_SECONDS = 600
+
+
+class PostedJob(Struct):
+    documents: list[PostedDocument]
+    corpus: str = DEFAULT_CORPUS
+
+
+_FILE = {"type": "string", "format": "binary"}
+_OTHER_BODIES: dict[str, dict[str, Any]] = {
+    "application/x-ndjson": {"type": "string"},
+    "multipart/form-data": {"type": "object", "properties": {"files": {"type": "array", "items": _FILE}}},
+}
+_OUTCOMES = {
+    "type": "object",
+    "properties": {
+        "items": {"type": "array", "items": {"anyOf": [schema(Result), schema(Failure)]}},
+        "next": schema(str | None),
+    },
+}
+
+
+@router.post("", status_code=202, responses=answers(Job, 202), openapi_extra=takes(PostedJob, **_OTHER_BODIES))
+async def submit_job(
+    request: Request,
+    stack: StackParameter,
+    corpus: CorpusName | None = None,
+    text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
+    accept_unreadable: Annotated[bool, Query(description="Accept a job even if no document is readable.")] = False,
+    idempotency_key: Annotated[str | None, Header(max_length=256, description="Makes it safe to repeat.")] = None,
+) -> Response:
+    """Add documents to a corpus. The answer comes once they are on disk."""
+    corpus, items = await read_job(request, corpus, text_field, stack.settings)
+    if not accept_unreadable and isinstance(items[0], Failure) and all(isinstance(item, Failure) for item in items):
+        raise InputError(items[0].error)
+    submission = Submission(new_job_id(), corpus, items)
+    if idempotency_key:
+        submission.id = _hash(idempotency_key.encode())
+        small = submission.lane == "small"
+        submission.digest = _digest(submission) if small else await asyncio.to_thread(_digest, submission)
+    if await stack.intake.accept(submission):
+        job = Job.of(submission.job)
+    else:
+        stored, started = await _find(stack, submission.id)
+        if stored.digest != submission.digest:
+            raise InputError("Idempotency-Key: it was already used for a job with other documents or another corpus")
+        job = Job.of(stored, started)
+    return reply(job, 202, {"Location": f"/v1/jobs/{job.id}"})
+
+
+@router.get("/{id}", responses=answers(Job))
+async def get_job(
+    stack: StackParameter,
+    job_id: JobId,
+    wait: Annotated[float, Query(ge=0, description="Seconds to wait for `done`; at most 600 are waited.")] = 0,
+) -> Response:
+    """A job's progress. `done` means that its documents are committed and visible to every query."""
+    deadline = time.monotonic() + min(wait, _LONGEST_WAIT_SECONDS)
+    with stack.commits.watch(("job", job_id)) as news:
+        while True:
+            job, left = Job.of(*await _find(stack, job_id)), deadline - time.monotonic()
+            if job.status == "done" or left <= 0 or stack.commits.closing:
+                return reply(job)
+            await stack.commits.wait(news, left)
+
+
+@router.get("/{id}/results", responses={200: {"content": {"application/json": {"schema": _OUTCOMES}}}})
+async def get_results(
+    stack: StackParameter, job_id: JobId, cursor: Cursor = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
+) -> Response:
+    """Results in the order submitted. While a job runs, a page stops before the first one that isn't ready."""
+    job, _ = await _find(stack, job_id)
+    rows = await stack.statistics.call(ReadResults(job_id, cursor, limit)) if cursor < job.total else []
+    items = [Raw(result) for expected, (position, result) in enumerate(rows, cursor) if position == expected]
+    if not items and cursor < job.total and is_done(job):
+        raise ProblemError(410, "this job's results have expired: read its documents from the corpus")
+    following = cursor + len(items)
+    return reply(Page(items, str(following) if following < job.total else None))
+
+
+async def _find(stack: Stack, job_id: str) -> tuple[StoredJob, bool]:
+    """A job from the ledger or, once it has left that, from the store; and whether work on it has started."""
+    fields = "total", "digest", "corpus", "succeeded", "failed", "started"
+    total, digest, corpus, succeeded, failed, started = await stack.redis.hmget(job_key(job_id), fields)
+    if total:
+        job = StoredJob(job_id, int(total), digest.decode(), corpus.decode(), int(succeeded), int(failed))
+        return job, started == b"1"
+    job = await stack.statistics.call(FindJob(job_id))
+    if not is_done(job):
+        raise ProblemError(410, "part of this job has expired, or was lost with Redis's data: submit it again")
+    return job, True
+
+
+def _digest(submission: Submission) -> str:
+    return _hash(pack((submission.corpus, submission.items)))
+
+
+def _hash(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]

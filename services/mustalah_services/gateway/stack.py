@@ -1,0 +1,39 @@
+"""What routes work with. A route takes it as a parameter: `stack: StackParameter`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from mustalah.analyzer import Analyzer
+from mustalah_services.gateway.commits import Commits
+from mustalah_services.gateway.intake import Intake
+from mustalah_services.runtime.callers import AsyncStatistics
+from mustalah_services.runtime.connections import connect, connect_async
+from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.runtime.published import Published
+from mustalah_services.runtime.settings import Settings
+
+_ANALYSIS_THREADS = 4
+
+
+class Stack:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.redis = connect_async(settings.require_redis())
+        # The ledger and the published state block: use them on a thread.
+        self.ledger = Ledger(connect(settings.require_redis()), settings)
+        self.published = Published(self.ledger.redis)
+        self.statistics = AsyncStatistics(self.ledger)
+        self.intake = Intake(self.ledger, self.statistics, settings)
+        self.commits = Commits(self.redis)
+        self.analyzer = Analyzer(settings.model, settings.tagger)
+        self.analysis_threads = ThreadPoolExecutor(_ANALYSIS_THREADS, "analysis")
+
+
+async def _stack(request: Request) -> Stack:
+    stack: Stack = request.app.state.stack
+    return stack
+
+
+StackParameter = Annotated[Stack, Depends(_stack)]

@@ -1,0 +1,1 @@
+"""What every service shares: settings, the ledger, workers, calls, metrics and the supervisor."""

@@ -1,0 +1,93 @@
+"""Which processes are alive, as they tell each other through Redis."""
+
+import logging
+import os
+import resource
+import secrets
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from redis import RedisError
+
+from mustalah.columns import pack, unpack
+from mustalah_services.runtime.connections import PREFIX
+from mustalah_services.runtime.ledger import Ledger
+
+BEAT_SECONDS = 2.5
+LEASE_SECONDS = 12
+_log = logging.getLogger(__name__)
+
+
+class Figure(Struct):
+    """A sample for the gateway's `/metrics`. It is a counter if its name ends in `_total`, or else a gauge."""
+
+    name: str
+    help: str
+    value: float
+    labels: dict[str, str] = {}
+
+
+class Report(Struct):
+    id: str
+    service: str
+    memory: int
+    details: dict[str, str]
+    figures: list[Figure]
+
+
+class Presence:
+    """Reports a process as alive from `start` until it ends. `figures` is called with every beat."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        service: str,
+        details: dict[str, str] | None = None,
+        figures: Callable[[], Iterable[Figure]] = list,
+    ) -> None:
+        self.id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
+        self._ledger, self._service, self._details, self._figures = ledger, service, details or {}, figures
+        self._announced = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_beating, name="presence", daemon=True).start()
+
+    def wait(self) -> None:
+        """Block until the others can see this process, so that nobody takes its work for abandoned."""
+        self._announced.wait()
+
+    def _keep_beating(self) -> None:
+        while True:
+            try:
+                with self._ledger.redis.pubsub() as subscription:
+                    subscription.subscribe(f"{PREFIX}alive:{self.id}")
+                    while True:
+                        # Nothing is ever published here: reading only notices at once that Redis has gone.
+                        subscription.get_message(timeout=BEAT_SECONDS)
+                        self._ledger.step("beat", pack(self._report()), id=self.id)
+                        self._announced.set()
+            except RedisError:
+                self._announced.clear()
+            except Exception:
+                _log.exception("could not report this process")
+            time.sleep(0.25)
+
+    def _report(self) -> Report:
+        return Report(self.id, self._service, _resident_bytes(), self._details, list(self._figures()))
+
+
+def alive(ledger: Ledger) -> list[Report]:
+    return [unpack(report, Report) for report in ledger.step("alive", lease=LEASE_SECONDS)]
+
+
+def _resident_bytes() -> int:
+    with suppress(OSError):
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    # Without /proc only the peak is known.
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

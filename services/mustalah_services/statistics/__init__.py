@@ -1,0 +1,1 @@
+"""The statistics service: the one owner of the store."""

@@ -1,0 +1,79 @@
+"""The HTTP side of statistics: `POST /CallName` with MessagePack, for callers that know the token."""
+
+import asyncio
+import logging
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from redis import RedisError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from mustalah.columns import pack, unpack
+from mustalah.errors import MustalahError
+from mustalah_services.runtime.calls import Refusal
+from mustalah_services.runtime.calls.jobs import Admit
+from mustalah_services.runtime.problems import ProblemError, as_problem, unavailable
+from mustalah_services.statistics.registry import OPERATIONS, Context
+from mustalah_services.statistics.writer import STORAGE_ERRORS
+
+_MEDIA_TYPE = "application/msgpack"
+_QUERY_THREADS = 8
+_log = logging.getLogger(__name__)
+
+
+class Api:
+    def __init__(self, context: Context) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self._context = context
+        self._queries = ThreadPoolExecutor(_QUERY_THREADS, "query")
+        # Slow queries must not keep jobs from being accepted.
+        self._admissions = ThreadPoolExecutor(2, "admission")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, name = Request(scope, receive), scope["path"].removeprefix("/")
+        if not secrets.compare_digest(
+            request.headers.get("authorization", "").encode(), f"Bearer {self.token}".encode()
+        ):
+            response = _refuse(ProblemError(401, "only the stack's own services may call statistics"))
+        elif name not in OPERATIONS:
+            response = _refuse(unavailable(f"statistics has no call {name}: run the same version everywhere"))
+        else:
+            try:
+                body = await request.body()
+            except ClientDisconnect:
+                return
+            threads = self._admissions if name == Admit.__name__ else self._queries
+            response = await asyncio.get_running_loop().run_in_executor(threads, self._answer, name, body)
+        await response(scope, receive, send)
+
+    def _answer(self, name: str, body: bytes) -> Response:
+        kind, handler = OPERATIONS[name]
+        try:
+            reply = handler(self._context, unpack(body, kind))
+            return _send_file(reply) if isinstance(reply, Path) else Response(pack(reply), media_type=_MEDIA_TYPE)
+        except MustalahError as error:
+            return _refuse(as_problem(error))
+        except RedisError:
+            return _refuse(unavailable("Redis is not answering"))
+        except STORAGE_ERRORS as error:
+            _log.error("the store failed", extra={"call": name, "error": str(error)})
+            return _refuse(unavailable("the store can't be read or written: see the log of statistics"))
+        except Exception:
+            _log.exception("a call failed", extra={"call": name})
+            return _refuse(ProblemError(500, "the statistics service failed: see its log"))
+
+
+def _refuse(problem: ProblemError) -> Response:
+    detail = str(problem).encode(errors="replace").decode()
+    return Response(pack(Refusal(detail, problem.retry_after)), problem.status, media_type=_MEDIA_TYPE)
+
+
+def _send_file(path: Path) -> Response:
+    size, file = path.stat().st_size, path.open("rb")
+    # Removed while open, so that it goes however the transfer ends.
+    path.unlink()
+    chunks = iter(lambda: file.read(2**20), b"")
+    return StreamingResponse(chunks, headers={"content-length": str(size)}, media_type=_MEDIA_TYPE)

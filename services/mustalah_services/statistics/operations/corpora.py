@@ -1,0 +1,88 @@
+"""Corpora, their documents, their events and the backup of them all."""
+
+import secrets
+from pathlib import Path
+
+import msgspec
+
+from mustalah.corpus.store import Store
+from mustalah.errors import NotFoundError
+from mustalah_services.runtime.analysis import FINGERPRINT
+from mustalah_services.runtime.calls.corpora import (
+    BackUp,
+    CorpusSummary,
+    DeleteCorpus,
+    DeleteDocument,
+    Events,
+    GetCorpus,
+    GetDocument,
+    ListCorpora,
+    ReadEvents,
+)
+from mustalah_services.statistics.registry import Context, operation, publishes
+
+
+@publishes(FINGERPRINT)
+def fingerprint(store: Store, corpus: str) -> bytes:
+    return store.corpus(corpus).fingerprint.encode()
+
+
+@operation
+def list_corpora(context: Context, call: ListCorpora) -> list[CorpusSummary]:
+    return msgspec.convert(context.store.corpora(), list[CorpusSummary], from_attributes=True)
+
+
+@operation
+def get_corpus(context: Context, call: GetCorpus) -> CorpusSummary:
+    return msgspec.convert(context.store.corpus(call.corpus), CorpusSummary, from_attributes=True)
+
+
+@operation
+def delete_corpus(context: Context, call: DeleteCorpus) -> None:
+    store, in_flight = context.store, context.ledger.has_work_for(call.corpus)
+    if not in_flight:
+        store.corpus(call.corpus)
+    with context.lock:
+        store.delete_corpus(call.corpus, context.ledger.take_version(store.highest_version()))
+        context.publish(call.corpus)
+
+
+@operation
+def get_document(context: Context, call: GetDocument) -> bytes:
+    stored = context.store.document(call.corpus, call.id)
+    document = stored.document
+    fields = {name: getattr(document, name) for name in ("id", "title", "text", "published", "source", "url")}
+    return msgspec.json.encode({**fields, "topic": stored.topic, "time": stored.time, "result": stored.result})
+
+
+@operation
+def delete_document(context: Context, call: DeleteDocument) -> None:
+    """A document that is still on its way counts as there: its tombstone stops it."""
+    store, in_flight = context.store, context.ledger.has_work_for(call.corpus)
+    if not in_flight:
+        store.corpus(call.corpus)
+    existed = store.delete_document(call.corpus, call.id, context.ledger.take_version(store.highest_version()))
+    if not existed and not in_flight:
+        raise NotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
+
+
+@operation
+def read_events(context: Context, call: ReadEvents) -> Events:
+    latest = context.store.last_event()
+    # A number beyond the latest comes from before a restore.
+    after = latest if call.after is None else min(call.after, latest)
+    items = context.store.events(call.corpus, after, call.limit) if call.limit and after < latest else []
+    # A commit shows in the tables a moment before it does in `latest`.
+    items = [item for item in items if item[0] <= latest]
+    return Events(items, items[-1][0] if items else after)
+
+
+@operation
+def back_up(context: Context, call: BackUp) -> Path:
+    path = context.folder.scratch / f"backup-{secrets.token_hex(6)}.duckdb"
+    try:
+        context.store.backup(path)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    return path

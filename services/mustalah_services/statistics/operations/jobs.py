@@ -1,0 +1,72 @@
+"""Admitting jobs, and reading their outcomes and failures."""
+
+from collections import defaultdict
+
+from mustalah.corpus.commits import Job
+from mustalah.errors import NotFoundError
+from mustalah_services.runtime.batches import Submission, new_job_id
+from mustalah_services.runtime.calls.jobs import (
+    Admission,
+    Admit,
+    FindJob,
+    ListFailures,
+    ReadResults,
+    Retried,
+    RetryFailures,
+)
+from mustalah_services.runtime.problems import ProblemError
+from mustalah_services.runtime.shapes import ListedFailure
+from mustalah_services.statistics.operations.health import note_fingerprints
+from mustalah_services.statistics.registry import Context, operation
+from mustalah_services.statistics.writer import has_room
+
+_RETRIES_PER_CALL = 1000
+
+
+@operation
+def admit(context: Context, call: Admit) -> Admission:
+    if not has_room(context):
+        raise ProblemError(503, "the store's disk is nearly full: free some space", 10)
+    for corpus in context.store.corpora():
+        if corpus.name == call.corpus and corpus.documents and corpus.fingerprint not in context.fingerprints:
+            note_fingerprints(context)
+            if context.fingerprints and corpus.fingerprint not in context.fingerprints:
+                advice = f"run `mustalah reindex {corpus.name}` to move it to the workers' one"
+                raise ProblemError(409, f"the corpus {corpus.name!r} was built by another tagger: {advice}")
+    known = context.store.jobs.find(call.job_ids) if call.job_ids else []
+    return Admission(known, context.store.highest_version())
+
+
+@operation
+def find_job(context: Context, call: FindJob) -> Job:
+    for job in context.store.jobs.find([call.id]):
+        return job
+    raise NotFoundError(f"there is no job {call.id}: jobs are kept for {context.settings.job_hours:g} hours")
+
+
+@operation
+def read_results(context: Context, call: ReadResults) -> list[tuple[int, bytes]]:
+    return context.store.jobs.results(call.id, call.start, call.limit)
+
+
+@operation
+def list_failures(context: Context, call: ListFailures) -> list[ListedFailure]:
+    failures = context.store.failures(call.corpus, call.after, call.limit)
+    return [ListedFailure(one.number, one.corpus, one.document.id, one.error, one.time) for one in failures]
+
+
+@operation
+def retry_failures(context: Context, call: RetryFailures) -> Retried:
+    failures = context.store.failures(call.corpus, call.after, _RETRIES_PER_CALL)
+    by_corpus = defaultdict(list)
+    for failure in failures:
+        if call.id in (None, failure.document.id):
+            by_corpus[failure.corpus].append(failure)
+    jobs = []
+    for corpus, group in by_corpus.items():
+        # They keep their versions, so a retry never overrides a newer text or undoes a delete.
+        documents, versions = [one.document for one in group], [one.version for one in group]
+        submission = Submission(new_job_id(), corpus, documents, versions=versions)
+        context.ledger.accept([submission], context.store.highest_version())
+        jobs.append(submission.job)
+    return Retried(jobs, failures[-1].number if len(failures) == _RETRIES_PER_CALL else None)
