@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import msgspec
 from msgspec import Raw, Struct
 
 from mustalah.corpus.rows import Prepared
@@ -81,6 +82,11 @@ class StoredDocument(Struct):
     topic: str
     time: datetime
     version: int
+
+    def to_json(self) -> bytes:
+        """As a `DocumentWithResult`."""
+        given = {name: getattr(self.document, name) for name in ("id", "title", "text", "published", "source", "url")}
+        return msgspec.json.encode({**given, "topic": self.topic, "time": self.time, "result": self.result})
 
 
 class StoredFailure(Struct):

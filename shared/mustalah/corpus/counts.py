@@ -29,7 +29,8 @@ class Tally:
     def total(self, name: str, flag: int = 0) -> Array:
         """A total for each key: over all its forms, or over those with a flag."""
         values = self.forms[name] * (self.forms["form"] & flag > 0) if flag else self.forms[name]
-        return np.diff(np.concatenate(([0], np.cumsum(values)))[self.bounds])
+        totals: Array = np.diff(np.concatenate(([0], np.cumsum(values)))[self.bounds])
+        return totals
 
     def look_up(self, name: str, keys: Array) -> Array:
         """The total of any keys, with 0 for those that don't occur."""

@@ -1,5 +1,6 @@
 """The outcome of each position of each job. A job's progress is counted from them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -42,41 +43,47 @@ class Jobs:
             writer.rows(sql, before=to_micros(before))
 
 
-def record_outcomes(writer: Transaction, commits: Sequence[Commit]) -> set[int]:
-    """Store the outcomes that are new. Returns the `id()` of each slot that is a replay of one already settled."""
+def record_outcomes(writer: Transaction, commits: Sequence[Commit]) -> tuple[set[tuple[str, int]], set[str]]:
+    """Store the outcomes that are new.
+
+    Returns the (job, position) pairs that already had one, and the corpora in which a job is now done.
+    """
     jobs = {job.id: job for commit in commits for job in commit.jobs}
     outcomes = [(commit, *outcome) for commit in commits for outcome in _outcomes(commit) if outcome[0].job]
     if not outcomes:
-        return set()
+        return set(), set()
     numbers = {job: identity(job) for job in {slot.job for _, slot, _, _ in outcomes}}
     positions = [slot.position for _, slot, _, _ in outcomes]
-    settled = set(
-        writer.rows(f"""SELECT job, position FROM outcomes
-            WHERE job IN {among(numbers.values())} AND position BETWEEN {min(positions)} AND {max(positions)}""")
-    )
-    rows, replays, fresh = [], set(), set()
+    earlier = writer.rows(f"""
+        SELECT job, count(*), list(position) FILTER (position BETWEEN {min(positions)} AND {max(positions)})
+        FROM outcomes WHERE job IN {among(numbers.values())} GROUP BY job""")
+    names = {number: job for job, number in numbers.items()}
+    progress = Counter({names[number]: count for number, count, _ in earlier})
+    replays = {(names[number], position) for number, _, found in earlier for position in found or ()}
+    rows: dict[tuple[str, int], tuple[int, int, bool, int, str, str, bytes]] = {}
+    finished = set()
     for commit, slot, failed, outcome in outcomes:
-        place = (numbers[slot.job], slot.position)
-        if place not in settled:
-            settled.add(place)
-            fresh.add(id(slot))
-            rows.append((*place, failed, jobs[slot.job].total, commit.corpus, jobs[slot.job].digest, outcome))
-        elif id(slot) not in fresh:
-            replays.add(id(slot))
+        place, job = (slot.job, slot.position), jobs[slot.job]
+        # Of two outcomes in one transaction, a result stands: its document is stored.
+        if place not in replays and (place not in rows or (rows[place][2] and not failed)):
+            progress[job.id] += place not in rows
+            rows[place] = (numbers[job.id], slot.position, failed, job.total, commit.corpus, job.digest, outcome)
+            if progress[job.id] >= job.total:
+                finished.add(commit.corpus)
     if rows:
-        job, position, failures, total, corpus, digest, blobs = zip(*rows, strict=True)
+        job_numbers, places, failures, totals, corpora, digests, blobs = zip(*rows.values(), strict=True)
         columns = {
-            "job": np.array(job, np.int64),
-            "position": np.array(position),
+            "job": np.array(job_numbers, np.int64),
+            "position": np.array(places),
             "failed": np.array(failures),
             "committed": np.full(len(rows), to_micros(datetime.now(UTC))),
-            "total": np.array(total),
-            "corpus": objects(corpus),
-            "digest": objects(digest),
+            "total": np.array(totals),
+            "corpus": objects(corpora),
+            "digest": objects(digests),
             "outcome": objects(blobs),
         }
         writer.append("outcomes", columns)
-    return replays
+    return replays, finished
 
 
 def _outcomes(commit: Commit) -> list[tuple[Slot, bool, bytes]]:

@@ -75,7 +75,7 @@ class Merge:
         return view.columns(
             f"""WITH merged AS MATERIALIZED (
                 SELECT hash(topic) AS label, key, form, {SUMMED} FROM (
-                    {rolled(view, kind, "true", "topic,")}
+                    {rolled(view, kind, f"key IN {tracked(view, kind)}", "topic,")}
                     UNION ALL {counted(f"{recent} AND key IN {tracked(view, kind)}")}
                     UNION ALL {counted("key IN (FROM risen)")}
                 ) GROUP BY ALL HAVING sum(frequency) > 0

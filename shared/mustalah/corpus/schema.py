@@ -11,7 +11,7 @@ BANDS = [f"band{band}" for band in range(SIGNATURE_BANDS)]
 
 _OCCURRENCE = "corpus INTEGER, doc BIGINT, key BIGINT, spot INTEGER, marks INTEGER"
 
-TABLES = {
+TABLES: dict[str, str] = {
     # The counters are written when rows go, as they can then no longer be read off the rows.
     "store": "format INTEGER, last_number BIGINT, last_version BIGINT",
     # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
@@ -27,7 +27,7 @@ TABLES = {
     "outcomes": """job BIGINT, position INTEGER, failed BOOLEAN, committed BIGINT, corpus VARCHAR, total INTEGER,
         digest VARCHAR, outcome BLOB""",
     "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
-    **dict.fromkeys(KINDS, _OCCURRENCE),
+    **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.
     "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",
     "rollup": """corpus INTEGER, kind VARCHAR, topic VARCHAR, key BIGINT, form INTEGER, frequency BIGINT,

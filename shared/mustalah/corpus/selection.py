@@ -2,13 +2,24 @@
 
 import re
 from datetime import datetime, timedelta
+from typing import TypedDict
 
 from msgspec import Struct
 
 from mustalah.corpus.times import MICROSECOND
 from mustalah.errors import InputError
+from mustalah.readers.dates import parse_date
 
 _NAMES_A_TIME = re.compile(r"\d:\d|\dT\d|\d{9}")
+
+
+class Filters(TypedDict, total=False):
+    """A selection as a user gives it."""
+
+    topic: str | None
+    source: str | None
+    since: datetime | str | None
+    until: datetime | str | None
 
 
 class Selection(Struct, frozen=True):
@@ -36,8 +47,6 @@ def select(
 def _moment(name: str, given: datetime | str | None) -> datetime | None:
     if not given or isinstance(given, datetime):
         return given or None
-    from mustalah.readers.dates import parse_date
-
     # In a URL, an unescaped + arrives as a space.
     moment = parse_date(re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", given))
     if moment is None:

@@ -33,7 +33,7 @@ __all__ = ["Store", "StoreError", "check_store"]
 class Store:
     """Safe to share between threads: writes take turns, and reads never wait for them.
 
-    With `patience`, a repeated query may ignore that many seconds of new documents, until `settle` is called.
+    With `patience`, a repeated query may ignore that many seconds of documents from jobs that are still running.
     """
 
     def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1500MB") -> None:
@@ -45,7 +45,7 @@ class Store:
         with self._database.read() as reader:
             self._corpora = {row[1]: CorpusState(*row) for row in reader.rows(_CORPORA)}
             self._last_number, self._last_version = reader.rows(_COUNTERS)[0]
-        # A reader can see a commit, and call `settle`, a moment before `_corpora` shows it.
+        # A reader can see that a job is done a moment before `_corpora` shows it.
         self._committing = self._corpora
 
     def __enter__(self) -> Self:
@@ -83,9 +83,7 @@ class Store:
             state, number = writer.corpus(corpus), identity(id)
             writer.sql.rows(f"INSERT INTO tombstones VALUES ({state.number}, {number}, {version:d})")
             older = f"identity = {number} AND version <= {version:d}"
-            existed = writer.remove(state, older) + writer.forget_failures(state, older) > 0
-        self.settle(corpus)
-        return existed
+            return writer.remove(state, older) + writer.forget_failures(state, older) > 0
 
     def delete_corpus(self, name: str, version: int) -> bool:
         """Delete its records, and its documents up to this version. Returns whether it existed."""
@@ -100,7 +98,6 @@ class Store:
             writer.sql.rows("DELETE FROM records WHERE corpus = $name", name=name)
             corpus.present, corpus.deleted = corpus.documents > 0, version
             writer.save(corpus)
-        self.settle(name)
         return existed
 
     def drop_older_than(self, moment: datetime) -> int:
@@ -114,7 +111,6 @@ class Store:
                 corpus = writer.corpus(name)
                 dropped += writer.remove(corpus, older)
                 writer.forget_failures(corpus, older)
-            self.settle(name)
         return dropped
 
     def begin_reindex(self, corpus: str, fingerprint: str) -> None:
@@ -126,7 +122,6 @@ class Store:
             writer.sql.rows(f"UPDATE documents SET stale = true WHERE corpus = {state.number}")
             state.fingerprint = fingerprint
             writer.save(state)
-        self.settle(corpus)
 
     def maintain(self) -> None:
         """Merge the rollups that are due. It keeps queries quick, and changes no answer."""
@@ -145,9 +140,7 @@ class Store:
                     state.unrolled = max(0, state.unrolled - before.unrolled)
 
     def settle(self, corpus: str) -> None:
-        """Make every later query see all that has been committed."""
-        if state := self._committing.get(corpus):
-            self._cache.settle(corpus, state.revision)
+        """Do nothing."""
 
     # Questions.
 
@@ -170,7 +163,12 @@ class Store:
             yield _view(reader, state, selection or Selection())
 
     def cached(self, corpus: str, question: Hashable, compute: Callable[[], Answer]) -> Answer:
-        return self._cache.get(corpus, self._state(corpus).revision, question, compute)
+        revision = self.revision(corpus)
+        return self._cache.get((corpus, question), revision, self._committing[corpus].promised, compute)
+
+    def revision(self, corpus: str) -> int:
+        """A number that rises with every change to a corpus, while the store is open."""
+        return self._state(corpus).revision
 
     def document(self, corpus: str, id: str) -> StoredDocument:
         with self.view(corpus) as view:
@@ -230,12 +228,15 @@ class Store:
     @contextmanager
     def _write(self, version: int = 0) -> Iterator[Writer]:
         with self._database.lock:
-            with self._database.write() as transaction:
-                corpora = {name: copy(state) for name, state in self._corpora.items()}
-                writer = Writer(transaction, corpora, self._last_number, max(self._last_version, version))
-                yield writer
-                self._committing = corpora
-            self._corpora, self._last_number, self._last_version = corpora, writer.last_number, writer.last_version
+            corpora = {name: copy(state) for name, state in self._corpora.items()}
+            try:
+                with self._database.write() as transaction:
+                    writer = Writer(transaction, corpora, self._last_number, max(self._last_version, version))
+                    yield writer
+                    self._committing = corpora
+                self._corpora, self._last_number, self._last_version = corpora, writer.last_number, writer.last_version
+            finally:
+                self._committing = self._corpora
 
 
 def stored_documents(view: View, rows: str, **arguments: Any) -> list[StoredDocument]:

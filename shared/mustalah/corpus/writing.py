@@ -8,7 +8,7 @@ import numpy as np
 
 from mustalah.columns import Array
 from mustalah.corpus.bodies import identity, pack_document, storable
-from mustalah.corpus.commits import Added, Commit, Failed, FingerprintError
+from mustalah.corpus.commits import Added, Commit, Failed, FingerprintError, Slot
 from mustalah.corpus.database import Columns, Transaction, among, objects
 from mustalah.corpus.jobs import record_outcomes
 from mustalah.corpus.rollups import ROLLED_KINDS
@@ -32,6 +32,7 @@ class CorpusState:
     words: int = 0
     unrolled: int = 0  # Words added or removed since the last rollup.
     revision: int = 0  # Rises with every change.
+    promised: int = 0  # The last revision that deleted something or finished a job.
     epoch: int = 0  # Rises when the counts are dropped.
 
 
@@ -51,12 +52,15 @@ class Writer:
     def __init__(self, sql: Transaction, corpora: dict[str, CorpusState], last_number: int, last_version: int) -> None:
         self.sql, self.corpora, self.last_number, self.last_version = sql, corpora, last_number, last_version
 
-    def corpus(self, name: str) -> CorpusState:
+    def corpus(self, name: str, promised: bool = True) -> CorpusState:
+        """A corpus that is about to change. A `promised` change must show in every later answer."""
         if name not in self.corpora:
             corpus = self.corpora[name] = CorpusState(len(self.corpora) + 1, name)
             self.sql.rows(f"INSERT INTO corpora VALUES ({corpus.number}, $name, false, '', {NEVER}, 0, 0)", name=name)
-        self.corpora[name].revision += 1
-        return self.corpora[name]
+        corpus = self.corpora[name]
+        corpus.revision += 1
+        corpus.promised = corpus.revision if promised else corpus.promised
+        return corpus
 
     def save(self, corpus: CorpusState) -> None:
         self.sql.rows(
@@ -66,10 +70,11 @@ class Writer:
         )
 
     def add(self, commits: Sequence[Commit]) -> list[Added]:
-        replays = record_outcomes(self.sql, commits)
+        replays, finished = record_outcomes(self.sql, commits)
         added = []
         for name in dict.fromkeys(commit.corpus for commit in commits):
-            added += self._add_to(self.corpus(name), [commit for commit in commits if commit.corpus == name], replays)
+            corpus = self.corpus(name, promised=name in finished)
+            added += self._add_to(corpus, [commit for commit in commits if commit.corpus == name], replays)
         return added
 
     def remove(self, corpus: CorpusState, condition: str) -> int:
@@ -106,27 +111,27 @@ class Writer:
     def _save_counters(self) -> None:
         self.sql.rows(f"UPDATE store SET last_number = {self.last_number}, last_version = {self.last_version}")
 
-    def _add_to(self, corpus: CorpusState, commits: list[Commit], replays: set[int]) -> list[Added]:
-        def counts(slot_id: int, version: int) -> bool:
-            self.last_version = max(self.last_version, version)
-            return slot_id not in replays and version > corpus.deleted
+    def _add_to(self, corpus: CorpusState, commits: list[Commit], replays: set[tuple[str, int]]) -> list[Added]:
+        def counts(slot: Slot) -> bool:
+            self.last_version = max(self.last_version, slot.version)
+            return (slot.job, slot.position) not in replays and slot.version > corpus.deleted
 
         offers = [
             (number, slot.version, commit, index)
             for commit in commits
             if commit.prepared is not None
             for index, (number, slot) in enumerate(zip(commit.prepared.identities.tolist(), commit.slots, strict=True))
-            if counts(id(slot), slot.version)
+            if counts(slot)
         ]
         failures = [
             (identity(failed.document.id), commit, failed)
             for commit in commits
             for failed in commit.failures
-            if counts(id(failed.slot), failed.slot.version) and failed.keep
+            if counts(failed.slot) and failed.keep
         ]
         if not offers and not failures:
             return []
-        known, failed_before = self._look_up(corpus, [offer[0] for offer in (*offers, *failures)])
+        known, failed_before = self._look_up(corpus, [row[0] for row in offers] + [row[0] for row in failures])
         winners: dict[int, tuple[int, Commit, int]] = {}
         for number, version, commit, index in offers:
             old = known.get(number, _Known(NEVER))

@@ -1,0 +1,74 @@
+"""Questions about a corpus's terms."""
+
+from mustalah.corpus.answers import Facets, Interval, Line, Order, Point, Term, Trend
+from mustalah.corpus.selection import Filters
+from mustalah.corpus.stop_lists import StopList
+from mustalah_services.runtime.calls import Call
+
+
+class FindTerms(Call[list[Term]]):
+    corpus: str
+    filters: Filters
+    top: int
+    measure: str
+    single_words: bool
+    min_frequency: int
+    use_stop_list: bool
+    against: str | None
+
+
+class FindKeyphrases(Call[list[Term]]):
+    corpus: str
+    filters: Filters
+    top: int
+
+
+class FindTrends(Call[list[Trend]]):
+    corpus: str
+    top: int
+    window: str
+    until: str | None
+    topic: str | None
+    source: str | None
+
+
+class FindLines(Call[list[Line]]):
+    corpus: str
+    filters: Filters
+    term: str
+    sort: Order
+    start: int
+    limit: int
+
+
+class FindTimeline(Call[list[Point]]):
+    corpus: str
+    filters: Filters
+    term: str
+    interval: Interval | None
+
+
+class FindDocuments(Call[list[bytes]]):
+    """Each document with its result, as JSON."""
+
+    corpus: str
+    filters: Filters
+    term: str | None
+    start: int
+    limit: int
+
+
+class GetFacets(Call[Facets]):
+    corpus: str
+
+
+class GetStopList(Call[StopList]):
+    corpus: str
+
+
+class SetStopList(Call[StopList]):
+    """Replace the whole list, or, with `topic`, that topic's entries."""
+
+    corpus: str
+    stop_list: StopList
+    topic: str | None

@@ -1,0 +1,89 @@
+"""What questions about a corpus return."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from mustalah.results import Result
+
+Measure = Literal["termhood", "c-value", "llr", "hybrid", "pmi", "t-score", "dice", "frequency", "keyness"]
+Interval = Literal["hour", "day", "week", "month", "year"]
+Order = Literal["time", "before", "after"]
+
+MAX_TOP = 10_000
+
+
+class Term(Struct):
+    """`variants` are its commonest written forms, and `related` the terms with the same lemmas: the other number."""
+
+    text: str
+    key: str
+    score: float
+    frequency: int
+    documents: int
+    variants: list[str]
+    related: list[str]
+
+
+class Point(Struct):
+    """A term's counts in the period that starts at `time`, which has `total` documents in all."""
+
+    time: datetime
+    frequency: int
+    documents: int
+    total: int
+
+
+class Trend(Struct):
+    """`frequency` and `documents` leave out reprints. `expected` is how many documents the time before predicts.
+
+    `related` lists the rising phrases of the same story that it stands for.
+    """
+
+    text: str
+    key: str
+    score: float
+    frequency: int
+    documents: int
+    expected: float
+    variants: list[str]
+    related: list[str]
+    series: list[Point]
+
+
+class Line(Struct):
+    """An occurrence in context. `match` stands from `start` to `end` in that field of the document `id`."""
+
+    id: str
+    title: str
+    source: str
+    url: str
+    time: datetime
+    field: Literal["title", "text"]
+    start: int
+    end: int
+    before: str
+    match: str
+    after: str
+
+
+class DocumentWithResult(Struct):
+    """`topic` is the one that it is filed under, and `time` is when it was published, or else when it arrived."""
+
+    id: str
+    title: str
+    text: str
+    published: datetime | None
+    source: str
+    url: str
+    topic: str
+    time: datetime
+    result: Result
+
+
+class Facets(Struct):
+    """The values that the `topic` and `source` filters can take, each with its number of documents."""
+
+    topics: dict[str, int]
+    sources: dict[str, int]

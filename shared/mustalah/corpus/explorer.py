@@ -1,0 +1,169 @@
+"""The questions that can be asked of a corpus. The Python API, the command line and the service all ask them here."""
+
+from collections.abc import Callable, Hashable
+from contextlib import nullcontext
+from datetime import datetime
+from functools import lru_cache
+from typing import Unpack
+
+import msgspec
+
+from mustalah.corpus import search
+from mustalah.corpus.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
+from mustalah.corpus.cache import Answer
+from mustalah.corpus.commits import StoredDocument
+from mustalah.corpus.measures import check_measure
+from mustalah.corpus.selection import Filters, Selection, select
+from mustalah.corpus.stop_lists import Entries, StopList, StopRules
+from mustalah.corpus.store import Store
+from mustalah.corpus.terms import find_keyphrases, find_terms
+from mustalah.corpus.trends import find_trends, parse_window
+from mustalah.corpus.view import View
+from mustalah.errors import InputError
+
+_STOP_LIST = "stop-list"
+_BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")
+
+
+class Explorer:
+    """One corpus of a store. Repeated questions share their answers, so leave those unchanged."""
+
+    def __init__(self, store: Store, corpus: str) -> None:
+        self.store, self.corpus = store, corpus
+
+    def terms(
+        self,
+        top: int = 100,
+        *,
+        measure: str = "termhood",
+        single_words: bool = False,
+        min_frequency: int = 1,
+        use_stop_list: bool = True,
+        against: str | None = None,
+        **filters: Unpack[Filters],
+    ) -> list[Term]:
+        """The best terms by a measure. `against` names another corpus of the store for `keyness` to compare with."""
+        check_term_options(top, measure, single_words, against is not None)
+
+        def answer(view: View) -> list[Term]:
+            with nullcontext() if against is None else self.store.view(against) as other:
+                if other and other.size[0] and view.size[0] and other.fingerprint != view.fingerprint:
+                    raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
+                rules = self._rules(view) if use_stop_list else None
+                return find_terms(view, rules, top, measure, single_words, min_frequency, other)
+
+        reference = None if against is None else (against, self.store.revision(against))
+        return self._ask(
+            ("terms", top, measure, single_words, min_frequency, use_stop_list, reference), filters, answer
+        )
+
+    def keyphrases(self, top: int = 100, **filters: Unpack[Filters]) -> list[Term]:
+        """The phrases that are key in most documents."""
+        check_top(top)
+        return self._ask(("keyphrases", top), filters, lambda view: find_keyphrases(view, self._rules(view), top))
+
+    def trends(
+        self,
+        top: int = 20,
+        *,
+        window: str = "24h",
+        until: datetime | str | None = None,
+        topic: str | None = None,
+        source: str | None = None,
+    ) -> list[Trend]:
+        """What rises in the window that ends at `until`, or else at the latest document."""
+        check_top(top)
+        length, filters = parse_window(window), Filters(until=until, topic=topic, source=source)
+        return self._ask(
+            ("trends", top, length), filters, lambda view: find_trends(view, self._rules(view), top, length)
+        )
+
+    def concordance(
+        self, term: str, *, sort: Order = "time", start: int = 0, limit: int = 50, **filters: Unpack[Filters]
+    ) -> list[Line]:
+        """A term's occurrences in context. Any written form finds it."""
+        _check_page(start, limit)
+        question = ("concordance", term, sort, start, limit)
+        return self._ask(question, filters, lambda view: search.find_lines(view, term, sort, start, limit))
+
+    def timeline(self, term: str, *, interval: Interval | None = None, **filters: Unpack[Filters]) -> list[Point]:
+        """A term's counts over time, by an interval that suits the corpus unless one is given."""
+        return self._ask(("timeline", term, interval), filters, lambda view: search.find_timeline(view, term, interval))
+
+    def documents(
+        self, term: str | None = None, *, start: int = 0, limit: int = 50, **filters: Unpack[Filters]
+    ) -> list[StoredDocument]:
+        """The documents that have a term, or all of them, latest first."""
+        _check_page(start, limit)
+        return self._read(select(**filters), lambda view: search.find_documents(view, term, start, limit))
+
+    def facets(self) -> Facets:
+        def values(view: View, column: str) -> dict[str, int]:
+            sql = f"SELECT {column}, count(*) FROM {view.documents} WHERE {column} != '' GROUP BY 1 ORDER BY 2 DESC, 1"
+            return dict(view.rows(f"{sql} LIMIT {MAX_TOP}"))
+
+        return self._ask("facets", {}, lambda view: Facets(values(view, "topic"), values(view, "source")))
+
+    def stop_list(self) -> StopList:
+        self.store.corpus(self.corpus)
+        return msgspec.json.decode(self._stored_stop_list(), type=StopList)
+
+    def set_stop_list(self, stop_list: StopList, topic: str | None = None) -> None:
+        """Replace the list, or one topic's entries, from the next question on. The corpus is created if need be."""
+        if topic is not None:
+            if stop_list.topics:
+                raise InputError(f"the stop list of the topic {topic[:80]!r} can't have topics of its own")
+            entries = Entries(stop_list.add, stop_list.exempt)
+            stop_list = msgspec.json.decode(self._stored_stop_list(), type=StopList)
+            stop_list.topics[topic] = entries
+            if entries == Entries():
+                del stop_list.topics[topic]
+        stop_list.check()
+        self.store.records.put(_STOP_LIST, self.corpus, "", msgspec.json.encode(stop_list))
+        self.store.create_corpus(self.corpus)
+
+    def _stored_stop_list(self) -> bytes:
+        return self.store.records.get(_STOP_LIST, self.corpus, "") or b"{}"
+
+    def _rules(self, view: View) -> StopRules:
+        return _compile(self._stored_stop_list(), view.selection.topic)
+
+    def _ask(self, question: Hashable, filters: Filters, answer: Callable[[View], Answer]) -> Answer:
+        selection = select(**filters)
+        return self.store.cached(self.corpus, (question, selection), lambda: self._read(selection, answer))
+
+    def _read(self, selection: Selection, answer: Callable[[View], Answer]) -> Answer:
+        with self.store.view(self.corpus, selection) as view:
+            if selection.topic is not None and not view.size[0]:
+                _check_topic(view.of(Selection()), selection.topic)
+            return answer(view)
+
+
+def check_term_options(top: int, measure: str, single_words: bool, has_reference: bool) -> None:
+    check_top(top)
+    check_measure(measure, single_words)
+    if has_reference and measure != "keyness":
+        raise InputError(f"against is for the measure keyness, not {measure}")
+
+
+def check_top(top: int) -> None:
+    if not 1 <= top <= MAX_TOP:
+        raise InputError(f"top must lie between 1 and {MAX_TOP:,}, not {top}")
+
+
+def _check_page(start: int, limit: int) -> None:
+    if not (0 <= start < 2**31 and 1 <= limit < 2**31):
+        raise InputError(f"start must be 0 or more and limit 1 or more, not {start} and {limit}")
+
+
+def _check_topic(corpus: View, topic: str) -> None:
+    """A bundled topic that no document has been given yet is valid, unless all documents bring their own labels."""
+    filed = dict(corpus.rows(f"SELECT topic, bool_and(labelled) FROM {corpus.documents} GROUP BY topic"))
+    valid = {*filed, *(() if filed and all(filed.values()) else _BUNDLED_TOPICS)} - {""}
+    if topic not in valid:
+        raise InputError(f"no topic is named {topic[:80]!r}; there are: {', '.join(sorted(valid)[:100])}")
+
+
+@lru_cache(maxsize=32)
+def _compile(stored: bytes, topic: str | None) -> StopRules:
+    return StopRules(msgspec.json.decode(stored, type=StopList), topic)

@@ -1,0 +1,174 @@
+"""Terms and names that rise in a window, against the time before it."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from msgspec.structs import replace
+
+from mustalah.columns import Array
+from mustalah.corpus.answers import Point, Trend
+from mustalah.corpus.association import log_likelihood
+from mustalah.corpus.counts import Tally, most_frequent
+from mustalah.corpus.measures import background_documents
+from mustalah.corpus.pool import Pool
+from mustalah.corpus.rows import FIRST, NAME
+from mustalah.corpus.schema import BANDS
+from mustalah.corpus.spelling import name_terms
+from mustalah.corpus.stop_lists import StopRules
+from mustalah.corpus.termhood import quality
+from mustalah.corpus.terms import rank
+from mustalah.corpus.times import MICROSECOND, from_micros, to_micros
+from mustalah.corpus.view import View
+from mustalah.corpus.word_classes import PREPOSITIONS
+from mustalah.errors import InputError
+
+SERIES_WINDOWS = 12
+MIN_DOCUMENTS = 3
+
+_UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
+_LONGEST_WINDOW = timedelta(days=3660)
+# Long enough to have seen whatever comes round every week.
+_SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
+_POOL_SIZE, _CONTENDERS_PER_TREND = 3_000, 15
+_LEAST_RISE, _LEAST_SCORE = 1.5, 3.84
+# A lone name says less than a phrase about the same documents.
+_SINGLE_WORD_WEIGHT = 0.6
+# A phrase is of a listed trend's story if that share of its documents have the trend: the lower, if a word is shared.
+_SAME_STORY, _SAME_PHRASE = 0.7, 0.3
+_MOST_PER_STORY, _MOST_RELATED = 2, 8
+_STORY_SAMPLE = 20_000
+
+
+def parse_window(text: str) -> timedelta:
+    found = re.fullmatch(r"(\d{1,7}) ?([mhdw])", text.strip().lower())
+    if not found or not timedelta() < (window := int(found[1]) * _UNITS[found[2]]) <= _LONGEST_WINDOW:
+        raise InputError(f"window must be like 30m, 24h, 7d or 2w, and at most ten years, not {text[:40]!r}")
+    return window
+
+
+def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta) -> list[Trend]:
+    """The window ends at the view's `until`, or else at its latest document."""
+    end, width = _end(view), window // MICROSECOND
+    during = _originals(_between(view, end - width, end))
+    names = most_frequent(during, "words", _POOL_SIZE)
+    tally = most_frequent(during, "phrases", max(_POOL_SIZE, 10 * top))
+    tally += names.only(2 * names.total("frequency", NAME) > names.total("frequency"))
+    pool = Pool(during, tally.only(tally.total("documents") >= MIN_DOCUMENTS), rules)
+    if not len(pool):
+        return []
+    earlier, total = _baseline(view, pool.tally, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
+    here = during.size[0]
+    expected = earlier * here / total
+    scores = log_likelihood(pool.documents, pool.documents + earlier, here, here + total)
+    scores *= quality(pool) * np.where(pool.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
+    rising = (pool.documents >= _LEAST_RISE * expected) & (scores >= _LEAST_SCORE)
+    contenders = rank(pool, scores * rising)[: min(int(rising.sum()), 100 + _CONTENDERS_PER_TREND * top)]
+    stories = _tell_stories(pool, contenders, top)
+    named = sorted({row for leader, followers in stories.items() for row in (leader, *followers)})
+    forms = dict(zip(named, name_terms(during, pool.tally, np.array(named, np.int64)), strict=True))
+    series = _series(view, pool.tally.keys[list(stories)], end, width)
+    return [
+        Trend(
+            text=forms[row][0],
+            key=pool.spellings[row].key,
+            score=round(float(scores[row]), 3),
+            frequency=int(pool.frequency[row]),
+            documents=int(pool.documents[row]),
+            expected=round(float(expected[row]), 3),
+            variants=forms[row][1],
+            related=[forms[other][0] for other in followers],
+            series=points,
+        )
+        for (row, followers), points in zip(stories.items(), series, strict=True)
+    ]
+
+
+def _end(view: View) -> int:
+    if view.selection.until is not None:
+        return to_micros(view.selection.until)
+    # One document misdated next year must not carry the window off.
+    now = to_micros(datetime.now(UTC) + timedelta(days=1))
+    sql = f"SELECT coalesce(max(time) FILTER (time <= {now}), max(time), 0) FROM {view.documents}"
+    return int(view.rows(sql)[0][0])
+
+
+def _between(view: View, start: int, end: int) -> View:
+    """The documents after `start`, up to `end`."""
+    return view.of(replace(view.selection, since=from_micros(start + 1), until=from_micros(end)))
+
+
+def _originals(view: View) -> View:
+    """Without the reprints: the documents whose signature shares a band with an earlier one's."""
+    found = view.columns(f"SELECT doc, {', '.join(BANDS)} FROM {view.documents} ORDER BY time, version")
+    order = np.arange(len(found["doc"]), dtype=np.uint64)
+    reprinted = np.zeros(len(order), np.bool_)
+    for band in BANDS:
+        ranked = np.sort(found[band].astype(np.uint64) << 32 | order)
+        reprinted[ranked[1:][ranked[1:] >> 32 == ranked[:-1] >> 32].astype(np.uint32)] = True
+    return view.of(view.selection, found["doc"][reprinted]) if reprinted.any() else view
+
+
+def _having(view: View, condition: str = "true") -> str:
+    """SQL for the occurrences of the keys in the table `wanted`, be they phrases or words."""
+    parts = (view.occurrences(kind, f"key IN (FROM wanted) AND {condition}") for kind in ("phrases", "words"))
+    return f"({' UNION ALL '.join(parts)})"
+
+
+def _baseline(view: View, tally: Tally, end: int, length: int) -> tuple[Array, int]:
+    """How many earlier documents have each key, and how many there are.
+
+    After a gap they are the last before it. A corpus with no past is compared with the bundled background.
+    """
+    latest = view.rows(f"SELECT max(time) FROM {view.documents} WHERE time <= {end} AND NOT stale")[0][0]
+    if latest is None:
+        return background_documents(tally.keys)
+    before = _between(view, latest - length, latest)
+    sql = f"SELECT key, count(*) AS documents FROM {_having(before, f'marks & {FIRST} > 0')} GROUP BY key"
+    found, earlier = before.columns(sql, wanted={"key": tally.keys}), np.zeros(len(tally))
+    earlier[tally.keys.searchsorted(found["key"])] = found["documents"]
+    return earlier, before.size[0]
+
+
+def _tell_stories(pool: Pool, contenders: Array, top: int) -> dict[int, list[int]]:
+    """The trends to list, best first, each with the phrases of its story that it stands for."""
+    sample = f"doc IN (SELECT doc FROM {pool.view.documents} ORDER BY time DESC, version DESC LIMIT {_STORY_SAMPLE})"
+    sql = f"SELECT key, list(doc) FROM {_having(pool.view, f'marks & {FIRST} > 0 AND {sample}')} GROUP BY key"
+    found = dict(pool.view.rows(sql, wanted={"key": pool.tally.keys[contenders]}))
+    docs = {row: set(found.get(int(pool.tally.keys[row]), ())) for row in contenders.tolist()}
+    stories: dict[int, list[int]] = {}
+    listed_with: dict[int, int] = {}
+    for row, own in docs.items():
+        words = set(pool.words[row]) - PREPOSITIONS
+        shares = {other: len(own & docs[other]) / max(len(own), 1) for other in stories}
+        phrases = [
+            other
+            for other, share in shares.items()
+            if (shared := words & set(pool.words[other]))
+            and (share >= _SAME_PHRASE or shared in (words, set(pool.words[other]) - PREPOSITIONS))
+        ]
+        leaders = [other for other, share in shares.items() if share >= _SAME_STORY]
+        if phrases or (leaders and listed_with[leaders[0]] >= _MOST_PER_STORY):
+            if len(followers := stories[(phrases or leaders)[0]]) < _MOST_RELATED:
+                followers.append(row)
+        elif len(stories) < top:
+            stories[row], listed_with[row] = [], 1
+            for leader in leaders:
+                listed_with[leader] += 1
+                listed_with[row] = max(listed_with[row], listed_with[leader])
+    return stories
+
+
+def _series(view: View, keys: Array, end: int, width: int) -> list[list[Point]]:
+    """Each key's counts in the window and in those before it, reprints included."""
+    span = _between(view, end - SERIES_WINDOWS * width, end)
+    ages = f"(SELECT doc, ({end} - time) // {width} AS age FROM {span.documents})"
+    totals = dict(span.rows(f"SELECT age, count(*) FROM {ages} GROUP BY age"))
+    sql = f"SELECT key, age, count(*), sum(marks & {FIRST}) FROM {_having(span)} JOIN {ages} USING (doc) GROUP BY ALL"
+    counts = {(key, age): (times, docs) for key, age, times, docs in span.rows(sql, wanted={"key": keys})}
+    # To the millisecond, so that a window that ends with a day starts at midnight.
+    starts = {age: from_micros(-(-(end - (age + 1) * width) // 1000) * 1000) for age in range(SERIES_WINDOWS)}
+    return [
+        [Point(starts[age], *counts.get((key, age), (0, 0)), totals.get(age, 0)) for age in reversed(starts)]
+        for key in keys.tolist()
+    ]

@@ -1,0 +1,240 @@
+import json
+import subprocess
+import sys
+import threading
+from datetime import UTC, datetime, timedelta
+
+import duckdb
+import pytest
+
+from mustalah.columns import pack, unpack
+from mustalah.corpus.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
+from mustalah.corpus.explorer import Explorer
+from mustalah.corpus.store import Store, check_store
+from mustalah.errors import NotFoundError
+from mustalah.text.documents import Document
+from mustalah.text.hashing import hash_keys
+from tests.corpus.building import ARRIVED, commit
+
+PRIVATE, BANK = Document("القطاع الخاص.", id="a"), Document("البنك المركزي. البنك المركزي.", id="a")
+OTHER = Document("القطاع الخاص", id="b")
+
+
+def counts(store, corpus="news"):
+    return {term.text: term.frequency for term in Explorer(store, corpus).terms(measure="frequency")}
+
+
+def failure(document, version, job=None, position=0, keep=True):
+    slot = Slot(job.id if job else "", position, version)
+    return Commit("news", "rules", ARRIVED, [job] if job else [], failures=[Failed(document, "it broke", slot, keep)])
+
+
+def test_a_commit_survives_the_trip_between_processes(store):
+    store.commit([unpack(pack(commit([PRIVATE, OTHER], [1, 2])), Commit)])
+    assert store.corpora() == [Corpus("news", 2, 4, "rules")]
+    assert store.document("news", "a").document == PRIVATE
+    assert json.loads(store.document("news", "b").to_json())["result"]["id"] == "b"
+
+
+def test_a_replay_changes_nothing(store):
+    batch = commit([PRIVATE, OTHER], [1, 2], job=Job("j", 2, "digest"))
+    assert len(store.commit([batch, batch])) == 2
+    assert store.commit([batch]) == []
+    assert store.jobs.find(["j", "unknown"]) == [Job("j", 2, "digest", "news", 2, 0)]
+    assert len(store.events("news", 0, 10)) == 2
+    assert counts(store) == {"القطاع الخاص": 2}
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_the_highest_version_wins_and_every_position_has_its_outcome(store, order, together):
+    job = Job("j", 2)
+    batches = [commit([PRIVATE], [1], job=job), commit([BANK], [2], job=job, start=1)]
+    for group in [order] if together else [[n] for n in order]:
+        store.commit([batches[n] for n in group])
+    assert counts(store) == {"البنك المركزي": 2}
+    assert store.corpus("news") == Corpus("news", 1, 4, "rules")
+    assert [position for position, _ in store.jobs.results("j", 0, 10)] == [0, 1]
+
+
+def test_a_late_copy_does_not_undo_a_delete(store):
+    store.commit([commit([OTHER], [1])])
+    assert not store.delete_document("news", "a", 5)
+    store.commit([commit([BANK], [4])])
+    assert counts(store) == {"القطاع الخاص": 1}
+    store.commit([commit([BANK], [6])])
+    assert not store.delete_document("news", "a", 5)
+    assert store.delete_document("news", "a", 7)
+    with pytest.raises(NotFoundError, match="no document 'a'"):
+        store.document("news", "a")
+
+
+def test_deleting_a_corpus_spares_later_documents_and_other_corpora(store):
+    store.commit([commit([PRIVATE], [1]), commit([OTHER], [9]), commit([BANK], [2], corpus="other")])
+    store.records.put("feed", "news", "x", b"1")
+    assert store.delete_corpus("news", 5)
+    store.commit([commit([BANK], [4])])
+    assert (counts(store), counts(store, "other")) == ({"القطاع الخاص": 1}, {"البنك المركزي": 2})
+    assert store.records.list("feed") == []
+    assert store.delete_corpus("news", 10)
+    with pytest.raises(NotFoundError, match="there are: other"):
+        store.corpus("news")
+
+
+def test_everything_is_there_after_reopening_and_numbers_are_not_reused(tmp_path):
+    with Store(tmp_path / "s") as store:
+        store.commit([commit([OTHER, PRIVATE], [1, 2])])
+        store.delete_document("news", "a", 3)
+    with Store(tmp_path / "s") as store:
+        assert (store.highest_version(), store.last_event()) == (3, 2)
+        assert store.corpora() == [Corpus("news", 1, 2, "rules")]
+        assert store.commit([commit([PRIVATE], [2])]) == []
+        assert [added.event for added in store.commit([commit([BANK], [4])])] == [3]
+        assert [number for number, _ in store.events("news", 1, 10)] == [3]
+
+
+def test_a_commit_outlives_a_kill(tmp_path):
+    script = f"""
+import os, pathlib
+from mustalah.corpus.store import Store
+from tests.corpus.test_store import BANK, commit
+store = Store(pathlib.Path({str(tmp_path / "s")!r}))
+store.commit([commit([BANK], [1])])
+os.kill(os.getpid(), 9)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    with Store(tmp_path / "s") as store:
+        assert counts(store) == {"البنك المركزي": 2}
+
+
+def test_a_failing_hook_undoes_the_whole_commit(store):
+    def refuse(_transaction, added):
+        raise OSError(f"no room for {len(added)}")
+
+    batch = commit([PRIVATE], [1], job=Job("j", 1))
+    store.on_commit.append(refuse)
+    with pytest.raises(OSError, match="no room for 1"):
+        store.commit([batch])
+    assert (store.corpora(), store.jobs.find(["j"])) == ([], [])
+    store.on_commit.clear()
+    assert len(store.commit([batch])) == 1
+
+
+def test_fingerprints_never_mix_and_reindexing_changes_them(store):
+    store.commit([commit([PRIVATE, OTHER], [1, 2])])
+    with pytest.raises(FingerprintError, match="mustalah reindex") as refusal:
+        store.commit([commit([BANK], [3], corpus="other"), commit([BANK], [4], fingerprint="new")])
+    assert (refusal.value.corpus, len(store.corpora())) == ("news", 1)
+    events = store.events("news", 0, 10)
+    store.begin_reindex("news", "new")
+    assert (counts(store), store.stale_count("news")) == ({}, 2)
+    assert store.stale_documents("news", 1, 10) == [(OTHER, 2)]
+    documents, versions = zip(*store.stale_documents("news", 0, 10), strict=True)
+    again = commit(documents, versions, fingerprint="new", arrived=ARRIVED + timedelta(days=1))
+    assert store.commit([again]) == store.commit([again]) == []
+    assert (counts(store), store.stale_count("news")) == ({"القطاع الخاص": 2}, 0)
+    assert (store.events("news", 0, 10), store.document("news", "a").time) == (events, ARRIVED)
+
+
+def test_failures_are_kept_until_a_success_or_a_delete(store):
+    job = Job("j", 3)
+    store.commit([failure(PRIVATE, 1, job), failure(OTHER, 2, job, 1), failure(Document("", id="c"), 3, job, 2, False)])
+    assert store.jobs.find(["j"])[0].failed == 3
+    assert json.loads(store.jobs.results("j", 1, 1)[0][1]) == {"id": "b", "error": "it broke"}
+    assert [(kept.document, kept.version) for kept in store.failures("news")] == [(PRIVATE, 1), (OTHER, 2)]
+    assert store.commit([commit([PRIVATE], [1], job=job)]) == [], "a position's first outcome stands"
+    store.commit([commit([PRIVATE], [1], job=Job("retry", 1))])
+    store.delete_document("news", "b", 4)
+    store.commit([failure(OTHER, 2)])
+    assert (store.failures(), store.corpus("news").documents) == ([], 1)
+
+
+def test_jobs_expire(store):
+    store.commit([commit([PRIVATE], [1], job=Job("j", 1))])
+    store.jobs.expire(datetime.now(UTC) - timedelta(hours=1))
+    assert store.jobs.find(["j"])
+    store.jobs.expire(datetime.now(UTC) + timedelta(hours=1))
+    assert (store.jobs.find(["j"]), store.corpus("news").documents) == ([], 1)
+
+
+def test_retention_drops_documents_with_their_counts(store):
+    store.commit([commit([BANK], [1]), commit([OTHER], [2], arrived=ARRIVED + timedelta(days=9))])
+    store.roll_up("news")
+    assert store.drop_older_than(ARRIVED + timedelta(days=1)) == 1
+    assert (counts(store), store.corpus("news").words) == ({"القطاع الخاص": 1}, 2)
+
+
+def test_frequencies_count_documents(store):
+    store.commit([commit([BANK, OTHER, Document("للقطاع الخاص", id="c")], [1, 2, 3])])
+    documents, keys, found = store.frequencies("news", min_count=2)
+    assert documents == 3
+    assert keys.tolist() == sorted(hash_keys(["قطاع", "خاص", "قطاع خاص"]).tolist())
+    assert found.tolist() == [2, 2, 2]
+
+
+def test_records(store):
+    records = store.records
+    records.put_many("seen", "news", {"a": b"1", "b'; --": b"\0", "c": b"3"})
+    records.put("seen", "news", "a", b"2")
+    records.put("seen", "other", "a", b"9")
+    assert records.get_many("seen", "news", ["a", "b'; --", "z"]) == {"a": b"2", "b'; --": b"\0"}
+    assert (records.get("seen", "other", "a"), records.get("feed", "other", "a")) == (b"9", None)
+    assert records.delete_many("seen", "news", ["b'; --", "z"]) == records.delete("seen", "news", "c") == 1
+    assert records.list("seen") == [("news", "a", b"2"), ("other", "a", b"9")]
+    assert records.expire("seen", datetime.now(UTC) - timedelta(hours=1)) == 0
+    assert records.expire("seen", datetime.now(UTC) + timedelta(hours=1)) == 2
+
+
+def test_odd_text_is_stored_as_text(store):
+    odd = Document("\ud800\0 القطاع الخاص", id="'); DROP TABLE documents; --", source="a'\ud800$topic", topic='"\0')
+    store.commit([commit([odd, Document("", id="empty")], [1, 2], corpus="it's")])
+    corpus = Explorer(store, "it's")
+    assert store.document("it's", odd.id).document.text == "\ufffd\0 القطاع الخاص"
+    [line] = corpus.concordance("القطاع الخاص", source=odd.source, topic=odd.topic)
+    assert odd.text[line.start : line.end] == "القطاع الخاص"
+
+
+def test_a_backup_taken_while_writing_is_one_moment(store, tmp_path):
+    stop = threading.Event()
+
+    def write():
+        for n in range(1, 10_000):
+            store.commit([commit([Document("القطاع الخاص", id=str(n))], [n])])
+            if stop.is_set():
+                return
+
+    store.commit([commit([OTHER], [1])])
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        store.backup(tmp_path / "it's a copy.db")
+    finally:
+        stop.set()
+        writer.join()
+    check_store(tmp_path / "it's a copy.db")
+    with Store(tmp_path / "it's a copy.db") as copy:
+        assert counts(copy) == {"القطاع الخاص": copy.corpus("news").documents}
+
+
+def test_other_files_are_refused(tmp_path):
+    Store(tmp_path / "newer").close()
+    with duckdb.connect(tmp_path / "newer") as connection:
+        connection.execute("UPDATE store SET format = format + 1")
+    with duckdb.connect(tmp_path / "foreign") as connection:
+        connection.execute("CREATE TABLE other (n INTEGER)")
+    (tmp_path / "text").write_text("not a database" * 1000)
+    for name, reason in (("newer", "upgrade Mustalah"), ("foreign", "not a Mustalah store"), ("text", "cannot open")):
+        for open_it in (Store, check_store):
+            with pytest.raises(StoreError, match=reason):
+                open_it(tmp_path / name)
+
+
+def test_a_repeated_query_may_lag_a_running_job_but_never_a_finished_one(tmp_path):
+    with Store(tmp_path / "s", patience=3600) as store:
+        job = Job("j", 3)
+        for position, expected in enumerate([1, 1, 3]):
+            store.commit(
+                [commit([Document("القطاع الخاص", id=str(position))], [position + 1], job=job, start=position)]
+            )
+            assert counts(store) == {"القطاع الخاص": expected}
+        store.delete_document("news", "0", 4)
+        assert counts(store) == {"القطاع الخاص": 2}
