@@ -91,7 +91,7 @@ def rss(*items, encoding="utf-8"):
 def atom(*articles):
     entries = "".join(
         f'<entry><id>urn:{a.id}</id><title>{a.title}</title><link href="https://news.example/{a.id}"/>'
-        f'<updated>2026-11-16T08:00:00+03:00</updated>'
+        f"<updated>2026-11-16T08:00:00+03:00</updated>"
         f'<content type="html">{escape(paragraphs(a.text))}</content></entry>'
         for a in articles
     )

@@ -1,9 +1,10 @@
+import io
 from datetime import datetime
 
 import pytest
 
 from mustalah.errors import InputError
-from mustalah.readers.feeds import opml_urls, parse_feed
+from mustalah.readers.feeds import parse_feed, read_opml
 from mustalah.readers.html import feed_links, fragment_text
 from mustalah.readers.links import article_key
 from tests.readers.files import SAMPLE, atom, item, json_feed, read, rss
@@ -118,6 +119,9 @@ def test_opml():
     opml = """<?xml version="1.0" encoding="utf-8"?><opml><body><outline text="صحف ومواقع إخبارية">
         <outline xmlUrl="https://a.example/rss?x=1&y=2"/><outline xmlurl="https://b.example/rss"/></outline>
         <outline xmlUrl="https://b.example/rss"/></body></opml>"""
-    assert opml_urls(opml.encode("cp1256")) == ["https://a.example/rss?x=1&y=2", "https://b.example/rss"]
+    assert read_opml(io.BytesIO(opml.encode("cp1256")), "a.opml") == [
+        "https://a.example/rss?x=1&y=2",
+        "https://b.example/rss",
+    ]
     with pytest.raises(InputError, match="not an OPML"):
-        opml_urls(b"https://a.example/rss")
+        read_opml(io.BytesIO(b"https://a.example/rss"), "a.opml")

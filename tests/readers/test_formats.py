@@ -38,6 +38,7 @@ ARABIC_HEADER = ["المعرّف", "العنوان", "النص", "تاريخ ا�
 LAYOUTS = {
     "a.jsonl": json_lines(),
     "crlf.JSONL": json_lines().replace("\n", "\r\n \r\n"),
+    "old-mac.jsonl": json_lines().replace("\n", "\r"),
     "lines.json": json_lines(),
     "array.json": json.dumps(RECORDS, ensure_ascii=False, indent=1),
     "array.jsonl": json.dumps(RECORDS, ensure_ascii=False),

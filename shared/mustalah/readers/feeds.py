@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree
 from msgspec import Struct
@@ -13,9 +13,10 @@ from msgspec import Struct
 from mustalah.errors import InputError
 from mustalah.readers.html import fragment_text
 from mustalah.readers.json_files import parse_json
+from mustalah.readers.limits import MAX_MARKUP_BYTES
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Records
-from mustalah.readers.streams import decode, repaired
+from mustalah.readers.streams import Content, decode, naming, repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
@@ -117,14 +118,15 @@ def entry_document(entry: Entry, source: str, records: Records, number: int | No
     return records.convert_article(article, number)
 
 
-def opml_urls(data: bytes) -> list[str]:
+def read_opml(file: IO[bytes], name: str) -> list[str]:
     """The feeds of an OPML file, through all its folders."""
-    # Exports often leave the ampersands of URLs unescaped.
-    markup = re.sub(r"&(?!#?\w+;)", "&amp;", decode(data).lstrip())
-    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
-    root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
-    if root is None or str(root.tag).lower() != "opml":
-        raise InputError("not an OPML file")
+    with naming(name):
+        # Exports often leave the ampersands of URLs unescaped.
+        markup = re.sub(r"&(?!#?\w+;)", "&amp;", Content(file, name).text(MAX_MARKUP_BYTES).lstrip())
+        parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
+        root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
+        if root is None or str(root.tag).lower() != "opml":
+            raise InputError("not an OPML file")
     urls = (url.strip() for node in root.iter("outline") for name, url in node.items() if name.lower() == "xmlurl")
     return list(dict.fromkeys(filter(None, urls)))
 

@@ -110,6 +110,8 @@ def _kind(content: Content, header: Header) -> str:
         return "office"
     _refuse_binary(content)
     opening, suffix = content.opening, content.suffix
+    if suffix in (".docx", ".xlsx") and not opening:
+        raise InputError("the file is empty")
     if suffix in (".docx", ".xlsx"):
         raise InputError(f"the file is damaged, or is not really {suffix[1:]}")
     if suffix in _KIND_OF_SUFFIX:

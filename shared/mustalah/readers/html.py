@@ -11,6 +11,9 @@ from mustalah.errors import InputError
 from mustalah.readers.dates import parse_date
 from mustalah.readers.links import resolve
 
+# Importing trafilatura warns about an optional part of its downloader, which we don't use.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+
 _BLOCK = re.compile(r"p|br|hr|h[1-6]|div|li|[oud]l|d[dt]|t[dhr]|pre|blockquote|fig\w+|article|section|header|footer")
 _UNSEEN = ("script", "style", "noscript", "template", "iframe", "svg", "head")
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
@@ -33,8 +36,7 @@ def fragment_text(fragment: str) -> str:
 
 def main_text(page: str) -> str:
     """A page's article without its menus, adverts and readers' comments. Empty if it has none."""
-    with warnings.catch_warnings(action="ignore"):  # About optional parts of its downloader, which we don't use.
-        import trafilatura
+    import trafilatura
 
     return trafilatura.extract(page, include_comments=False) or ""
 

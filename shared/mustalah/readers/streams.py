@@ -73,7 +73,8 @@ class Content:
 
     def utf8_lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that aren't blank, numbered. One of `MAX_LINE_BYTES` was cut short."""
-        lines = self._byte_lines() if self.encoding == "utf_8_sig" else self._recoded_lines()
+        old_mac = b"\r" in self.head and b"\n" not in self.head
+        lines = self._byte_lines() if self.encoding == "utf_8_sig" and not old_mac else self._recoded_lines()
         last = 0
         for number, line in enumerate(lines, 1):
             if not line.isspace():

@@ -41,12 +41,12 @@ class Header:
     """Finds the header among title rows: it names one of `required`, and as many of `known` as any row does."""
 
     def __init__(self, required: Collection[str], known: Collection[str] = ()) -> None:
-        self._required = set(map(column_key, required))
-        self._known = self._required | set(map(column_key, known))
+        self.required = set(map(column_key, required))
+        self._known = self.required | set(map(column_key, known))
 
     def fit(self, cells: Sequence[str]) -> int:
         keys = {column_key(cell) for cell in cells if len(cell) < 100}
-        return len(keys & self._known) if keys & self._required else 0
+        return len(keys & self._known) if keys & self.required else 0
 
     def find(self, rows: Sequence[Sequence[str]]) -> int:
         fits = [self.fit(cells) for cells in rows]
@@ -86,6 +86,7 @@ def rows_under_header(
     # Of two columns with one name, the first counts.
     columns = {key: index for index, key in reversed(list(enumerate(keys))) if key}
     columns = dict(sorted(columns.items(), key=lambda column: column[1]))
+    fewest = 1 + min(index for key, index in columns.items() if key in header.required)
     last = position
     for number, cells in enumerate(chain(top[position + 1 :], rows), position + 2):
         if isinstance(cells, str):
@@ -99,9 +100,11 @@ def rows_under_header(
         elif separator and _filled(cells[len(keys) :]):
             cause = f"has {len(cells)} cells under a header of {len(keys)}; put cells that hold {separator!r} in quotes"
             yield Row(number, {}, cause, sheet)
+        elif separator and len(cells) < fewest:
+            yield Row(number, {}, f"ends after {len(cells)} of the header's {len(keys)} cells", sheet)
         else:
-            cells = cells if separator else cells + [""] * (len(keys) - len(cells))
-            yield Row(number, {key: cells[index] for key, index in columns.items() if index < len(cells)}, "", sheet)
+            cells += [""] * (len(keys) - len(cells))
+            yield Row(number, {key: cells[index] for key, index in columns.items()}, "", sheet)
         last = number
 
 

@@ -1,0 +1,77 @@
+"""How the feeds are doing: each one's state in Redis, and figures over them all for `/metrics`."""
+
+import asyncio
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from redis import RedisError
+
+from mustalah.columns import pack, unpack
+from mustalah_services.runtime.calls.feeds import HEALTH_KEY, Health, Subscription
+from mustalah_services.runtime.connections import AsyncRedis
+from mustalah_services.runtime.presence import Figure
+
+POLL_OUTCOMES = "changed", "unchanged", "status", "timeout", "network", "refused", "too_large", "unreadable", "internal"
+PAGE_OUTCOMES = "fetched", "summary_kept"
+
+_WRITE_GAP_SECONDS = 0.1
+
+
+@dataclass
+class Tally:
+    """Counts since the service started. No label names a feed, so there are as few series for any number of them."""
+
+    polls: dict[str, int] = field(default_factory=lambda: dict.fromkeys(POLL_OUTCOMES, 0))
+    pages: dict[str, int] = field(default_factory=lambda: dict.fromkeys(PAGE_OUTCOMES, 0))
+    articles: int = 0
+    refusals: int = 0
+
+    def figures(self, feeds: Collection[Health]) -> Iterator[Figure]:
+        states = ["failing" if feed.failures else "ok" if feed.last_poll else "new" for feed in feeds]
+        for state in ("ok", "failing", "new"):
+            yield Figure("mustalah_feeds", "Feeds, by how their last poll went.", states.count(state), {"state": state})
+        for outcome, count in self.polls.items():
+            yield Figure("mustalah_feed_polls_total", "Polls of feeds.", count, {"outcome": outcome})
+        for outcome, count in self.pages.items():
+            yield Figure("mustalah_feed_pages_total", "Pages wanted for summaries.", count, {"outcome": outcome})
+        yield Figure("mustalah_feed_articles_total", "New or edited articles queued from feeds.", self.articles)
+        yield Figure("mustalah_feed_refusals_total", "Times that entries had to wait to be accepted.", self.refusals)
+        lags = (time.time() - feed.next_poll.timestamp() for feed in feeds if feed.next_poll)
+        yield Figure("mustalah_feed_lag_seconds", "How late the most overdue poll is.", max([0, *lags]))
+
+
+class HealthBook:
+    """Writes changes in batches, since Redis syncs each write to disk."""
+
+    def __init__(self, redis: AsyncRedis) -> None:
+        self._redis = redis
+        self._unwritten: dict[str, Health] = {}
+        self._changed = asyncio.Event()
+
+    def report(self, subscription: Subscription, health: Health) -> None:
+        self._unwritten[subscription.key] = health
+        self._changed.set()
+
+    async def load(self, keys: list[str]) -> list[Health]:
+        stored = await self._redis.hmget(HEALTH_KEY, keys) if keys else []
+        return [unpack(packed, Health) if packed else Health() for packed in stored]
+
+    async def keep_only(self, keys: Collection[str]) -> None:
+        if ended := [key for key in await self._redis.hkeys(HEALTH_KEY) if key.decode() not in keys]:
+            await self._redis.hdel(HEALTH_KEY, *ended)
+
+    async def keep_writing(self) -> None:
+        while await self._changed.wait():
+            await self.flush()
+            await asyncio.sleep(_WRITE_GAP_SECONDS)
+
+    async def flush(self) -> None:
+        self._changed.clear()
+        batch, self._unwritten = self._unwritten, {}
+        try:
+            if batch:
+                await self._redis.hset(HEALTH_KEY, mapping={key: pack(health) for key, health in batch.items()})
+        except RedisError:
+            self._unwritten = batch | self._unwritten
+            self._changed.set()

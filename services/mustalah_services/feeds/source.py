@@ -1,0 +1,91 @@
+"""Reading a feed if it has changed, and finding it first if the user gave a page."""
+
+import asyncio
+from contextlib import suppress
+from hashlib import blake2b
+from http import HTTPStatus
+from typing import NamedTuple
+
+from mustalah.errors import InputError, MustalahError
+from mustalah.readers.feeds import Feed, NotAFeedError, parse_feed
+from mustalah.readers.html import feed_links, main_text, without_title
+from mustalah.readers.links import article_key, resolve
+from mustalah.readers.streams import decode
+from mustalah_services.feeds.fetcher import Fetcher
+from mustalah_services.runtime.calls.feeds import Validators
+from mustalah_services.runtime.outbound import Answer
+
+MAX_ENTRIES = 5000
+
+_LINKS_TRIED = 4
+_USUAL_PATHS = ("/feed", "/rss", "/rss.xml", "/feed.xml", "/atom.xml")
+
+
+class StatusError(MustalahError):
+    def __init__(self, answer: Answer) -> None:
+        phrase = next((status.phrase for status in HTTPStatus if status == answer.status), "")
+        super().__init__(f"the server answered {answer.status} {phrase}".rstrip())
+        self.status, self.retry_after = answer.status, answer.retry_after
+
+
+class Reading(NamedTuple):
+    """`feed` is None if nothing has changed."""
+
+    url: str
+    validators: Validators
+    feed: Feed | None
+
+
+async def read_feed(fetcher: Fetcher, url: str, known: Validators, *, may_be_page: bool) -> Reading:
+    conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
+    answer = await fetcher.feed(url, {name: value for name, value in conditions.items() if value})
+    if answer.status == HTTPStatus.NOT_MODIFIED and known.body:
+        return Reading(url, known, None)
+    if not answer.is_success:
+        raise StatusError(answer)
+    body = blake2b(answer.body, digest_size=16).hexdigest()
+    validators = Validators(answer.headers.get("etag", ""), answer.headers.get("last-modified", ""), body)
+    if body == known.body:
+        return Reading(url, validators, None)
+    try:
+        feed = await asyncio.to_thread(parse_feed, answer.body, answer.url)
+    except NotAFeedError:
+        if not may_be_page:
+            raise
+        return await _discover(fetcher, answer)
+    if len(feed.entries) > MAX_ENTRIES:
+        raise InputError(f"the feed has {len(feed.entries):,} entries; the limit is {MAX_ENTRIES:,}")
+    return Reading(url, validators, feed)
+
+
+async def read_article(fetcher: Fetcher, url: str, title: str) -> str:
+    """The main text of an entry's page. Empty if it can't be had."""
+    with suppress(MustalahError):
+        answer = await fetcher.article(url)
+        # A withdrawn article often redirects to the front page.
+        if answer and answer.is_success and article_key(answer.url) and _is_page(answer):
+            return await asyncio.to_thread(lambda: without_title(main_text(decode(answer.body)), title))
+    return ""
+
+
+async def _discover(fetcher: Fetcher, page: Answer) -> Reading:
+    links = await asyncio.to_thread(lambda: feed_links(decode(page.body), page.url))
+    usual = [resolve(page.url, path) for path in _USUAL_PATHS]
+    cause = ""
+    for url in dict.fromkeys(links[:_LINKS_TRIED] or usual):
+        try:
+            return await read_feed(fetcher, url, Validators(), may_be_page=False)
+        except MustalahError as error:
+            if isinstance(error, StatusError) and error.retry_after:
+                raise
+            cause = cause or f"{url}: {error}"
+    raise InputError(
+        f"the page's feed can't be read ({cause})" if links else "not a feed, nor a page that links to one"
+    )
+
+
+def _is_page(answer: Answer) -> bool:
+    kind = answer.headers.get("content-type", "")
+    return "html" in kind.lower() or answer.body.lstrip(b"\xef\xbb\xbf \t\r\n")[:15].lower().startswith(
+        (b"<!doctype html", b"<html")
+    )

@@ -1,0 +1,101 @@
+"""Subscriptions to feeds."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from msgspec.structs import asdict, replace
+from redis import RedisError
+
+from mustalah.columns import pack, unpack
+from mustalah.errors import NotFoundError
+from mustalah.readers.feeds import digest
+from mustalah_services.runtime.calls.feeds import (
+    DEFAULT_INTERVAL,
+    HEALTH_KEY,
+    SUBSCRIPTIONS_CHANNEL,
+    AddFeed,
+    Feed,
+    GetFeed,
+    Health,
+    ListFeeds,
+    ListSubscriptions,
+    RemoveFeed,
+    Subscription,
+)
+from mustalah_services.statistics.registry import Context, at_start_up, operation
+
+# The name of a kind of record carries the version of its format.
+SUBSCRIPTIONS = "feeds-1"
+
+
+@at_start_up
+def announce_subscriptions(context: Context) -> None:
+    with suppress(RedisError):
+        context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+
+
+@operation
+def add_feed(context: Context, call: AddFeed) -> tuple[Feed, bool]:
+    feed_id = digest(call.corpus, call.url)[:16]
+    with context.lock:
+        if stored := context.store.records.get(SUBSCRIPTIONS, call.corpus, feed_id):
+            subscription = unpack(stored, Subscription)
+        else:
+            context.store.create_corpus(call.corpus)
+            subscription = Subscription(feed_id, call.url, call.corpus, DEFAULT_INTERVAL, datetime.now(UTC))
+        subscription = replace(subscription, interval=call.interval or subscription.interval)
+        context.store.records.put(SUBSCRIPTIONS, call.corpus, feed_id, pack(subscription))
+    context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+    return _described(context, [subscription])[0], stored is None
+
+
+@operation
+def get_feed(context: Context, call: GetFeed) -> Feed:
+    return _described(context, [_find(context, call.id)])[0]
+
+
+@operation
+def list_feeds(context: Context, call: ListFeeds) -> list[Feed]:
+    following = (one for one in _subscriptions(context, call.corpus) if one.id > call.after)
+    return _described(context, sorted(following, key=lambda one: one.id)[: call.limit])
+
+
+@operation
+def remove_feed(context: Context, call: RemoveFeed) -> None:
+    """Its articles stay, and so does the record of them: adding it again brings none twice."""
+    with context.lock:
+        context.store.records.delete(SUBSCRIPTIONS, _find(context, call.id).corpus, call.id)
+    context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+
+
+@operation
+def list_subscriptions(context: Context, call: ListSubscriptions) -> tuple[int, list[Subscription]]:
+    return store_number(context), _subscriptions(context)
+
+
+def store_number(context: Context) -> int:
+    """A restored backup is another file, which has not seen the entries that came after it."""
+    return context.folder.store.stat().st_ino
+
+
+def _subscriptions(context: Context, corpus: str | None = None) -> list[Subscription]:
+    return [unpack(value, Subscription) for _, _, value in context.store.records.list(SUBSCRIPTIONS, corpus)]
+
+
+def _find(context: Context, feed_id: str) -> Subscription:
+    for subscription in _subscriptions(context):
+        if subscription.id == feed_id:
+            return subscription
+    raise NotFoundError(f"there is no feed {feed_id!r}")
+
+
+def _described(context: Context, subscriptions: list[Subscription]) -> list[Feed]:
+    stored = context.ledger.redis.hmget(HEALTH_KEY, [one.key for one in subscriptions]) if subscriptions else []
+    feeds = []
+    for subscription, packed in zip(subscriptions, stored, strict=True):
+        fields = asdict(subscription) | asdict(unpack(packed, Health) if packed else Health())
+        del fields["validators"], fields["store"]
+        found = fields.pop("feed_url")
+        fields.update(url=found or subscription.url, page=subscription.url if found else None)
+        feeds.append(Feed(**fields))
+    return feeds

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.feeds.site import Site
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running
