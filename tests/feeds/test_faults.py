@@ -74,6 +74,14 @@ def test_entries_wait_out_an_outage_although_the_feed_drops_them(monitor, listed
     assert monitor.texts(2) == [FIRST.text, SECOND.text]
 
 
+def test_new_feeds_are_noticed_after_redis_restarts(monitor, listed):
+    killed = monitor.stack.signal("redis")
+    until(lambda: monitor.stack.pids.get("redis", killed) != killed, "a new Redis")
+    monitor.stack.wait_until_ready()
+    monitor.add(listed.put("/after-redis", rss(item(THIRD))))
+    assert monitor.texts(1) == [THIRD.text]
+
+
 def test_a_full_backlog_holds_entries_back_and_loses_none(monitor, listed):
     monitor.stack.signal("tagging", signal.SIGSTOP)
     try:

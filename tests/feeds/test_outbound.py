@@ -3,6 +3,9 @@
 import asyncio
 import gzip
 import itertools
+import shutil
+import ssl
+import subprocess
 import time
 from email.utils import formatdate
 from ipaddress import ip_address
@@ -11,6 +14,7 @@ import pytest
 
 from mustalah.errors import InputError
 from mustalah_services.feeds.fetcher import LANE_WIDTH, MOST_POLLS, Fetcher
+from mustalah_services.runtime import outbound
 from mustalah_services.runtime.outbound import Outbound, OutboundError, is_public, parse_url
 from tests.feeds.site import Site
 
@@ -69,6 +73,24 @@ def test_each_redirect_is_checked(site):
     assert refusal(site.put("/b", status=302, headers={"Location": "file:///a"})) == "refused"
     assert refusal(site.put("/loop", status=301, headers={"Location": "/loop"})) == "network"
     assert request(site.put("/c", status=308, headers={"Location": "d#top"})).url == f"{site.url}/d"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_https_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    site = Site()
+    site.socket = context.wrap_socket(site.socket, server_side=True)
+    with site:
+        site.put("/a", "نص")
+        url = f"https://localhost:{site.server_port}/a"
+        assert refusal(url) == "network"
+        monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=certificate))
+        assert request(url).body == "نص".encode()
+        assert refusal(url.replace("localhost", "127.0.0.1")) == "network"
 
 
 def test_a_post_carries_its_body_and_is_not_redirected(site):

@@ -90,6 +90,14 @@ def test_sloppy_xml_is_read_and_a_cut_entry_is_dropped():
     assert [entry.text for entry in parse_feed(feed[:-300].encode()).entries] == [FIRST.text, SECOND.text]
 
 
+@pytest.mark.parametrize("flaw", [b"\xd8", b"&#55357;&#56832;", b"&#x99999999;", b"\x0b", b"&nbsp;"])
+def test_a_flaw_in_one_entry_costs_no_other(flaw):
+    feed = rss(item(FIRST, summary="ملخص FLAW"), item(SECOND)).encode().replace(b"FLAW", flaw)
+    flawed, sound = parse_feed(b"Notice: stray output\n" + feed).entries
+    assert flawed.text.startswith("ملخص")
+    assert sound.text == SECOND.text
+
+
 def test_a_feed_can_name_no_file_and_expand_no_entity(tmp_path):
     local = tmp_path / "local.xml"
     local.write_text(rss(item(FIRST)), encoding="utf-8")

@@ -114,6 +114,10 @@ def test_a_bad_line_fails_alone(line, cause):
     assert cause in failure.error
 
 
+def test_a_repaired_line_may_hold_deep_lists():
+    assert read('{"text": "\\ud800", "x": ' + "[" * 600 + "]" * 600 + "}", "a.jsonl")[0].text == "\ufffd"
+
+
 @pytest.mark.parametrize("first", ["not json", "[1, 2]", '{"text": '])
 def test_a_bad_first_line_fails_alone(first):
     assert read(f"{first}\n{json_lines()}", "a.jsonl")[1:] == SAMPLE

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -147,10 +148,8 @@ class Poller:
         is_whole = len(document.text) < len(text) <= MAX_DOCUMENT_CHARACTERS - len(document.title)
         document.text, offer.text = (text, "whole") if is_whole else (document.text, "summary")
         self._shared.tally.pages["fetched" if is_whole else "summary_kept"] += 1
-        try:
+        with suppress(SubscriptionEndedError):
             await self._offer([offer])
-        except SubscriptionEndedError:
-            return
         del self._pages[document.id]
         self._report()
 

@@ -10,7 +10,7 @@ from mustalah.errors import InputError, MustalahError
 from mustalah.readers.feeds import Feed, NotAFeedError, parse_feed
 from mustalah.readers.html import feed_links, main_text, without_title
 from mustalah.readers.links import article_key, resolve
-from mustalah.readers.streams import decode
+from mustalah.readers.streams import decode_markup
 from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.runtime.calls.feeds import Validators
 from mustalah_services.runtime.outbound import Answer
@@ -64,12 +64,12 @@ async def read_article(fetcher: Fetcher, url: str, title: str) -> str:
         answer = await fetcher.article(url)
         # A withdrawn article often redirects to the front page.
         if answer and answer.is_success and article_key(answer.url) and _is_page(answer):
-            return await asyncio.to_thread(lambda: without_title(main_text(decode(answer.body)), title))
+            return await asyncio.to_thread(lambda: without_title(main_text(decode_markup(answer.body)), title))
     return ""
 
 
 async def _discover(fetcher: Fetcher, page: Answer) -> Reading:
-    links = await asyncio.to_thread(lambda: feed_links(decode(page.body), page.url))
+    links = await asyncio.to_thread(lambda: feed_links(decode_markup(page.body), page.url))
     usual = [resolve(page.url, path) for path in _USUAL_PATHS]
     cause = ""
     for url in dict.fromkeys(links[:_LINKS_TRIED] or usual):

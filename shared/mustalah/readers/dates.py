@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -24,6 +25,9 @@ _MONTH_NAMES = (
     "ديسمبر|كانون الاول|كانون اول|دجنبر|دجمبر|december|dec|decembre",
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split("|")}
+_WEEKDAY_NAMES = "mon اثنين", "tue ثلاثاء", "wed اربعاء", "thu خميس", "fri جمعه", "sat سبت", "sun احد"
+_WEEKDAYS = {name: number for number, names in enumerate(_WEEKDAY_NAMES) for name in names.split()}
+_WEEKDAY = rf"\b(?:ال)?({'|'.join(_WEEKDAYS)})"
 # AST is Arabia's and GST the Gulf's here.
 _ZONE_NAMES = {
     0: "z ut utc gmt wet غرينتش غرينيتش جرينتش",
@@ -94,7 +98,7 @@ def parse_date(value: object) -> datetime | None:
 
 def _from_text(text: str) -> datetime | None:
     # Python takes any character between date and time, so it would read the zone of 2026-11-18+03:00 as a time.
-    if text[4:5] == "-" and text[10:11] in "T ":
+    if text[4:5] == text[7:8] == "-" and text[10:11] in "T ":
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -145,7 +149,20 @@ def _find_day(text: str) -> tuple[int, int, int] | None:
         if len(match["year"]) == 2:
             year += 2000 if year < 70 else 1900
         if year in YEARS:
-            return year, _MONTHS.get(match["month"]) or int(match["month"]), int(match["day"])
+            month, day = _MONTHS.get(match["month"]) or int(match["month"]), int(match["day"])
+            weekday = re.search(_WEEKDAY, text[: match.start()])
+            if weekday and match["month"].isdigit() and match.start("day") == match.start():
+                return _falling_on(_WEEKDAYS[weekday[1]], year, month, day)
+            return year, month, day
+    return None
+
+
+def _falling_on(weekday: int, year: int, month: int, day: int) -> tuple[int, int, int] | None:
+    """A weekday settles whether the day or the month comes first."""
+    for reading in ((year, month, day), (year, day, month)):
+        with suppress(ValueError):
+            if date(*reading).weekday() == weekday:
+                return reading
     return None
 
 
@@ -154,6 +171,8 @@ def _zone(clock: re.Match[str], after: str) -> tzinfo | None:
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(offset if clock["sign"] == "+" else -offset)
+    if named := re.search(r"\b(africa|america|asia|europe)/[a-z_]+", after):
+        return ZoneInfo(named[0].title())
     words = re.findall(r"[^\W\d]+", after)
     for word in words:
         if word in _ZONE_HOURS:

@@ -16,7 +16,7 @@ from mustalah.readers.json_files import parse_json
 from mustalah.readers.limits import MAX_MARKUP_BYTES
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Records
-from mustalah.readers.streams import Content, decode, naming, repaired
+from mustalah.readers.streams import Content, decode_markup, naming, repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
@@ -26,7 +26,7 @@ FULL_TEXT_WORDS = 100
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([a-zA-Z][\w:.-]*)", re.DOTALL)
 _FEED_ROOTS = ("rss", "feed", "rdf")
 _TRAILS_OFF = re.compile(r"(\.\.\.|…|المزيد|read more|continue reading)\W*$|\[(…|\.\.\.)\]", re.IGNORECASE)
-_ENTITY_DECLARATION = re.compile(r"<!ENTITY[^<>]*>")
+_CHARACTER_REFERENCE = re.compile(r"&#(?:[xX]([0-9a-fA-F]{4,20})|([0-9]{5,20}));")
 
 
 class NotAFeedError(InputError):
@@ -54,7 +54,7 @@ class Feed(Struct):
 
 def parse_feed(data: bytes, url: str = "") -> Feed:
     """`url` is where it came from, for its relative links."""
-    text = decode(data).lstrip()
+    text = decode_markup(data).lstrip()
     if is_xml_feed(text):
         return xml_feed(text, url)
     value = parse_json(text.encode(errors="replace")) if text.startswith("{") else None
@@ -64,15 +64,16 @@ def parse_feed(data: bytes, url: str = "") -> Feed:
 
 
 def is_xml_feed(markup: str) -> bool:
-    root = next((match[1] for match in _ROOT.finditer(markup[:100_000]) if match[1]), "")
-    return root.lower().rpartition(":")[2] in _FEED_ROOTS
+    root = _root(markup)
+    return root is not None and root[1].lower().rpartition(":")[2] in _FEED_ROOTS
 
 
 def xml_feed(markup: str, url: str = "") -> Feed:
     import feedparser
 
-    # A feed has no use for entities of its own, and they can make a small file expand without end.
-    data = _ENTITY_DECLARATION.sub("", markup.lstrip()).encode(errors="replace")
+    # What stands before the root goes: stray output, a wrong encoding, and entities that could expand without end.
+    root = _root(markup)
+    data = _CHARACTER_REFERENCE.sub(_sound_reference, markup[root.start() if root else 0 :]).encode(errors="replace")
     try:
         # Given bytes or a string, feedparser would try them as a path or a URL.
         parsed = feedparser.parse(
@@ -122,7 +123,7 @@ def read_opml(file: IO[bytes], name: str) -> list[str]:
     """The feeds of an OPML file, through all its folders."""
     with naming(name):
         # Exports often leave the ampersands of URLs unescaped.
-        markup = re.sub(r"&(?!#?\w+;)", "&amp;", Content(file, name).text(MAX_MARKUP_BYTES).lstrip())
+        markup = re.sub(r"&(?!#?\w+;)", "&amp;", decode_markup(Content(file, name).read(MAX_MARKUP_BYTES)).lstrip())
         parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
         root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
         if root is None or str(root.tag).lower() != "opml":
@@ -133,6 +134,16 @@ def read_opml(file: IO[bytes], name: str) -> list[str]:
 
 def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def _root(markup: str) -> re.Match[str] | None:
+    return next((match for match in _ROOT.finditer(markup[:100_000]) if match[1]), None)
+
+
+def _sound_reference(reference: re.Match[str]) -> str:
+    """An emoji written as two surrogates would make feedparser give up on the whole feed."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return "\ufffd" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
 
 def _xml_entry(item: Any, base: str) -> Entry:

@@ -8,7 +8,7 @@ from mustalah.errors import InputError
 from mustalah.readers.json_files import LINES_SUFFIXES, read_json
 from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_MARKUP_BYTES
 from mustalah.readers.records import FIELD_KEYS, Records, missing_text, text_columns
-from mustalah.readers.streams import Content, naming, repaired
+from mustalah.readers.streams import Content, decode_markup, naming, repaired
 from mustalah.readers.tables import SEPARATORS, Header, NoHeaderError, Row, read_delimited, separator_fit
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -28,7 +28,7 @@ _SIGNATURES = {
 }
 _SIGNATURE_PATTERNS = {kind: re.compile(pattern, re.DOTALL) for kind, pattern in _SIGNATURES.items()}
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:)", re.IGNORECASE)
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ar", ".utf8")
 _KIND_OF_SUFFIX = {
@@ -96,7 +96,7 @@ def read_content(content: Content, records: Records) -> Iterator[Document | Fail
         case "markup":
             from mustalah.readers import feeds, html
 
-            markup = content.text(MAX_MARKUP_BYTES)
+            markup = decode_markup(content.read(MAX_MARKUP_BYTES))
             if feeds.is_xml_feed(markup):
                 return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
             article = html.saved_page(markup, is_html=content.suffix in (".html", ".htm", ".xhtml"))

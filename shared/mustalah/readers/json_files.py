@@ -1,6 +1,7 @@
 """JSON Lines, streamed, and JSON files, read whole."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -15,11 +16,14 @@ from mustalah.text.documents import Document
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 
+_ARRAY = re.compile(r"\s*\[\s*\{")
 _decode = msgspec.json.Decoder().decode
 
 
 def read_json(content: Content, records: Records) -> Iterator[Document | Failure]:
     """Either layout is found under either name."""
+    if _ARRAY.match(content.opening):  # Often on one line, longer than a line may be.
+        return _read_whole(content.read(MAX_FILE_BYTES).decode(content.encoding).encode(), records)
     lines = content.utf8_lines()
     first = list(islice(lines, 1))
     if first and _starts_json_lines(first[0][1].strip(), content):
@@ -27,7 +31,7 @@ def read_json(content: Content, records: Records) -> Iterator[Document | Failure
     second = list(islice(lines, 1))
     if second and first[0][1].rstrip().endswith((b"}", b"]")) and second[0][1].startswith(b"{"):
         return _read_lines(chain(first, second, lines), records)
-    return _read_whole(chain(first, second, lines), records)
+    return _read_whole(_joined(chain(first, second, lines)), records)
 
 
 def parse_json(data: bytes | bytearray) -> object:
@@ -65,7 +69,7 @@ def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterato
         yield convert(record, number)
 
 
-def _read_whole(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Document | Failure]:
+def _joined(lines: Iterable[tuple[int, bytes]]) -> bytearray:
     data = bytearray()
     last = 0
     for number, line in lines:
@@ -75,6 +79,10 @@ def _read_whole(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterato
         last = number
         if len(data) > MAX_FILE_BYTES:
             raise InputError(too_large("the file", MAX_FILE_BYTES) + "; save it as JSON Lines, which has no size limit")
+    return data
+
+
+def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Document | Failure]:
     value = parse_json(data)
     del data
     if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version")):

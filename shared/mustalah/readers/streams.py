@@ -60,7 +60,11 @@ class Content:
         return data
 
     def text(self, limit: int) -> str:
-        return decode(self.read(limit))
+        data = self.read(limit)
+        try:
+            return data.decode(encoding_of(data))
+        except UnicodeDecodeError as error:
+            raise InputError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
 
     def lines(self) -> Iterator[str]:
         """Lines with their ends. Bytes that don't decode become lone surrogates, so that their row can fail alone."""
@@ -111,11 +115,9 @@ def encoding_of(data: bytes) -> str:
     return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
-def decode(data: bytes) -> str:
-    try:
-        return data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        raise InputError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
+def decode_markup(data: bytes) -> str:
+    """Sites cut their teasers in the middle of a character, which must not cost the whole feed or page."""
+    return data.decode(encoding_of(data), "replace")
 
 
 def repaired(value: Any) -> Any:
@@ -123,7 +125,7 @@ def repaired(value: Any) -> Any:
     if isinstance(value, str):
         return SURROGATE.sub("\ufffd", value)
     if isinstance(value, list):
-        return [repaired(item) for item in value]
+        return [repaired(item) if isinstance(item, str) else item for item in value]
     return value
 
 

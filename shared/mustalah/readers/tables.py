@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -111,10 +110,10 @@ def rows_under_header(
 def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
     """Split lines into rows. A stray quote spoils its own line at most, not the rows that it would swallow."""
     taken: list[str] = []
-    returned: deque[str] = deque()
+    returned: list[str] = []
 
     def supply() -> Iterator[str]:
-        while line := returned.popleft() if returned else next(lines, ""):
+        while line := returned.pop() if returned else next(lines, ""):
             taken.append(line)
             yield line
 
@@ -125,19 +124,26 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
     while True:
         taken.clear()
         try:
-            cells: list[str] | str | None = next(rows, None)
+            cells = next(rows, None)
         except csv.Error:
-            returned.extendleft(reversed(taken[1:]))
-            del taken[1:]
+            if len(taken) > 1:  # The line where the reader stumbled may well start a sound row.
+                returned.append(taken.pop())
             rows = reader()
-            cells = _split_loosely(taken[0].rstrip("\r\n"), separator)
+            yield from (
+                _split_loosely(line.rstrip("\r\n"), separator) if _is_text(line) else NOT_TEXT for line in taken
+            )
+            continue
         if cells is None:
             return
-        try:
-            "".join(taken).encode()
-        except UnicodeEncodeError:
-            cells = NOT_TEXT
-        yield cells
+        yield cells if all(map(_is_text, taken)) else NOT_TEXT
+
+
+def _is_text(line: str) -> bool:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _split_loosely(line: str, separator: str) -> list[str] | str:
