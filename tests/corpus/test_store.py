@@ -218,7 +218,7 @@ def test_a_backup_taken_while_writing_is_one_moment(store, tmp_path):
 def test_other_files_are_refused(tmp_path):
     Store(tmp_path / "newer").close()
     with duckdb.connect(tmp_path / "newer") as connection:
-        connection.execute("UPDATE store SET format = format + 1")
+        connection.execute("UPDATE meta SET format = format + 1")
     with duckdb.connect(tmp_path / "foreign") as connection:
         connection.execute("CREATE TABLE other (n INTEGER)")
     (tmp_path / "text").write_text("not a database" * 1000)

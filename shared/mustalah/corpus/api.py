@@ -11,9 +11,9 @@ from warnings import warn
 
 from mustalah.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
 from mustalah.corpus.answers import Term, Trend
-from mustalah.corpus.commits import Commit, Slot
+from mustalah.corpus.commits import Commit, Prepared, Slot
 from mustalah.corpus.explorer import Explorer, check_term_options, check_top
-from mustalah.corpus.rows import Prepared, prepare
+from mustalah.corpus.rows import prepare
 from mustalah.corpus.selection import Filters, select
 from mustalah.corpus.stop_lists import StopList
 from mustalah.corpus.store import Store

@@ -1,5 +1,7 @@
 """The compressed parts of a stored document: its text, its result and how its words were split."""
 
+import codecs
+import json
 import re
 import threading
 from collections.abc import Sequence
@@ -16,17 +18,28 @@ from mustalah.tagging.protocol import Tagged
 from mustalah.text.documents import Document
 from mustalah.text.tokens import tokenize
 
+_CODE_PAGE, _JSON_ESCAPES = "cp1256", "mustalah.json-escapes"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKEN = np.dtype([(name, "u1") for name in ("clitics", "word_starts", "stem_starts", "traits")] + [("lemma", "<u4")])
 
 
-class _Codecs(threading.local):
+class _Zstandard(threading.local):
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1).compress
         self.decompress = zstandard.ZstdDecompressor().decompress
 
 
-codecs = _Codecs()
+_zstandard = _Zstandard()
+
+
+def pack_json(value: object) -> bytes:
+    """JSON in an Arabic code page, with escapes for the rest: it compresses to three quarters of what UTF-8 does."""
+    return _zstandard.compress(msgspec.json.encode(value).decode().encode(_CODE_PAGE, _JSON_ESCAPES))
+
+
+def unpack_json(packed: bytes) -> bytes:
+    """The JSON as UTF-8."""
+    return _zstandard.decompress(packed).decode(_CODE_PAGE).encode()
 
 
 def storable(text: str) -> str:
@@ -41,7 +54,7 @@ def identity(name: str) -> int:
 
 def pack_document(document: Document) -> bytes:
     try:
-        return codecs.compress(msgspec.msgpack.encode(document))
+        return pack_json(document)
     except UnicodeEncodeError:
         texts = {name: storable(text) for name, text in msgspec.structs.asdict(document).items() if type(text) is str}
         labels = [storable(label) for label in document.keyphrases]
@@ -49,12 +62,14 @@ def pack_document(document: Document) -> bytes:
 
 
 def unpack_document(body: bytes) -> Document:
-    return _decode_document(codecs.decompress(body))
+    return _decode_document(unpack_json(body))
 
 
-def token_lemmas(tagged: Tagged) -> Array:
-    """32 bits of each token's lemma, or 0, which costs no disk, where the lemma is the stem."""
-    return np.where(tagged.lemmas == tagged.stems, 0, tagged.lemmas).astype(np.uint32)
+def token_lemmas(candidates: Candidates) -> Array:
+    """32 bits of each token's lemma, or 0, which costs no disk, where it is the key's word or no phrase needs it."""
+    lemmas, in_phrase = candidates.tagged.lemmas, np.zeros(len(candidates.words), np.bool_)
+    in_phrase[candidates.lasts] = True
+    return np.where(in_phrase & (lemmas != candidates.words), lemmas, 0).astype(np.uint32)
 
 
 def pack_analyses(candidates: Candidates) -> list[bytes]:
@@ -62,8 +77,8 @@ def pack_analyses(candidates: Candidates) -> list[bytes]:
     tagged = candidates.tagged
     rows = np.empty(len(tagged.tokens), _TOKEN)
     rows["clitics"], rows["word_starts"], rows["stem_starts"] = tagged.clitics, tagged.word_starts, tagged.stem_starts
-    rows["traits"], rows["lemma"] = candidates.traits, token_lemmas(tagged)
-    return [codecs.compress(rows[start:end].tobytes()) for start, end in pairwise(tagged.tokens.document_bounds)]
+    rows["traits"], rows["lemma"] = candidates.traits, token_lemmas(candidates)
+    return [_zstandard.compress(rows[start:end].tobytes()) for start, end in pairwise(tagged.tokens.document_bounds)]
 
 
 def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
@@ -72,7 +87,7 @@ def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
     Its `tagged.lemmas` are those of `token_lemmas`.
     """
     documents = [unpack_document(body) for body in bodies]
-    rows = np.frombuffer(b"".join(map(codecs.decompress, analyses)), _TOKEN)
+    rows = np.frombuffer(b"".join(map(_zstandard.decompress, analyses)), _TOKEN)
     clitics, word_starts, stem_starts, traits, lemmas = (rows[name].copy() for name in _TOKEN.names or ())
     no_bytes, no_ints, no_hashes = np.empty(0, np.uint8), np.empty(0, np.int32), np.empty(0, np.uint64)
     tagged = Tagged(
@@ -85,4 +100,10 @@ def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
     )  # fmt: skip
 
 
-_decode_document = msgspec.msgpack.Decoder(Document).decode
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_JSON_ESCAPES, _escape)
+_decode_document = msgspec.json.Decoder(Document).decode

@@ -1,13 +1,18 @@
 """What is handed to the store, and what it hands back."""
 
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 from msgspec import Raw, Struct
 
-from mustalah.corpus.rows import Prepared
+from mustalah.columns import Array, Bytes, Ints
 from mustalah.errors import MustalahError
 from mustalah.text.documents import Document
+
+# The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
+Kind = Literal["phrases", "words", "keyphrases"]
+KINDS: tuple[Kind, ...] = ("phrases", "words", "keyphrases")
 
 
 class StoreError(MustalahError):
@@ -18,6 +23,35 @@ class FingerprintError(MustalahError):
     """Documents were analysed otherwise than the corpus that they are for, so their keys would not match."""
 
     corpus = ""
+
+
+class Occurrences(Struct):
+    """A row for each occurrence, in order of document."""
+
+    counts: Ints  # Per document: how many rows it has.
+    keys: Array  # Signed, as are all the hashes in the store.
+    spots: Ints
+    marks: Ints
+    edges: Bytes  # Only phrases have any.
+
+
+class Prepared(Struct):
+    """A batch as the store keeps it. All but `occurrences` have a row for each document."""
+
+    identities: Array
+    published: Array  # Microseconds, or UNDATED.
+    topics: list[str]
+    labelled: Array  # Whether the topic was given, not predicted.
+    sources: list[str]
+    words: Array
+    signatures: Array  # Reprints of one article agree in at least one of these columns.
+    bodies: list[bytes]
+    analyses: list[bytes]
+    results: list[bytes]
+    occurrences: dict[Kind, Occurrences]
+
+    def __len__(self) -> int:
+        return len(self.bodies)
 
 
 class Slot(Struct, gc=False):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mustalah.columns import Array
+from mustalah.corpus.commits import Kind
 from mustalah.corpus.database import Columns
 from mustalah.corpus.rollups import ROLLED_KINDS, SUMMED, as_totals, rolled, tracked
-from mustalah.corpus.rows import Kind
 from mustalah.corpus.view import View
 
 

@@ -16,6 +16,8 @@ from mustalah.corpus.schema import FORMAT_VERSION, TABLES
 
 Columns = dict[str, Array]
 
+# A checkpoint rewrites each table's last row group. At DuckDB's usual size that is hundreds of megabytes of text.
+_ROW_GROUP = 32_768
 _PARAMETER = re.compile(r"\$(\w+)")
 
 
@@ -50,18 +52,18 @@ class Database:
         self.lock = threading.RLock()
         settings: dict[str, Any] = {
             "memory_limit": memory,
-            "checkpoint_threshold": "128MB",
+            "checkpoint_threshold": "64MB",
             "storage_compatibility_version": "v1.4.0",
-            "autoinstall_known_extensions": False,
+            "temp_directory": f"{path.absolute()}.tmp",
             "python_enable_replacements": False,
         }
-        self._connection = _connect(path, config=settings)
+        self._connection = _connect(path, f"ROW_GROUP_SIZE {_ROW_GROUP}", settings)
         try:
             with self.write() as transaction:
                 if not transaction.rows("SHOW TABLES"):
                     for table, columns in TABLES.items():
                         transaction.rows(f"CREATE TABLE {table} ({columns})")
-                    transaction.rows(f"INSERT INTO store VALUES ({FORMAT_VERSION}, 0, 0)")
+                    transaction.rows(f"INSERT INTO meta VALUES ({FORMAT_VERSION}, 0, 0)")
                 _check_format(transaction, path)
         except StoreError:
             self.close()
@@ -70,14 +72,14 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         with self._connection.cursor() as cursor:
-            cursor.begin()
+            cursor.execute("USE store; BEGIN")
             yield Transaction(cursor)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of it is on disk when the block ends, or none of it: closing a cursor rolls it back."""
         with self.lock, self._connection.cursor() as cursor:
-            cursor.begin()
+            cursor.execute("USE store; BEGIN")
             yield Transaction(cursor)
             cursor.commit()
 
@@ -87,12 +89,10 @@ class Database:
         partial.unlink(missing_ok=True)
         alias = f"backup_{threading.get_ident()}"
         with self._connection.cursor() as cursor:
-            source = Transaction(cursor).value("SELECT current_database()").replace('"', '""')
-            target = str(partial).replace("'", "''")
             try:
-                cursor.execute(f"ATTACH '{target}' AS {alias} (TYPE duckdb)")
+                cursor.execute(_attach(partial, alias, f"ROW_GROUP_SIZE {_ROW_GROUP}"))
                 partial.chmod(0o600)
-                cursor.execute(f'COPY FROM DATABASE "{source}" TO {alias}')
+                cursor.execute(f"COPY FROM DATABASE store TO {alias}")
                 cursor.execute(f"DETACH {alias}")
                 partial.replace(path)
             except duckdb.IOException as error:
@@ -109,7 +109,7 @@ class Database:
 
 def check_store(path: Path) -> None:
     """Raise `StoreError` unless the file is a store that this version can open."""
-    with _connect(path, read_only=True) as connection:
+    with _connect(path, "READ_ONLY", {}) as connection:
         _check_format(Transaction(connection), path)
 
 
@@ -125,17 +125,26 @@ def objects(values: Sequence[str] | Sequence[bytes]) -> Array:
     return np.array(values, dtype=object)
 
 
-def _connect(path: Path, **options: Any) -> duckdb.DuckDBPyConnection:
+def _attach(path: Path, name: str, option: str) -> str:
+    """ATTACH takes no parameters."""
+    quoted = str(path.absolute()).replace("'", "''")
+    return f"ATTACH '{quoted}' AS {name} (TYPE duckdb, {option})"
+
+
+def _connect(path: Path, option: str, settings: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, **settings})
     try:
-        return duckdb.connect(path.absolute(), **options)
+        connection.execute(f"{_attach(path, 'store', option)}; USE store")
     except duckdb.Error as error:
-        reason = "another process is using it" if "lock" in str(error) else str(error)
+        connection.close()
+        reason = "another process is using it" if "set lock" in str(error) else str(error)
         raise StoreError(f"cannot open the store {path}: {reason}") from error
+    return connection
 
 
 def _check_format(transaction: Transaction, path: Path) -> None:
     try:
-        found = transaction.value("SELECT format FROM store")
+        found = transaction.value("SELECT format FROM meta")
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         raise StoreError(f"{path} is not a Mustalah store") from error
     if found > FORMAT_VERSION:

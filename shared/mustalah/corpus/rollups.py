@@ -5,12 +5,13 @@ exact totals, by topic and form, for each key that occurs more than `ceiling` ti
 is provably rarer than that, so a query knows when the rollup is enough and when it must count occurrences.
 """
 
+from mustalah.corpus.commits import Kind
 from mustalah.corpus.database import Columns, Transaction
-from mustalah.corpus.rows import FIRST, FORM_SHIFT, OPEN_END, OPEN_START, SPOT_BITS, Kind
+from mustalah.corpus.rows import FORM_SHIFT, SPOT_BITS
+from mustalah.corpus.schema import TOTALS
 from mustalah.corpus.view import View
 
 ROLLED_KINDS: tuple[Kind, ...] = ("phrases", "words")
-TOTALS = ("frequency", "documents", "open_starts", "open_ends", "wholes")
 
 # A merge reads every occurrence once, so it waits until the corpus has grown by a share: the cost per word stays flat.
 LEAST_WORDS, LEAST_SHARE = 1_500_000, 0.05
@@ -24,10 +25,8 @@ SUMMED = ", ".join([*(f"sum({total})::BIGINT AS {total}" for total in TOTALS), "
 def as_totals(rows: str, columns: str = "", retracted: bool = False) -> str:
     """SQL for occurrences in the shape of the rollup's rows. An example is a document over a spot."""
     sign, example = ("-", "NULL") if retracted else ("", f"doc << {SPOT_BITS} | spot")
-    return f"""SELECT {columns} key, marks >> {FORM_SHIFT} AS form, {sign}1 AS frequency,
-        {sign}(marks & {FIRST}) AS documents, {sign}(marks & {OPEN_START} > 0)::INTEGER AS open_starts,
-        {sign}(marks & {OPEN_END} > 0)::INTEGER AS open_ends,
-        {sign}(marks & {OPEN_START | OPEN_END} = 0)::INTEGER AS wholes, {example} AS example FROM {rows}"""
+    totals = ", ".join(f"{sign}({added}) AS {total}" for total, added in TOTALS.items())
+    return f"SELECT {columns} key, marks >> {FORM_SHIFT} AS form, {totals}, {example} AS example FROM {rows}"
 
 
 def tracked(view: View, kind: Kind) -> str:

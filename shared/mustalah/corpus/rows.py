@@ -1,34 +1,32 @@
 """Turning an analysed batch into the store's rows. It needs no store, so any worker can do it."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 
 from mustalah.candidates import batch
 from mustalah.candidates.batch import Candidates
-from mustalah.columns import Array, Ints, owners
-from mustalah.corpus.bodies import codecs, identity, pack_analyses, pack_document, storable, token_lemmas
+from mustalah.columns import Array, owners
+from mustalah.corpus.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
+from mustalah.corpus.commits import Kind, Occurrences, Prepared
+from mustalah.corpus.edges import find_edges
 from mustalah.corpus.times import to_micros
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
-from mustalah.tagging.protocol import PROPN, X
+from mustalah.tagging.protocol import ADJ, ARTICLE, PROPN, X
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.text.tokens import Tokens
 
-# The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
-Kind = Literal["phrases", "words", "keyphrases"]
-KINDS: tuple[Kind, ...] = ("phrases", "words", "keyphrases")
-
 # An occurrence's marks. The low bits say where it stands, and are summed.
 FIRST, OPEN_START, OPEN_END = 1, 2, 4
 FORM_SHIFT = 3
-# The rest is its form: these flags, under 16 bits of a hash of how it is written.
-STOPPED, COMPOUND, APPOSITION, KEPT, NAME = 1, 2, 4, 8, 16
-_FORM_FLAG_BITS = 5
+# The rest is its form: these flags, under some bits of a hash of how it is written.
+_FORM_FLAG_BITS, _FORM_HASH_BITS = 8, 14
+STOPPED, COMPOUND, APPOSITION, KEPT, NAME, STARTS_WITH_NAME, DEFINITE, ENDS_IN_ADJECTIVE = (
+    1 << bit for bit in range(_FORM_FLAG_BITS)
+)
 
 # An occurrence's spot is its first token in the document, over the number of further tokens.
 SPAN_BITS, SPOT_BITS = 5, 29
@@ -47,34 +45,6 @@ _MARK_OF_FLAG = {
     batch.KEPT: KEPT << FORM_SHIFT,
 }
 _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
-
-
-class Occurrences(Struct):
-    """A row for each occurrence, in order of document."""
-
-    counts: Ints  # Per document: how many rows it has.
-    keys: Array  # Signed, as are all the hashes in the store.
-    spots: Ints
-    marks: Ints
-
-
-class Prepared(Struct):
-    """A batch as the store keeps it. All but `occurrences` have a row for each document."""
-
-    identities: Array
-    published: Array  # Microseconds, or UNDATED.
-    topics: list[str]
-    labelled: Array  # Whether the topic was given, not predicted.
-    sources: list[str]
-    words: Array
-    signatures: Array  # Reprints of one article agree in at least one of these columns.
-    bodies: list[bytes]
-    analyses: list[bytes]
-    results: list[bytes]
-    occurrences: dict[Kind, Occurrences]
-
-    def __len__(self) -> int:
-        return len(self.bodies)
 
 
 def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
@@ -97,7 +67,7 @@ def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
         signatures=_signatures(tokens),
         bodies=[pack_document(document) for document in documents],
         analyses=pack_analyses(candidates),
-        results=[codecs.compress(msgspec.json.encode(msgspec.structs.replace(r, id=storable(r.id)))) for r in results],
+        results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
         occurrences=_occurrences(candidates, results),
     )
 
@@ -114,18 +84,26 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
         return sums
 
     # Any occurrence of a form can then stand for it: all have the same letters, clitics and lemmas.
-    written = candidates.forms * _MIXER + tagged.tokens.forms[firsts] + sum_over_runs(token_lemmas(tagged)).view("u8")
-    forms = (written * _MIXER >> 48).astype(np.int32) << _FORM_FLAG_BITS
-    forms[sum_over_runs((tagged.tags == PROPN) | (tagged.tags == X)) > 0] |= NAME
+    written = (
+        candidates.forms * _MIXER + tagged.tokens.forms[firsts] + sum_over_runs(token_lemmas(candidates)).view("u8")
+    )
+    forms = (written * _MIXER >> 64 - _FORM_HASH_BITS).astype(np.int32) << _FORM_FLAG_BITS
+    is_name = (tagged.tags == PROPN) | (tagged.tags == X)
+    forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]
+    forms |= DEFINITE * (sum_over_runs(tagged.clitics & ARTICLE) > 0) | ENDS_IN_ADJECTIVE * (tagged.tags[lasts] == ADJ)
     marks = forms << FORM_SHIFT | _MARKS[candidates.flags]
     marks[leaders] |= FIRST
 
-    def take(rows: Array) -> Occurrences:
-        rows = rows[lasts[rows] - firsts[rows] < 1 << SPAN_BITS]
-        counts = np.bincount(documents[rows], minlength=len(results)).astype(np.int32)
-        return Occurrences(counts, candidates.keys[phrases[rows]].view(np.int64), spots[rows], marks[rows])
-
     single = candidates.lengths[phrases] == 1
+    edges = find_edges(candidates) * ~single
+    # As in its result, a document with no Arabic has no phrases.
+    countable = (tagged.tokens.count_per_document(ARABIC) > 0)[documents] & (lasts - firsts < 1 << SPAN_BITS)
+
+    def take(rows: Array) -> Occurrences:
+        rows = rows[countable[rows]]
+        counts = np.bincount(documents[rows], minlength=len(results)).astype(np.int32)
+        return Occurrences(counts, candidates.keys[phrases[rows]].view(np.int64), spots[rows], marks[rows], edges[rows])
+
     return {
         "phrases": take(np.flatnonzero(~single)),
         "words": take(np.flatnonzero(single)),

@@ -7,10 +7,9 @@ import numpy as np
 from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array
 from mustalah.corpus.answers import Interval, Line, Order, Point
-from mustalah.corpus.commits import StoredDocument
+from mustalah.corpus.commits import Kind, StoredDocument
 from mustalah.corpus.counts import count
 from mustalah.corpus.database import among
-from mustalah.corpus.rows import Kind
 from mustalah.corpus.selection import Selection
 from mustalah.corpus.spelling import find_places
 from mustalah.corpus.store import stored_documents

@@ -13,12 +13,12 @@ from msgspec import Raw
 
 from mustalah.columns import Hashes, Ints
 from mustalah.corpus import rollups
-from mustalah.corpus.bodies import codecs, identity, unpack_document
+from mustalah.corpus.bodies import identity, unpack_document
 from mustalah.corpus.cache import Answer, AnswerCache
 from mustalah.corpus.commits import Added, Commit, Corpus, StoredDocument, StoredFailure, StoreError
 from mustalah.corpus.counts import document_frequencies
 from mustalah.corpus.database import Database, Transaction, among, check_store
-from mustalah.corpus.jobs import Jobs
+from mustalah.corpus.jobs import Jobs, read_results
 from mustalah.corpus.records import Records
 from mustalah.corpus.selection import Selection
 from mustalah.corpus.times import from_micros, to_micros
@@ -36,7 +36,7 @@ class Store:
     With `patience`, a repeated query may ignore that many seconds of documents from jobs that are still running.
     """
 
-    def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1500MB") -> None:
+    def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1200MB") -> None:
         self._database = Database(path, memory)
         self._cache = AnswerCache(patience)
         self._merging = threading.Lock()
@@ -139,9 +139,6 @@ class Store:
                     merge.write(writer.sql)
                     state.unrolled = max(0, state.unrolled - before.unrolled)
 
-    def settle(self, corpus: str) -> None:
-        """Do nothing."""
-
     # Questions.
 
     def corpora(self) -> list[Corpus]:
@@ -185,8 +182,8 @@ class Store:
             sql = f"""SELECT doc, event FROM documents WHERE corpus = {state.number} AND event > $after
                 ORDER BY event LIMIT $limit"""
             events = dict(reader.rows(sql, after=after, limit=limit))
-            results = reader.rows(f"SELECT doc, result FROM bodies WHERE doc IN {among(events)}") if events else []
-        return sorted((events[doc], codecs.decompress(result)) for doc, result in results)
+            results = read_results(reader, events) if events else {}
+        return [(event, results[doc]) for doc, event in events.items()]
 
     def failures(self, corpus: str | None = None, after: int = 0, limit: int = 100) -> list[StoredFailure]:
         """The documents that failed and have not been stored since, in order of `number`."""
@@ -242,9 +239,13 @@ class Store:
 def stored_documents(view: View, rows: str, **arguments: Any) -> list[StoredDocument]:
     """The documents that some SQL picks from the documents table, in its order."""
     found = view.rows(f"SELECT doc, topic, time, version FROM {rows}", **arguments)
-    sql = f"SELECT doc, body, result FROM bodies WHERE doc IN {among(row[0] for row in found)}"
-    bodies = {doc: (unpack_document(body), Raw(codecs.decompress(result))) for doc, body, result in view.rows(sql)}
-    return [StoredDocument(*bodies[doc], topic, from_micros(time), version) for doc, topic, time, version in found]
+    docs = [row[0] for row in found]
+    bodies = dict(view.rows(f"SELECT doc, body FROM bodies WHERE doc IN {among(docs)}"))
+    results = read_results(view.transaction, docs)
+    return [
+        StoredDocument(unpack_document(bodies[doc]), Raw(results[doc]), topic, from_micros(time), version)
+        for doc, topic, time, version in found
+    ]
 
 
 def _describe(state: CorpusState) -> Corpus:
@@ -262,6 +263,6 @@ _CORPORA = """
     FROM corpora LEFT JOIN documents USING (corpus) GROUP BY corpus, name, present, fingerprint, deleted"""
 _COUNTERS = """
     SELECT max(last_number), max(last_version) FROM (
-        SELECT last_number, last_version FROM store
+        SELECT last_number, last_version FROM meta
         UNION ALL SELECT max(doc), max(version) FROM documents UNION ALL SELECT max(number), max(version) FROM failures
     )"""

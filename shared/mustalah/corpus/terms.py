@@ -6,10 +6,10 @@ import numpy as np
 
 from mustalah.columns import Array
 from mustalah.corpus.answers import Term
+from mustalah.corpus.commits import Kind
 from mustalah.corpus.counts import Tally, most_frequent
 from mustalah.corpus.measures import MEASURES, keyness
 from mustalah.corpus.pool import Pool
-from mustalah.corpus.rows import Kind
 from mustalah.corpus.spelling import name_terms
 from mustalah.corpus.stop_lists import StopRules
 from mustalah.corpus.view import View

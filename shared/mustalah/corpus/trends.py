@@ -31,7 +31,9 @@ _LONGEST_WINDOW = timedelta(days=3660)
 # Long enough to have seen whatever comes round every week.
 _SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
 _POOL_SIZE, _CONTENDERS_PER_TREND = 3_000, 15
-_LEAST_RISE, _LEAST_SCORE = 1.5, 3.84
+_LEAST_RISE, _LEAST_QUALITY = 1.5, 0.1
+# G² at p = 0.05.
+_SIGNIFICANT = 3.84
 # A lone name says less than a phrase about the same documents.
 _SINGLE_WORD_WEIGHT = 0.6
 # A phrase is of a listed trend's story if that share of its documents have the trend: the lower, if a word is shared.
@@ -60,9 +62,9 @@ def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta
     earlier, total = _baseline(view, pool.tally, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
     here = during.size[0]
     expected = earlier * here / total
-    scores = log_likelihood(pool.documents, pool.documents + earlier, here, here + total)
-    scores *= quality(pool) * np.where(pool.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
-    rising = (pool.documents >= _LEAST_RISE * expected) & (scores >= _LEAST_SCORE)
+    surprise, soundness = log_likelihood(pool.documents, pool.documents + earlier, here, here + total), quality(pool)
+    scores = surprise * soundness * np.where(pool.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
+    rising = (pool.documents >= _LEAST_RISE * expected) & (surprise >= _SIGNIFICANT) & (soundness >= _LEAST_QUALITY)
     contenders = rank(pool, scores * rising)[: min(int(rising.sum()), 100 + _CONTENDERS_PER_TREND * top)]
     stories = _tell_stories(pool, contenders, top)
     named = sorted({row for leader, followers in stories.items() for row in (leader, *followers)})

@@ -8,11 +8,11 @@ import numpy as np
 
 from mustalah.columns import Array
 from mustalah.corpus.bodies import identity, pack_document, storable
-from mustalah.corpus.commits import Added, Commit, Failed, FingerprintError, Slot
+from mustalah.corpus.commits import KINDS, Added, Commit, Failed, FingerprintError, Prepared, Slot
 from mustalah.corpus.database import Columns, Transaction, among, objects
-from mustalah.corpus.jobs import record_outcomes
+from mustalah.corpus.jobs import Outcomes, Place
 from mustalah.corpus.rollups import ROLLED_KINDS
-from mustalah.corpus.rows import KINDS, UNDATED, Prepared
+from mustalah.corpus.rows import UNDATED
 from mustalah.corpus.schema import BANDS
 from mustalah.corpus.times import to_micros
 
@@ -70,11 +70,12 @@ class Writer:
         )
 
     def add(self, commits: Sequence[Commit]) -> list[Added]:
-        replays, finished = record_outcomes(self.sql, commits)
+        outcomes = Outcomes(self.sql, commits)
         added = []
         for name in dict.fromkeys(commit.corpus for commit in commits):
-            corpus = self.corpus(name, promised=name in finished)
-            added += self._add_to(corpus, [commit for commit in commits if commit.corpus == name], replays)
+            corpus = self.corpus(name, promised=name in outcomes.finished)
+            added += self._add_to(corpus, [commit for commit in commits if commit.corpus == name], outcomes.replays)
+        outcomes.write(added)
         return added
 
     def remove(self, corpus: CorpusState, condition: str) -> int:
@@ -83,7 +84,8 @@ class Writer:
         count, words = len(found["doc"]), int(found["words"].sum())
         if not count:
             return 0
-        gone = f"corpus = {corpus.number} AND doc BETWEEN {found['doc'].min()} AND {found['doc'].max()}"
+        span = f"doc BETWEEN {found['doc'].min()} AND {found['doc'].max()}"
+        gone = f"corpus = {corpus.number} AND {span}"
         if count == corpus.documents:
             self.drop_counts(corpus)
         else:
@@ -94,6 +96,7 @@ class Writer:
             corpus.unrolled += words
         for table in (*KINDS, "bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
+        self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
         corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
         self._save_counters()
         return count
@@ -109,9 +112,9 @@ class Writer:
         corpus.unrolled, corpus.epoch = 0, corpus.epoch + 1
 
     def _save_counters(self) -> None:
-        self.sql.rows(f"UPDATE store SET last_number = {self.last_number}, last_version = {self.last_version}")
+        self.sql.rows(f"UPDATE meta SET last_number = {self.last_number}, last_version = {self.last_version}")
 
-    def _add_to(self, corpus: CorpusState, commits: list[Commit], replays: set[tuple[str, int]]) -> list[Added]:
+    def _add_to(self, corpus: CorpusState, commits: list[Commit], replays: set[Place]) -> list[Added]:
         def counts(slot: Slot) -> bool:
             self.last_version = max(self.last_version, slot.version)
             return (slot.job, slot.position) not in replays and slot.version > corpus.deleted
@@ -245,8 +248,8 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, arrivals: Array) -> di
             "doc": docs,
             "body": objects(prepared.bodies)[rows],
             "analysis": objects(prepared.analyses)[rows],
-            "result": objects(prepared.results)[rows],
         },
+        "results": {"doc": docs, "result": objects(prepared.results)[rows]},
     }
     wanted = np.zeros(len(prepared), np.bool_)
     wanted[rows] = True
@@ -257,5 +260,6 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, arrivals: Array) -> di
             "key": found.keys[kept],
             "spot": found.spots[kept],
             "marks": found.marks[kept],
+            "edges": found.edges[kept],
         }
     return tables

@@ -20,13 +20,13 @@ from mustalah.corpus.answers import (
     Trend,
 )
 from mustalah.corpus.exports import EXPORTS
-from mustalah.corpus.selection import Filters
 from mustalah.corpus.stop_lists import StopList
 from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusName, CorpusPath, read_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.runtime.calls import terms as calls
+from mustalah_services.runtime.calls.terms import Filters
 from mustalah_services.runtime.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["terms"])

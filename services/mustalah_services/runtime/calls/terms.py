@@ -1,9 +1,19 @@
 """Questions about a corpus's terms."""
 
+from typing import TypedDict
+
 from mustalah.corpus.answers import Facets, Interval, Line, Order, Point, Term, Trend
-from mustalah.corpus.selection import Filters
 from mustalah.corpus.stop_lists import StopList
 from mustalah_services.runtime.calls import Call
+
+
+class Filters(TypedDict):
+    """As the client wrote them."""
+
+    topic: str | None
+    source: str | None
+    since: str | None
+    until: str | None
 
 
 class FindTerms(Call[list[Term]]):
