@@ -1,14 +1,12 @@
 """Candidates in; results out, as rows that are ready for the store."""
 
-from collections.abc import Callable
 from functools import partial
 
 from mustalah.analyzer import Analyzer
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import pack, unpack
 from mustalah.corpus.rows import prepare
-from mustalah.results import Result
-from mustalah_services.runtime.analysis import corpus_classifier
+from mustalah_services.runtime.analysis import Classifier
 from mustalah_services.runtime.batches import CLASSIFICATION
 from mustalah_services.runtime.published import Published
 from mustalah_services.runtime.settings import Settings
@@ -21,13 +19,12 @@ def main(settings: Settings) -> None:
     analyzer = Analyzer(settings.model)
 
     def work_for(corpus: str) -> Work:
-        return partial(_work, corpus_classifier(analyzer, published.of(corpus)))
+        return partial(_work, Classifier(analyzer, published.of(corpus)))
 
     # Another analyzer tags the sample, so that its tagger isn't kept in memory.
-    _work(analyzer.classify, pack(analyzer.find_candidates(Analyzer().tag(SAMPLE))))
+    _work(Classifier(analyzer, None), pack(analyzer.find_candidates(Analyzer().tag(SAMPLE))))
     run_stage(settings, ledger, CLASSIFICATION, work_for)
 
 
-def _work(classify: Callable[[Candidates], list[Result]], data: bytes) -> Output:
-    candidates = unpack(data, Candidates)
-    return Output(pack(prepare(candidates, classify(candidates))))
+def _work(classifier: Classifier, data: bytes) -> Output:
+    return Output(pack(prepare(*classifier.classify(unpack(data, Candidates)))))

@@ -13,13 +13,16 @@ import httpx
 import msgspec
 from msgspec import Raw, Struct
 
+from mustalah.corpus.answers import DocumentWithResult, Term
 from mustalah.results import Failure, Outcome, Result
 from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
 from mustalah_services.client.transport import ApiError, Transport
 from mustalah_services.runtime.calls.corpora import CorpusSummary
-from mustalah_services.runtime.shapes import Job, ListedFailure, Page, StoredDocument
+from mustalah_services.runtime.shapes import Job, ListedFailure, Page
 
 Value = TypeVar("Value")
+# A job, and for each item that it was cut from, the failure that stayed behind or None.
+_Sent = tuple[list[Failure | None], Job | None]
 
 _JSON = {"content-type": "application/json"}
 _LONG_POLL_SECONDS = 30
@@ -32,15 +35,6 @@ class Event(NamedTuple):
 
     number: int
     result: Result
-
-
-class Term(Struct):
-    text: str
-    key: str
-    score: float
-    frequency: int
-    documents: int
-    variants: list[str]
 
 
 class _Error(Struct):
@@ -94,7 +88,7 @@ class Client:
 
     def analyze(self, documents: Iterable[DocumentLike | Failure], corpus: str = "default") -> Iterator[Outcome]:
         """Add documents to a corpus, and yield their results in order. A `Failure` passes through in its place."""
-        pending: deque[tuple[list[Failure | None], Job | None]] = deque()
+        pending: deque[_Sent] = deque()
         for sent in self._send_jobs(documents, corpus):
             pending.append(sent)
             if len(pending) > _JOBS_AHEAD:
@@ -140,8 +134,8 @@ class Client:
     def delete_corpus(self, name: str) -> None:
         self.request("DELETE", corpus_path(name), timeout=None)
 
-    def document(self, corpus: str, id: str) -> StoredDocument:
-        return self.call("GET", f"{corpus_path(corpus)}/documents/{_segment(id)}", StoredDocument)
+    def document(self, corpus: str, id: str) -> DocumentWithResult:
+        return self.call("GET", f"{corpus_path(corpus)}/documents/{_segment(id)}", DocumentWithResult)
 
     def delete_document(self, corpus: str, id: str) -> None:
         self.request("DELETE", f"{corpus_path(corpus)}/documents/{_segment(id)}")
@@ -198,12 +192,21 @@ class Client:
                 return
             params["cursor"] = page.next
 
-    def _send_jobs(
-        self, documents: Iterable[DocumentLike | Failure], corpus: str
-    ) -> Iterator[tuple[list[Failure | None], Job | None]]:
+    def _send_jobs(self, documents: Iterable[DocumentLike | Failure], corpus: str) -> Iterator[_Sent]:
         for items in cut_into_jobs(documents):
-            encoded = [item for item in items if isinstance(item, bytes)]
+            yield from self._send_halving(items, corpus)
+
+    def _send_halving(self, items: list[bytes | Failure], corpus: str) -> Iterator[_Sent]:
+        """Halve a job that is over this stack's limits."""
+        encoded = [item for item in items if isinstance(item, bytes)]
+        try:
             job = self._post_job(encoded, corpus, None, accept_unreadable=True) if encoded else None
+        except ApiError as error:
+            if error.status != 413 or len(encoded) == 1:
+                raise
+            yield from self._send_halving(items[: len(items) // 2], corpus)
+            yield from self._send_halving(items[len(items) // 2 :], corpus)
+        else:
             yield [item if isinstance(item, Failure) else None for item in items], job
 
     def _post_job(self, encoded: Iterable[bytes], corpus: str, key: str | None, **params: Any) -> Job:

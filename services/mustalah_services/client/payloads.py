@@ -14,17 +14,21 @@ DocumentLike = Document | Mapping[str, Any] | str
 
 JOB_BYTES = 4 * 2**20
 JOB_DOCUMENTS = 2000
-_ENCODER = msgspec.json.Encoder(enc_hook=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
 
 
 def encode(document: DocumentLike) -> bytes:
     record: object = {"text": document} if isinstance(document, str) else document
     record = dict(record) if isinstance(record, Mapping) else record
     try:
-        return _ENCODER.encode(record)
+        return msgspec.json.encode(record, enc_hook=_plain)
     except UnicodeEncodeError:
         # Only an escape can carry a lone surrogate.
-        return json.dumps(msgspec.to_builtins(record, enc_hook=str)).encode()
+        return json.dumps(msgspec.to_builtins(record, enc_hook=_plain)).encode()
+
+
+def _plain(value: object) -> object:
+    """NumPy's and pandas's values."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def job_body(documents: Iterable[bytes]) -> bytes:

@@ -2,10 +2,10 @@
 
 import os
 import random
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
+from time import monotonic, sleep
 from typing import Any
 
 import httpx
@@ -69,13 +69,13 @@ class Transport:
     def _send(self, method: str, path: str, stream: bool, options: dict[str, Any]) -> httpx.Response:
         params = {name: value for name, value in options.pop("params", {}).items() if value is not None}
         request = self._http.build_request(method, path, params=params, **options)
-        started = healthy = time.monotonic()
+        started = healthy = monotonic()
         pause = 0.05
         while True:
             try:
                 return self._try(request, stream)
             except ApiError as error:
-                now = time.monotonic()
+                now = monotonic()
                 if error.status == 429:
                     healthy, spent, patience = now, now - started, self._busy_patience
                 elif error.status is None or error.status in _PASSING_STATUSES:
@@ -87,7 +87,7 @@ class Transport:
                     raise
                 pause = min(2 * pause, 2)
                 # The spread keeps many waiting clients from coming back at once.
-                time.sleep((error.retry_after or pause) * random.uniform(1, 1.2))
+                sleep((error.retry_after or pause) * random.uniform(1, 1.2))
 
     def _try(self, request: httpx.Request, stream: bool) -> httpx.Response:
         try:

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from mustalah.corpus.commits import Job
 from mustalah_services.runtime.batches import Submission
@@ -13,8 +15,9 @@ from mustalah_services.runtime.connections import connect
 from mustalah_services.runtime.ledger import Ledger
 from mustalah_services.runtime.settings import Settings
 
-# Only while jobs overlap: a lone one is saved at once.
-_GATHER_SECONDS = 0.02
+# While jobs overlap, they wait this long at most for as many as came together before. A lone one never waits.
+_GATHER_SECONDS = 0.035
+_CROWD_MEMORY_SECONDS = 0.25
 _ADMISSION_SECONDS = 4
 _LARGE_WRITE_SECONDS = 60
 _log = logging.getLogger(__name__)
@@ -28,6 +31,8 @@ class Intake:
         self._patient_ledger = Ledger(connect(settings.require_redis(), _LARGE_WRITE_SECONDS), settings)
         self._waiting: list[_Waiting] = []
         self._saver: asyncio.Task[None] | None = None
+        self._crowd, self._last_saved = 1, 0.0
+        self._gathered = asyncio.Event()
 
     async def accept(self, submission: Submission) -> bool:
         """Returns once the job is on disk: True, or False if one with its id was accepted before."""
@@ -35,19 +40,33 @@ class Intake:
             return submission.id not in await self._save([submission])
         saved = asyncio.get_running_loop().create_future()
         self._waiting.append((submission, saved))
+        if len(self._waiting) >= self._crowd:
+            self._gathered.set()
         if self._saver is None or self._saver.done():
             self._saver = asyncio.create_task(self._save_waiting())
         return bool(await saved)
 
     async def _save_waiting(self) -> None:
         while self._waiting:
+            await self._gather()
             taken, self._waiting = self._waiting, []
             by_corpus = defaultdict(list)
             for waiting in taken:
                 by_corpus[waiting[0].corpus].append(waiting)
             await asyncio.gather(*map(self._save_group, by_corpus.values()))
-            if self._waiting or len(taken) > 1:
-                await asyncio.sleep(_GATHER_SECONDS)
+            self._crowd = max(len(taken) + len(self._waiting), self._crowd * 7 // 8)
+            self._last_saved = time.monotonic()
+
+    async def _gather(self) -> None:
+        if time.monotonic() - self._last_saved > _CROWD_MEMORY_SECONDS:
+            self._crowd = 1
+        if len(self._waiting) < self._crowd:
+            self._gathered.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_GATHER_SECONDS):
+                    await self._gathered.wait()
+            if len(self._waiting) == 1:
+                self._crowd = 1
 
     async def _save_group(self, group: Sequence[_Waiting]) -> None:
         distinct: dict[str, Submission] = {}

@@ -131,11 +131,12 @@ local function take(id, claimed, alone_allowed)
   if stage ~= options.stage or (holder ~= '' and holder ~= options.holder) then return false end
   local suspect = attempts ~= '0'
   if suspect and not alone_allowed then return false end
-  redis.call('HSET', batch_key(id), 'holder', options.holder, 'since', now)
+  -- A claim that a restart forgets is only a missing message, which the sweeper resends.
+  unlogged('HSET', batch_key(id), 'holder', options.holder, 'since', now)
   local queue, text = message(id, stage, lane)
-  redis.call('LREM', queue, 0, text)
+  unlogged('LREM', queue, 0, text)
   for job in string.gmatch(jobs, '%S+') do
-    if redis.call('HGET', job_key(job), 'started') == '0' then redis.call('HSET', job_key(job), 'started', 1) end
+    if redis.call('HGET', job_key(job), 'started') == '0' then unlogged('HSET', job_key(job), 'started', 1) end
   end
   table.insert(claimed, { id, unpack(redis.call('HMGET', batch_key(id), 'manifest', 'version', 'accepted',
     'attempts', 'fingerprint', 'words', 'lane')) })

@@ -8,16 +8,18 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
 from redis import RedisError
 
 from mustalah.columns import pack, unpack
-from mustalah_services.runtime.connections import PREFIX
+from mustalah.errors import MustalahError
+from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.runtime.settings import Settings
 
 BEAT_SECONDS = 2.5
 LEASE_SECONDS = 12
@@ -37,6 +39,7 @@ class Report(Struct):
     id: str
     service: str
     memory: int
+    finished: int
     details: dict[str, str]
     figures: list[Figure]
 
@@ -54,13 +57,19 @@ class Presence:
         self.id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._ledger, self._service, self._details, self._figures = ledger, service, details or {}, figures
         self._announced = threading.Event()
+        self._finished = 0
 
     def start(self) -> None:
         threading.Thread(target=self._keep_beating, name="presence", daemon=True).start()
 
-    def wait(self) -> None:
-        """Block until the others can see this process, so that nobody takes its work for abandoned."""
+    @contextmanager
+    def holder(self) -> Iterator[str]:
+        """A name to claim batches under. Whatever it still holds after the block counts as abandoned."""
         self._announced.wait()
+        try:
+            yield f"{self.id} {self._finished}"
+        finally:
+            self._finished += 1
 
     def _keep_beating(self) -> None:
         while True:
@@ -79,11 +88,21 @@ class Presence:
             time.sleep(0.25)
 
     def _report(self) -> Report:
-        return Report(self.id, self._service, _resident_bytes(), self._details, list(self._figures()))
+        return Report(self.id, self._service, _resident_bytes(), self._finished, self._details, list(self._figures()))
 
 
 def alive(ledger: Ledger) -> list[Report]:
     return [unpack(report, Report) for report in ledger.step("alive", lease=LEASE_SECONDS)]
+
+
+def check_ready(settings: Settings, service: str) -> None:
+    """A container's health check."""
+    try:
+        reports = alive(Ledger(connect(settings.require_redis()), settings))
+    except RedisError as error:
+        raise MustalahError(f"Redis doesn't answer: {error}") from None
+    if not any(report.service == service and report.id.rsplit("-", 2)[0] == socket.gethostname() for report in reports):
+        raise MustalahError(f"no {service} service is ready on this host")
 
 
 def _resident_bytes() -> int:

@@ -13,6 +13,7 @@ from mustalah_services.runtime.presence import alive
 BATCH_ATTEMPTS = 2
 DOCUMENT_ATTEMPTS = 3
 _MESSAGE_PATIENCE_SECONDS = 2
+_EVICTED = "Redis dropped this document: set its maxmemory-policy to noeviction, and submit it again"
 _log = logging.getLogger(__name__)
 
 
@@ -21,14 +22,16 @@ def sweep(ledger: Ledger) -> None:
     held = ledger.sweep(_MESSAGE_PATIENCE_SECONDS)
     if not held:
         return
-    living = {report.id for report in alive(ledger)}
+    finished = {report.id: report.finished for report in alive(ledger)}
     for batch in held:
-        if batch.holder not in living and (claim := ledger.inspect(batch)):
-            if batch.seconds >= ledger.redis.info("server")["uptime_in_seconds"] - 1:
-                # Redis itself was down meanwhile, and an outage convicts nobody.
-                give_back(ledger, claim)
-            else:
+        worker, _, turn = batch.holder.rpartition(" ")
+        gone = worker not in finished
+        if (gone or finished[worker] > int(turn)) and (claim := ledger.inspect(batch)):
+            # An outage of Redis convicts nobody, and neither does a claim whose reply never reached its worker.
+            if gone and batch.seconds < ledger.redis.info("server")["uptime_in_seconds"]:
                 count_failure(ledger, claim, f"the {claim.stage} worker crashed or hung")
+            else:
+                give_back(ledger, claim)
 
 
 def give_back(ledger: Ledger, claim: Claim) -> None:
@@ -38,7 +41,13 @@ def give_back(ledger: Ledger, claim: Claim) -> None:
 
 def start_over(ledger: Ledger, claim: Claim) -> None:
     """Rebuild a batch from its documents."""
-    ledger.resend(claim, TAGGING, 0, {f"retries {claim.stage}": 1})
+    if ledger.documents(claim):
+        ledger.resend(claim, TAGGING, 0, {f"retries {claim.stage}": 1})
+        return
+    manifest = claim.manifest
+    places = [replace(place, error=_EVICTED) for place in manifest.places]
+    blanks = [Document("", id=f"documents[{place.position}]") for place in places]
+    ledger.replace(claim, [Batch.of(manifest.corpus, manifest.jobs, places, blanks, unreadable=True)], {})
 
 
 def count_failure(ledger: Ledger, claim: Claim, cause: str) -> None:

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from mustalah.results import Result
-
 if TYPE_CHECKING:
     from mustalah.corpus.commits import Job as StoredJob
 
@@ -27,20 +25,6 @@ class ListedFailure(Struct):
     id: str
     error: str
     time: datetime
-
-
-class StoredDocument(Struct):
-    """`topic` is the one that it is filed under, and `time` is when it was published, or else when it arrived."""
-
-    id: str
-    title: str
-    text: str
-    published: datetime | None
-    source: str
-    url: str
-    topic: str
-    time: datetime
-    result: Result
 
 
 class Job(Struct):

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 
@@ -23,8 +23,8 @@ _log = logging.getLogger(__name__)
 
 
 class Supervisor:
-    def __init__(self, settings: Settings, services: Sequence[str], workers: int) -> None:
-        self._settings, self._services, self._workers = settings, services, workers
+    def __init__(self, settings: Settings, workers: int) -> None:
+        self._settings, self._workers = settings, workers
         self._folder = DataFolder(settings.data)
         self._host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         self._redis_url = settings.redis_url or ""
@@ -63,14 +63,11 @@ class Supervisor:
         self._await("/healthz")
         if self._settings.redis_url:
             self._check_redis()
-        for service in self._services:
-            if service not in ("gateway", "feeds"):
-                copies = self._workers if service in _STATELESS else 1
-                self._children += [self._service(service, copy) for copy in range(1, copies + 1)]
+        self._children += [self._service(stage, copy + 1) for stage in _STATELESS for copy in range(self._workers)]
+        self._children.append(self._service("statistics"))
         self._await("/readyz")
-        if "feeds" in self._services:
-            self._children.append(self._service("feeds"))
-            self._keep_running()
+        self._children.append(self._service("feeds"))
+        self._keep_running()
 
     def _service(self, service: str, copy: int = 1) -> Child:
         settings = self._settings

@@ -95,12 +95,12 @@ def consume(
     app = _celery(settings.require_redis())
 
     def task(batch_id: str) -> None:
-        presence.wait()
-        if claims := persist(lambda: ledger.claim(batch_id, stage, presence.id, limit)):
-            try:
-                handle(claims)
-            except Exception as error:
-                report_exception(ledger, claims, error)
+        with presence.holder() as holder:
+            if claims := persist(lambda: ledger.claim(batch_id, stage, holder, limit)):
+                try:
+                    handle(claims)
+                except Exception as error:
+                    report_exception(ledger, claims, error)
 
     def report_ready(_consumer: object) -> None:
         presence.start()
@@ -120,7 +120,8 @@ def consume(
 
 
 def report_exception(ledger: Ledger, claims: Sequence[Claim], error: Exception) -> None:
-    _log.error("the stage raised an error", exc_info=error, extra={"batches": [claim.id for claim in claims]})
+    jobs = [job for claim in claims for job in claim.manifest.job_ids]
+    _log.error("the stage raised an error", exc_info=error, extra={"jobs": jobs})
     cause = f"{claims[0].stage} raised {type(error).__name__}: {error}"[:500].encode(errors="replace").decode()
 
     def count_failures() -> None:

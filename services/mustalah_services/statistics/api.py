@@ -6,6 +6,7 @@ import secrets
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from duckdb import FatalException
 from redis import RedisError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
@@ -17,7 +18,7 @@ from mustalah_services.runtime.calls import Refusal
 from mustalah_services.runtime.calls.jobs import Admit
 from mustalah_services.runtime.problems import ProblemError, as_problem, unavailable
 from mustalah_services.statistics.registry import OPERATIONS, Context
-from mustalah_services.statistics.writer import STORAGE_ERRORS
+from mustalah_services.statistics.writer import STORAGE_ERRORS, abandon_store
 
 _MEDIA_TYPE = "application/msgpack"
 _QUERY_THREADS = 8
@@ -58,6 +59,8 @@ class Api:
             return _refuse(as_problem(error))
         except RedisError:
             return _refuse(unavailable("Redis is not answering"))
+        except FatalException as error:
+            abandon_store(error)
         except STORAGE_ERRORS as error:
             _log.error("the store failed", extra={"call": name, "error": str(error)})
             return _refuse(unavailable("the store can't be read or written: see the log of statistics"))

@@ -10,6 +10,7 @@ import threading
 import time
 
 import uvicorn
+from duckdb import FatalException
 from redis import RedisError
 
 from mustalah.corpus.store import Store
@@ -29,7 +30,7 @@ from mustalah_services.statistics import operations
 from mustalah_services.statistics.api import Api
 from mustalah_services.statistics.operations.health import figures
 from mustalah_services.statistics.registry import CHORES, START_UP, Context, Task
-from mustalah_services.statistics.writer import BATCHES_PER_COMMIT, Writer
+from mustalah_services.statistics.writer import BATCHES_PER_COMMIT, Writer, abandon_store
 
 _ANSWER_REUSE_SECONDS = 5.0
 _CHORE_EXIT_SECONDS = 10
@@ -98,6 +99,8 @@ def _repeat(context: Context, task: Task, seconds: float, stopping: threading.Ev
         except RedisError:
             stopping.wait(0.5)
             continue
+        except FatalException as error:
+            abandon_store(error)
         except Exception:
             _log.exception("a chore failed", extra={"chore": task.__name__})
         stopping.wait(seconds)

@@ -1,16 +1,18 @@
 """The last stage: commit batches to the store, then take them off the ledger."""
 
 import logging
+import os
 import shutil
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
+from typing import NoReturn
 
 import duckdb
 
 from mustalah.columns import unpack
-from mustalah.corpus.commits import Commit, Failed, FingerprintError
-from mustalah.corpus.rows import Prepared
+from mustalah.corpus.commits import Commit, Failed, FingerprintError, Prepared
 from mustalah.text.documents import Document
 from mustalah_services.runtime import retries
 from mustalah_services.runtime.analysis import FINGERPRINT
@@ -26,11 +28,19 @@ BATCHES_PER_COMMIT = 16
 STORAGE_ERRORS = OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException
 # A commit may have to wait for a backup or a large delete.
 _COMMIT_ALLOWANCE = 60
+# After a failed commit. The cause may pass, as when a query took the memory.
+_PAUSE_SECONDS = 1
 _log = logging.getLogger(__name__)
 
 
 def has_room(context: Context) -> bool:
     return shutil.disk_usage(context.folder.path).free >= context.settings.min_free_disk
+
+
+def abandon_store(error: Exception) -> NoReturn:
+    """End the process: only opening the store again recovers it."""
+    _log.error("the store can't be written, so statistics stops", extra={"error": str(error)})
+    os._exit(1)
 
 
 class Writer:
@@ -46,14 +56,11 @@ class Writer:
             except FingerprintError as error:
                 loaded = self._without_mismatches(loaded, error)
             except STORAGE_ERRORS as error:
-                # The claims stay put until this process is back, and count against nobody.
                 for claim, _ in loaded:
-                    persist(lambda claim=claim: retries.give_back(self._ledger, claim))  # type: ignore[misc]
-                _log.error("the store can't be written, so statistics stops", extra={"error": str(error)})
-                raise SystemExit(1) from None
+                    persist(partial(retries.give_back, self._ledger, claim))
+                abandon_store(error)
             except Exception as error:
-                if all(claim.manifest.failed for claim, _ in loaded):
-                    time.sleep(1)  # These come back without limit.
+                time.sleep(_PAUSE_SECONDS)
                 report_exception(self._ledger, [claim for claim, _ in loaded], error)
                 return
             else:
@@ -78,7 +85,7 @@ class Writer:
             self._store.commit(commits)
         for corpus in self._store.corpora():
             if before.get(corpus.name) != corpus.fingerprint:
-                persist(lambda name=corpus.name: self._context.publish(name, FINGERPRINT))  # type: ignore[misc]
+                persist(partial(self._context.publish, corpus.name, FINGERPRINT))
 
     def _without_mismatches(
         self, loaded: list[tuple[Claim, Commit]], error: FingerprintError
@@ -100,9 +107,6 @@ class Writer:
         return [(claim, commit) for claim, commit in loaded if claim not in mismatched]
 
     def _settle(self, claims: Sequence[Claim], seconds: float) -> None:
-        # Before the ledger says `done`, so that no query reuses an older answer afterwards.
-        for corpus in {claim.manifest.corpus for claim in claims}:
-            self._store.settle(corpus)
         counts = [_counts(claim, seconds / len(claims)) for claim in claims]
         if finished := persist(lambda: self._ledger.settle(claims, counts)):
             _log.info("jobs done", extra={"jobs": finished})

@@ -41,8 +41,7 @@ def up(
 
     settings = load_settings(port=port, data=data, host=host, tagger=tagger, model=model)
     configure_logs("supervisor", settings.log_level)
-    services = [s for s in Service if (Path(__file__).parents[2] / s / "service.py").exists()]
-    supervisor = Supervisor(settings, services, workers)
+    supervisor = Supervisor(settings, workers)
 
     def announce() -> None:
         key = ' -H "Authorization: Bearer $MUSTALAH_API_KEY"' if settings.key else ""
@@ -56,12 +55,23 @@ def up(
 
 
 @app.command(epilog="Example: MUSTALAH_REDIS_URL=redis://:PASSWORD@redis:6379 mustalah serve tagging")
-def serve(service: Service, port: Port = None, data: Data = None, host: Host = None) -> None:
+def serve(
+    service: Service,
+    port: Port = None,
+    data: Data = None,
+    host: Host = None,
+    check: Annotated[bool, typer.Option("--check", help="Start nothing: succeed if it is ready on this host.")] = False,
+) -> None:
     """Run one service, for containers. It is set up by MUSTALAH_* environment variables."""
     from mustalah_services.runtime.logs import configure_logs
     from mustalah_services.runtime.settings import load_settings
 
     settings = load_settings(port=port, data=data, host=host)
     settings.require_redis()
+    if check:
+        from mustalah_services.runtime.presence import check_ready
+
+        check_ready(settings, service)
+        return
     configure_logs(service, settings.log_level)
     import_module(f"mustalah_services.{service}.service").main(settings)

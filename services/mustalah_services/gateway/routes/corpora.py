@@ -4,14 +4,22 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
 from msgspec import Meta, Raw, Struct
+from starlette.convertors import PathConvertor, register_url_convertor
 
+from mustalah.corpus.answers import DocumentWithResult
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.runtime.calls import corpora as calls
-from mustalah_services.runtime.shapes import Page, StoredDocument
+from mustalah_services.runtime.shapes import Page
 
+
+class _AnyText(PathConvertor):
+    regex = r"[\s\S]*"  # Line breaks too.
+
+
+register_url_convertor("text", _AnyText())
 router = APIRouter(prefix="/v1/corpora", tags=["corpora"])
 
 DocumentId = Annotated[str, Path(alias="id")]
@@ -68,12 +76,12 @@ async def get_reindex(stack: StackParameter, name: CorpusPath) -> Response:
     return reply(await stack.statistics.call(calls.GetReindex(name)))
 
 
-@router.get("/{name}/documents/{id:path}", responses=answers(StoredDocument))
+@router.get("/{name}/documents/{id:text}", responses=answers(DocumentWithResult))
 async def get_document(stack: StackParameter, name: CorpusPath, document_id: DocumentId) -> Response:
     return reply(Raw(await stack.statistics.call(calls.GetDocument(name, document_id))))
 
 
-@router.delete("/{name}/documents/{id:path}", status_code=204)
+@router.delete("/{name}/documents/{id:text}", status_code=204)
 async def delete_document(stack: StackParameter, name: CorpusPath, document_id: DocumentId) -> None:
     """Delete a document with its counts. No copy that was accepted earlier brings it back."""
     await stack.statistics.call(calls.DeleteDocument(name, document_id))

@@ -13,7 +13,7 @@ from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.analysis import corpus_classifier
+from mustalah_services.runtime.analysis import Classifier
 
 router = APIRouter(tags=["analysis"])
 
@@ -35,8 +35,8 @@ async def extract(
         state = stack.published.of(corpus) if corpus else None
         if state and not state.exists:
             raise NotFoundError(f"no corpus is named {corpus!r}")
-        classify = corpus_classifier(analyzer, state) if state else analyzer.classify
         candidates = analyzer.find_candidates(analyzer.tag([document]))
-        return reply(classify(candidates, top=top, min_score=min_score, explain=explain)[0])
+        _, [result] = Classifier(analyzer, state).classify(candidates, top=top, min_score=min_score, explain=explain)
+        return reply(result)
 
     return await asyncio.get_running_loop().run_in_executor(stack.analysis_threads, analyse)

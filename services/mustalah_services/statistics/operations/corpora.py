@@ -19,6 +19,7 @@ from mustalah_services.runtime.calls.corpora import (
     ListCorpora,
     ReadEvents,
 )
+from mustalah_services.statistics.operations.settings import look_again
 from mustalah_services.statistics.registry import Context, operation, publishes
 
 
@@ -45,14 +46,12 @@ def delete_corpus(context: Context, call: DeleteCorpus) -> None:
     with context.lock:
         store.delete_corpus(call.corpus, context.ledger.take_version(store.highest_version()))
         context.publish(call.corpus)
+    look_again(call.corpus)
 
 
 @operation
 def get_document(context: Context, call: GetDocument) -> bytes:
-    stored = context.store.document(call.corpus, call.id)
-    document = stored.document
-    fields = {name: getattr(document, name) for name in ("id", "title", "text", "published", "source", "url")}
-    return msgspec.json.encode({**fields, "topic": stored.topic, "time": stored.time, "result": stored.result})
+    return context.store.document(call.corpus, call.id).to_json()
 
 
 @operation

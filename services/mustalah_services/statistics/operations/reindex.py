@@ -9,7 +9,7 @@ from mustalah_services.runtime.batches import Submission, new_job_id
 from mustalah_services.runtime.calls.corpora import GetReindex, Reindexing, StartReindex
 from mustalah_services.runtime.problems import ProblemError, unavailable
 from mustalah_services.statistics.operations.health import note_fingerprints
-from mustalah_services.statistics.operations.settings import drop_snapshots
+from mustalah_services.statistics.operations.settings import drop_snapshots, look_again
 from mustalah_services.statistics.registry import Context, at_start_up, chore, operation
 
 _KIND = "reindex"
@@ -85,3 +85,4 @@ def _advance(context: Context, corpus: str, progress: _Progress) -> None:
         store.records.put(_KIND, corpus, "", pack(progress))
     if not progress.jobs:
         store.records.delete(_KIND, corpus)
+        look_again(corpus)

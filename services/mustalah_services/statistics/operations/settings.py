@@ -5,6 +5,7 @@ import time
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
+from mustalah.corpus.commits import Corpus
 from mustalah.corpus.store import Store
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import MIN_COUNT, MIN_DOCUMENTS, Frequencies
@@ -20,7 +21,9 @@ _MAX_AGE_SECONDS = 86_400
 _KEPT_SNAPSHOTS = 3
 # Counting takes at most one part in so many of the time.
 _REST_FACTOR = 20
-_rest_until: dict[str, float] = {}
+_IDLE_SECONDS = 3600
+# When each corpus may be looked at again, and how it was then.
+_looks: dict[str, tuple[float, Corpus]] = {}
 
 
 class _History(Struct):
@@ -72,7 +75,13 @@ def change_settings(context: Context, call: ChangeSettings) -> CorpusSettings:
         history.choice = call.snapshot or history.choice
         store.records.put_many(_SETTINGS, call.corpus, {"phrases": pack(lists), "history": pack(history)})
         context.publish(call.corpus)
+    look_again(call.corpus)
     return CorpusSettings(history.choice, lists.keep, lists.never, history.kept)
+
+
+def look_again(corpus: str) -> None:
+    """Have `take_snapshots` consider a corpus although its size is unchanged."""
+    _looks.pop(corpus, None)
 
 
 def drop_snapshots(store: Store, corpus: str) -> None:
@@ -88,15 +97,15 @@ def drop_snapshots(store: Store, corpus: str) -> None:
 def take_snapshots(context: Context) -> None:
     for corpus in context.store.corpora():
         size = corpus.documents, corpus.words
-        if corpus.documents < MIN_DOCUMENTS or time.monotonic() < _rest_until.get(corpus.name, 0):
+        started, (rested, seen) = time.monotonic(), _looks.get(corpus.name, (0, None))
+        if corpus.documents < MIN_DOCUMENTS or started < rested + (_IDLE_SECONDS if corpus == seen else 0):
             continue
-        started = time.monotonic()
         history = _history(context.store, corpus.name)
         aged = time.time() - history.taken > _MAX_AGE_SECONDS and size != (history.documents, history.words)
         due = aged or abs(corpus.documents - history.documents) >= _CHANGE * history.documents
         if due and history.choice != "none" and not context.store.stale_count(corpus.name):
             _take_snapshot(context, corpus.name)
-        _rest_until[corpus.name] = time.monotonic() + max(5, _REST_FACTOR * (time.monotonic() - started))
+        _looks[corpus.name] = time.monotonic() + _REST_FACTOR * (time.monotonic() - started), corpus
 
 
 def _take_snapshot(context: Context, name: str) -> None:
