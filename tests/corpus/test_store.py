@@ -148,6 +148,20 @@ def test_failures_are_kept_until_a_success_or_a_delete(store):
     assert (store.failures(), store.corpus("news").documents) == ([], 1)
 
 
+def test_a_job_keeps_the_result_of_a_deleted_document_until_it_expires(store):
+    def results():
+        with store.view("news") as view:
+            return view.rows("SELECT count(*) FROM results")[0][0]
+
+    store.commit([commit([PRIVATE, OTHER], [1, 2], job=Job("j", 2))])
+    store.delete_document("news", "a", 3)
+    assert [json.loads(result)["id"] for _, result in store.jobs.results("j", 0, 10)] == ["a", "b"]
+    store.jobs.expire(datetime.now(UTC) + timedelta(hours=1))
+    assert results() == 1
+    store.delete_document("news", "b", 4)
+    assert results() == 0
+
+
 def test_jobs_expire(store):
     store.commit([commit([PRIVATE], [1], job=Job("j", 1))])
     store.jobs.expire(datetime.now(UTC) - timedelta(hours=1))

@@ -45,6 +45,8 @@ def test_the_default_measure_prefers_a_whole_term_to_commoner_fragments_and_ordi
     noise = "قال صندوق النقد الدولي. تراجع العام الماضي. ارتفع شكل كبير. ناقش الدكتور سنغافورة"
     found = texts([Document(noise + f". {SECTOR}" * (n < 4), id=str(n)) for n in range(12)])
     assert found[:2] == ["صندوق النقد الدولي", SECTOR]
+    assert {"العام الماضي", "شكل كبير"}.isdisjoint(found)
+    assert texts([noise], stop_list=StopList(exempt=["العام الماضي"]))[0] == "العام الماضي"
 
 
 @pytest.mark.parametrize(
@@ -108,6 +110,27 @@ def test_a_listed_phrase_that_fits_no_pattern_is_a_term():
     assert "عليه السلام" not in [term.text for term in mustalah.terms(documents)]
     best = mustalah.terms(documents, keep=["عليه السلام"])[0]
     assert (best.text, best.documents) == ("عليه السلام", 2)
+
+
+def test_documents_count_once_only_if_both_id_and_text_repeat():
+    documents = [{"id": 1, "text": SECTOR}, {"id": 1, "text": SECTOR}, {"id": 1, "text": f"قال {SECTOR}"}, BANK, BANK]
+    assert [term.documents for term in terms(documents, analyzer=RULES)] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "whole"),
+    [("سعر صرف", "سعر صرف الدينار"), ("المجلس العام", "المجلس العام للقضاة")],
+)
+def test_a_phrase_that_always_goes_on_ranks_below_a_rarer_one_that_ends(fragment, whole):
+    documents = [f"قال {whole}. " * 2] * 10 + [f"{SECTOR}. {SECTOR}"] * 3
+    found = texts(documents)
+    assert found.index(SECTOR) < found.index(fragment)
+
+
+def test_a_formula_ranks_below_a_rarer_phrase_with_varied_neighbours():
+    verbs = ["ارتفع", "تراجع", "ناقش", "بحث", "زار"]
+    found = texts([f"{BANK} قال. " * 2] * 10 + [f"{SECTOR} {verb}. {SECTOR}" for verb in verbs])
+    assert found == [SECTOR, BANK]
 
 
 def test_single_words_come_on_request():

@@ -64,6 +64,11 @@ def test_one_story_does_not_fill_the_list():
     assert len(found[0].related) + len(found[1].related) >= 4
 
 
+def test_a_lone_name_gives_way_to_the_phrase_that_most_documents_have():
+    [trend] = rising(reports(6, "قمة سنغافورة") + reports(5, "زار سنغافورة"))
+    assert (trend.text, trend.related) == ("قمة سنغافورة", ["سنغافورة"])
+
+
 def test_a_misdated_document_does_not_move_the_window():
     stray = Document("قال", published=datetime.now(UTC) + timedelta(days=400))
     assert [trend.text for trend in rising([stray, *reports(5, "كأس العالم")])] == ["كأس العالم"]

@@ -9,8 +9,11 @@ from tempfile import TemporaryDirectory
 from typing import Literal, Unpack
 from warnings import warn
 
+import numpy as np
+
 from mustalah.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
 from mustalah.corpus.answers import Term, Trend
+from mustalah.corpus.bodies import identity
 from mustalah.corpus.commits import Commit, Prepared, Slot
 from mustalah.corpus.explorer import Explorer, check_term_options, check_top
 from mustalah.corpus.rows import prepare
@@ -29,6 +32,7 @@ Detail = Literal["counts", "topics", "results"]
 _CORPUS, _REFERENCE = "documents", "reference"
 _MEMORY = "700MB"
 _BATCHES_PER_COMMIT = 8
+_unnamed = count()
 
 
 def terms(
@@ -54,7 +58,7 @@ def terms(
     detail: Detail = "topics" if select(**filters).topic else "counts"
     with explore(documents, analyzer, jobs=jobs, stop_list=stop_list or None, keep=keep, detail=detail) as corpus:
         if against is not None:
-            add_documents(corpus.store, _REFERENCE, against, analyzer, jobs=jobs, keep=keep, detail="counts")
+            _add_documents(corpus.store, _REFERENCE, against, analyzer, jobs=jobs, keep=keep, detail="counts")
         return corpus.terms(
             top,
             measure=measure,
@@ -96,15 +100,15 @@ def explore(
     keep: Sequence[str] = (),
     detail: Detail = "results",
 ) -> Iterator[Explorer]:
-    """Analyse documents once, to ask many questions of them."""
+    """Analyse documents once, to ask many questions of them. One that can't be used gives a warning."""
     with TemporaryDirectory(prefix="mustalah-") as folder, Store(Path(folder, "store.duckdb"), memory=_MEMORY) as store:
         corpus = Explorer(store, _CORPUS)
         corpus.set_stop_list(stop_list or StopList())
-        add_documents(store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
+        _add_documents(store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
         yield corpus
 
 
-def add_documents(
+def _add_documents(
     store: Store,
     corpus: str,
     documents: Iterable[DocumentLike],
@@ -114,7 +118,6 @@ def add_documents(
     keep: Sequence[str] = (),
     detail: Detail = "results",
 ) -> None:
-    """Analyse and store documents. One replaces any earlier with its id; one that can't be used gives a warning."""
     stages = analyzer or default_analyzer()
     fingerprint, arrived, versions = stages.fingerprint, datetime.now(UTC), count(store.highest_version() + 1)
     phrases = PhraseLists(list(keep)) if keep else None
@@ -127,7 +130,9 @@ def add_documents(
             needed = detail == "topics" and not all(document.topic for document in batch)
             topics = stages.topics(candidates) if needed else [[] for _ in batch]
             results = [Result(document.id, [], found, "") for document, found in zip(batch, topics, strict=True)]
-        return prepare(phrases.apply(candidates) if phrases else candidates, results)
+        prepared = prepare(phrases.apply(candidates) if phrases else candidates, results)
+        prepared.identities = np.array([_identity(document) for document in batch], np.int64)
+        return prepared
 
     store.create_corpus(corpus)
     waiting: list[Commit] = []
@@ -138,6 +143,12 @@ def add_documents(
             store.commit(waiting)
             waiting = []
     store.commit(waiting)
+
+
+def _identity(document: Document) -> int:
+    """Two files may both number their documents from 1, so only the same text under the same given id counts once."""
+    content = document.content_id()
+    return identity(f"{document.id} {content}" if document.id != content else str(next(_unnamed)))
 
 
 def _usable(documents: Iterable[DocumentLike]) -> Iterator[Document]:

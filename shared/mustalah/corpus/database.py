@@ -17,7 +17,7 @@ from mustalah.corpus.schema import FORMAT_VERSION, TABLES
 Columns = dict[str, Array]
 
 # A checkpoint rewrites each table's last row group. At DuckDB's usual size that is hundreds of megabytes of text.
-_ROW_GROUP = 32_768
+_ROW_GROUP = 61_440
 _PARAMETER = re.compile(r"\$(\w+)")
 
 

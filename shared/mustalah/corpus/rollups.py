@@ -14,7 +14,7 @@ from mustalah.corpus.view import View
 ROLLED_KINDS: tuple[Kind, ...] = ("phrases", "words")
 
 # A merge reads every occurrence once, so it waits until the corpus has grown by a share: the cost per word stays flat.
-LEAST_WORDS, LEAST_SHARE = 1_500_000, 0.05
+LEAST_WORDS, LEAST_SHARE = 2_000_000, 0.07
 # A key that occurs up to this often between two merges is not followed up.
 _RARE = 2
 
@@ -68,13 +68,13 @@ class Merge:
             WHERE key NOT IN {tracked(view, kind)} GROUP BY key HAVING count(*) > {_RARE}""")
 
         def counted(condition: str) -> str:
-            topics = f"(SELECT doc, topic FROM {view.documents})"
-            return as_totals(f"{view.occurrences(kind, condition)} JOIN {topics} USING (doc)", "topic,")
+            labels = f"(SELECT doc, hash(topic) AS label FROM {view.documents})"
+            return as_totals(f"{view.occurrences(kind, condition)} JOIN {labels} USING (doc)", "label,")
 
         return view.columns(
             f"""WITH merged AS MATERIALIZED (
-                SELECT hash(topic) AS label, key, form, {SUMMED} FROM (
-                    {rolled(view, kind, f"key IN {tracked(view, kind)}", "topic,")}
+                SELECT label, key, form, {SUMMED} FROM (
+                    {rolled(view, kind, f"key IN {tracked(view, kind)}", "hash(topic) AS label,")}
                     UNION ALL {counted(f"{recent} AND key IN {tracked(view, kind)}")}
                     UNION ALL {counted("key IN (FROM risen)")}
                 ) GROUP BY ALL HAVING sum(frequency) > 0

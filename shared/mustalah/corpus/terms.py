@@ -52,7 +52,7 @@ def above_threshold(view: View, kind: Kind, top: int) -> Tally:
 
 def best_terms(pool: Pool, scores: Array, top: int) -> list[Term]:
     scores = scores.round(6)
-    best = rank(pool, scores)[:top].tolist()
+    best = rank(pool, scores)[: min(top, np.count_nonzero(~np.isnan(scores)))].tolist()
     families = defaultdict(list)
     for row in np.argsort(-pool.frequency, kind="stable").tolist():
         families[pool.lemmas[row]].append(row)
@@ -74,5 +74,5 @@ def best_terms(pool: Pool, scores: Array, top: int) -> list[Term]:
 
 
 def rank(pool: Pool, scores: Array) -> Array:
-    """Best first. Of equal scores, the more frequent, and then the one that more often stands whole."""
+    """Best first, and NaN last. Of equal scores, the more frequent, and then the one that more often stands whole."""
     return np.lexsort((pool.tally.keys, -pool.tally.total("wholes"), -pool.frequency, -scores))

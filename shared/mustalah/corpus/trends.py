@@ -30,6 +30,8 @@ _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(day
 _LONGEST_WINDOW = timedelta(days=3660)
 # Long enough to have seen whatever comes round every week.
 _SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
+# The least that a baseline may hold, as a share of the window's documents.
+_LEAST_PAST = 0.1
 _POOL_SIZE, _CONTENDERS_PER_TREND = 3_000, 15
 _LEAST_RISE, _LEAST_QUALITY = 1.5, 0.1
 # G² at p = 0.05.
@@ -59,13 +61,14 @@ def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta
     pool = Pool(during, tally.only(tally.total("documents") >= MIN_DOCUMENTS), rules)
     if not len(pool):
         return []
-    earlier, total = _baseline(view, pool.tally, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
     here = during.size[0]
+    earlier, total = _baseline(view, pool.tally, here, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
     expected = earlier * here / total
     surprise, soundness = log_likelihood(pool.documents, pool.documents + earlier, here, here + total), quality(pool)
     scores = surprise * soundness * np.where(pool.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
     rising = (pool.documents >= _LEAST_RISE * expected) & (surprise >= _SIGNIFICANT) & (soundness >= _LEAST_QUALITY)
-    contenders = rank(pool, scores * rising)[: min(int(rising.sum()), 100 + _CONTENDERS_PER_TREND * top)]
+    scores = _prefer_full_names(pool, scores * rising)
+    contenders = rank(pool, scores)[: min(int(rising.sum()), 100 + _CONTENDERS_PER_TREND * top)]
     stories = _tell_stories(pool, contenders, top)
     named = sorted({row for leader, followers in stories.items() for row in (leader, *followers)})
     forms = dict(zip(named, name_terms(during, pool.tally, np.array(named, np.int64)), strict=True))
@@ -117,19 +120,29 @@ def _having(view: View, condition: str = "true") -> str:
     return f"({' UNION ALL '.join(parts)})"
 
 
-def _baseline(view: View, tally: Tally, end: int, length: int) -> tuple[Array, int]:
+def _baseline(view: View, tally: Tally, documents: int, end: int, length: int) -> tuple[Array, int]:
     """How many earlier documents have each key, and how many there are.
 
-    After a gap they are the last before it. A corpus with no past is compared with the bundled background.
+    After a gap they are the last before it. With next to no past, the bundled background stands in for it.
     """
     latest = view.rows(f"SELECT max(time) FROM {view.documents} WHERE time <= {end} AND NOT stale")[0][0]
-    if latest is None:
+    before = _between(view, (latest or end) - length, latest or end)
+    if before.size[0] < _LEAST_PAST * documents:
         return background_documents(tally.keys)
-    before = _between(view, latest - length, latest)
     sql = f"SELECT key, count(*) AS documents FROM {_having(before, f'marks & {FIRST} > 0')} GROUP BY key"
     found, earlier = before.columns(sql, wanted={"key": tally.keys}), np.zeros(len(tally))
     earlier[tally.keys.searchsorted(found["key"])] = found["documents"]
     return earlier, before.size[0]
+
+
+def _prefer_full_names(pool: Pool, scores: Array) -> Array:
+    """Where most documents with a lone name also have a phrase that holds it, the phrase takes the name's score."""
+    inner, outer = pool.nestings
+    fuller = (pool.lengths[inner] == 1) & (scores[outer] > 0) & (2 * pool.documents[outer] >= pool.documents[inner])
+    raised = scores.copy()
+    for name, phrase in zip(inner[fuller], outer[fuller], strict=True):
+        raised[phrase], raised[name] = max(raised[phrase], scores[name]), min(raised[name], scores[phrase] / 2)
+    return raised
 
 
 def _tell_stories(pool: Pool, contenders: Array, top: int) -> dict[int, list[int]]:
