@@ -1,0 +1,82 @@
+"""Documents as bags of hashed features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mustalah.candidates.batch import STOPPED, Candidates
+from mustalah.columns import Array, Hashes, Ints
+from mustalah.compiled import kernel
+from mustalah.tagging.protocol import Tagged
+from mustalah.text.hashing import extend
+
+# A word counts once, once more in the lead, and once more again in the title.
+LEAD_TOKENS = 50
+# The first words name the subject, the place or the desk, so they are also features of their own.
+OPENING_TOKENS = 12
+WORD, PAIR, OPENING = range(3)
+
+# A feature's kind is the last two bits of its hash.
+_KIND_BITS = np.uint64(3)
+_HASH_BITS = ~_KIND_BITS
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Document `d` has the distinct features from `bounds[d]` to `bounds[d + 1]`, each with a count."""
+
+    bounds: Ints
+    keys: Hashes
+    counts: Ints
+
+
+def kinds(keys: Hashes) -> Array:
+    """WORD, PAIR or OPENING, for the keys of `word_bags`."""
+    return keys & _KIND_BITS
+
+
+def word_bags(tagged: Tagged, lengths: Array | None = None) -> Bags:
+    """Stems, pairs of neighbouring stems and opening stems, in each document's first `lengths` tokens or in all."""
+    fields = tagged.tokens.field_bounds
+    sizes = fields[2::2] - fields[:-2:2]
+    if lengths is not None:
+        sizes = np.minimum(sizes, lengths).astype(np.int32)
+    room = 2 * len(tagged.stems) + OPENING_TOKENS * len(sizes)
+    bounds, keys, counts = np.zeros(len(sizes) + 1, np.int32), np.empty(room, np.uint64), np.empty(room, np.int32)
+    slots = np.full(1 << (8 * int(sizes.max(initial=0)) + 2 * OPENING_TOKENS).bit_length(), -1, np.int32)
+    _count(tagged.stems, fields, sizes, slots, bounds, keys, counts)
+    return Bags(bounds, keys[: bounds[-1]], counts[: bounds[-1]])
+
+
+def term_bags(candidates: Candidates, lengths: Array | None = None) -> Bags:
+    """Multi-word terms without stop words, among those that begin in the first `lengths` tokens or anywhere."""
+    leaders = candidates.occurrence_bounds[:-1]
+    wanted = (candidates.lengths > 1) & (candidates.flags[leaders] & STOPPED == 0)
+    if lengths is not None:
+        ends = candidates.tagged.tokens.document_bounds[:-1] + lengths
+        wanted &= candidates.firsts[leaders] < ends[candidates.phrase_documents()]
+    phrases = np.flatnonzero(wanted)
+    bounds = phrases.searchsorted(candidates.phrase_bounds).astype(np.int32)
+    return Bags(bounds, candidates.keys[phrases], np.diff(candidates.occurrence_bounds)[phrases])
+
+
+@kernel
+def _count(stems: Hashes, fields: Ints, sizes: Ints, slots: Ints, bounds: Ints, keys: Hashes, counts: Ints) -> None:
+    size, mask = 0, len(slots) - 1
+    for document in range(len(sizes)):
+        start, first = fields[2 * document], size
+        title = fields[2 * document + 1] - start
+        for kind in range(OPENING + 1):
+            end = min(sizes[document], OPENING_TOKENS) if kind == OPENING else sizes[document]
+            for at in range(kind == PAIR, end):
+                key = extend(stems[start + at - 1], stems[start + at]) if kind == PAIR else stems[start + at]
+                key = key & _HASH_BITS | np.uint64(kind)
+                slot = np.int64(key) & mask
+                # A slot that an earlier document filled counts as empty.
+                while slots[slot] >= first and keys[slots[slot]] != key:
+                    slot = (slot + 1) & mask
+                if slots[slot] < first:
+                    slots[slot], keys[size], counts[size] = size, key, 0
+                    size += 1
+                counts[slots[slot]] += 1 + (kind == WORD) * ((at < LEAD_TOKENS) + (at < title))
+        bounds[document + 1] = size

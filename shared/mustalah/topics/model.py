@@ -1,0 +1,85 @@
+"""The topic classifier."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mustalah.candidates.batch import Candidates
+from mustalah.columns import Array
+from mustalah.model_files import Part, load_part, make_part, save_part
+from mustalah.results import Topic
+from mustalah.text.letters import ARABIC
+from mustalah.topics.bags import Bags, term_bags, word_bags
+from mustalah.topics.calibration import Calibration, probability
+from mustalah.topics.weights import Margins, Weights
+
+LINEAR, JACCARD, TFIDF = CLASSIFIERS = ("linear", "tov-jaccard", "tov-tfidf")
+MOST_LISTED = 10
+
+_PART, _FORMAT = "topics", 1
+
+
+@dataclass
+class TopicModel:
+    """`weights` has a column for each label. One column more, if any, is the log-odds that a story fits none."""
+
+    classifier: str
+    labels: list[str]
+    weights: Weights
+    calibration: Calibration
+    off_topic_bias: float | None = None
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "TopicModel":
+        part = load_part(folder, _PART, _FORMAT)
+        settings = part.settings
+        calibration = Calibration(part.arrays["curves"], settings["half_evidence"])
+        weights = Weights.from_arrays(part.arrays)
+        model = cls(settings["classifier"], settings["labels"], weights, calibration, settings["off_topic_bias"])
+        model.version = part.version
+        return model
+
+    def save(self, folder: Path) -> None:
+        save_part(folder, _PART, self._part(), _FORMAT)
+
+    @cached_property
+    def version(self) -> str:
+        return self._part().version
+
+    def classify(self, candidates: Candidates) -> list[list[Topic]]:
+        """Each document's topics, best first. One with no Arabic has none."""
+        margins = measure(self.classifier, self.weights, bags_for(self.classifier, candidates))
+        topical = margins.values[:, : len(self.labels)]
+        scores = probability(self.calibration.log_odds(topical, margins.evidence))
+        # At most one topic is right.
+        scores /= np.maximum(scores.sum(axis=1, keepdims=True), 1)
+        if self.off_topic_bias is not None:
+            scores *= probability(-margins.values[:, -1:] - self.off_topic_bias)
+        orders = (-topical).argsort(axis=1, kind="stable")[:, :MOST_LISTED]
+        rows = zip(orders.tolist(), scores.round(3).tolist(), has_arabic(candidates).tolist(), strict=True)
+        return [[Topic(self.labels[at], row[at]) for at in order] if arabic else [] for order, row, arabic in rows]
+
+    def _part(self) -> Part:
+        return make_part(
+            {**self.weights.to_arrays(), "curves": self.calibration.curves},
+            classifier=self.classifier,
+            labels=self.labels,
+            half_evidence=self.calibration.half_evidence,
+            off_topic_bias=self.off_topic_bias,
+        )
+
+
+def bags_for(classifier: str, candidates: Candidates, lengths: Array | None = None) -> Bags:
+    return word_bags(candidates.tagged, lengths) if classifier == LINEAR else term_bags(candidates, lengths)
+
+
+def measure(classifier: str, weights: Weights, bags: Bags) -> Margins:
+    return weights.overlaps(bags) if classifier == JACCARD else weights.margins(bags)
+
+
+def has_arabic(candidates: Candidates) -> Array:
+    tokens = candidates.tagged.tokens
+    ends = np.flatnonzero(tokens.kinds == ARABIC).searchsorted(tokens.field_bounds[::2])
+    return np.asarray(ends[1:] > ends[:-1])

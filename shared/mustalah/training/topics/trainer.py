@@ -1,0 +1,126 @@
+"""Training a topic model: hold documents out, calibrate on them, then fit to everything."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mustalah.columns import Array
+from mustalah.errors import InputError
+from mustalah.text.documents import Document
+from mustalah.topics.bags import Bags
+from mustalah.topics.calibration import Calibration
+from mustalah.topics.model import CLASSIFIERS, LINEAR, TopicModel, measure
+from mustalah.topics.weights import Margins, Weights
+from mustalah.training.topics.calibrating import calibrate
+from mustalah.training.topics.evaluation import Confusion
+from mustalah.training.topics.examples import Examples, Finder, gather
+from mustalah.training.topics.linear import MANY_OUTLETS, ONE_OUTLET, Fitted, fit_linear
+from mustalah.training.topics.off_topic import Themes, fit_off_topic
+from mustalah.training.topics.vocabularies import fit_vocabularies
+
+FOLDS, OUTLET_FOLDS = 5, 4
+LEAST_OUTLETS, LEAST_OUTLET_DOCUMENTS = 3, 100
+# Once this many documents have been held out, more folds of one outlet tell nothing new.
+ENOUGH_HELD_OUT = 5_000
+# In calibration, beside a whole document: its opening, and a document whose topic the fold's model never saw.
+OPENING_SHARE, UNSEEN_TOPIC_SHARE = 0.5, 0.25
+
+Fit = Callable[[Array], Fitted]
+
+
+@dataclass(frozen=True)
+class Training:
+    """`held_out` compares documents with models that hadn't seen them or, if `by_outlet`, their outlet."""
+
+    model: TopicModel
+    documents: int
+    passed_over: int
+    held_out: Confusion
+    by_outlet: bool
+
+
+def train(
+    documents: Iterable[Document], find: Finder, classifier: str = LINEAR, off_topic: Sequence[str] = ()
+) -> Training:
+    """Each line of `off_topic` has words typical of one kind of story that fits none of the topics."""
+    if classifier not in CLASSIFIERS:
+        raise InputError(f"there is no topic classifier called {classifier!r}: choose {', '.join(CLASSIFIERS)}")
+    if off_topic and classifier != LINEAR:
+        raise InputError(f"off-topic themes need the {LINEAR} classifier, not {classifier}")
+    themes = Themes.from_lines(off_topic, find)
+    examples = gather(documents, find, classifier, themes.keys)
+    outlet_folds = _outlet_folds(examples)
+
+    def fit(rows: Array) -> Fitted:
+        present, topics = np.unique(examples.topics[rows], return_inverse=True)
+        if classifier == LINEAR:
+            caution, required = MANY_OUTLETS if outlet_folds else ONE_OUTLET, examples.keys.searchsorted(themes.keys)
+            found = fit_linear(examples.keys, examples.counts[rows], topics, examples.sources[rows], caution, required)
+        else:
+            found = fit_vocabularies(examples.counts[rows], topics)
+        # A topic that these rows lack never leads.
+        weights = found.weights.min(axis=1, keepdims=True).clip(max=0).repeat(len(examples.labels), axis=1)
+        weights[:, present] = found.weights
+        return Fitted(found.columns, found.importance, weights)
+
+    closeness = themes.closeness(examples)
+    folds = outlet_folds or _mixed_folds(examples.topics)
+    held_out, calibration = _hold_out(examples, classifier, fit, folds, on_topic=closeness < 1)
+    fitted, bias = fit(np.arange(len(examples.topics))), None
+    if themes.words:
+        column, bias = fit_off_topic(themes, examples, closeness, fitted)
+        fitted = Fitted(fitted.columns, fitted.importance, np.column_stack([fitted.weights, column]))
+    model = TopicModel(classifier, examples.labels, _table(examples, fitted), calibration, bias)
+    return Training(model, len(examples.topics), examples.passed_over, held_out, bool(outlet_folds))
+
+
+def _outlet_folds(examples: Examples) -> list[Array]:
+    """Folds of whole outlets, if there are enough of them and they share topics. Otherwise none."""
+    sizes = np.bincount(examples.sources)
+    if (sizes >= LEAST_OUTLET_DOCUMENTS).sum() < LEAST_OUTLETS:
+        return []
+    places = np.argsort(np.argsort(-sizes, kind="stable"))[examples.sources] % OUTLET_FOLDS
+    folds = [places == place for place in np.unique(places)]
+    topics = examples.topics
+    shared = all(len(set(topics[~fold])) > 1 and np.isin(topics[fold], topics[~fold]).mean() > 0.5 for fold in folds)
+    return folds if shared else []
+
+
+def _mixed_folds(topics: Array) -> list[Array]:
+    """Each topic's documents are dealt out in turn."""
+    order = np.lexsort((np.random.default_rng(0).random(len(topics)), topics))
+    places = np.argsort(order) % FOLDS
+    wanted = int(np.ceil(ENOUGH_HELD_OUT * FOLDS / len(topics)))
+    return [places == place for place in np.unique(places)[:wanted]]
+
+
+def _hold_out(
+    examples: Examples, classifier: str, fit: Fit, folds: list[Array], on_topic: Array
+) -> tuple[Confusion, Calibration]:
+    pairs: Counter[tuple[str, str]] = Counter()
+    lessons = []
+    labels = np.array(examples.labels, object)
+    for fold in folds:
+        weights = _table(examples, fit(np.flatnonzero(~fold)))
+        known = np.isin(examples.topics, examples.topics[~fold])
+        whole, opening = (_measure_all(classifier, weights, bags) for bags in (examples.bags, examples.openings))
+        scored = fold & known
+        pairs.update(zip(labels[examples.topics[scored]], labels[whole.values[scored].argmax(axis=1)], strict=True))
+        # An outlet's label for a story on an off-topic theme is not what the scores should agree with.
+        rows = fold & on_topic if (fold & on_topic).any() else fold
+        topics = np.where(known, examples.topics, -1)[rows]
+        shares = np.where(topics >= 0, 1, UNSEEN_TOPIC_SHARE) / rows.sum()
+        lessons.append((whole.values[rows], whole.evidence[rows], topics, shares))
+        lessons.append((opening.values[rows], opening.evidence[rows], topics, OPENING_SHARE * shares))
+    return Confusion(pairs), calibrate(*map(np.concatenate, zip(*lessons, strict=True)))
+
+
+def _measure_all(classifier: str, weights: Weights, bags: list[Bags]) -> Margins:
+    parts = [measure(classifier, weights, batch) for batch in bags]
+    return Margins(np.concatenate([part.values for part in parts]), np.concatenate([part.evidence for part in parts]))
+
+
+def _table(examples: Examples, fitted: Fitted) -> Weights:
+    return Weights.quantise(examples.keys[fitted.columns], fitted.importance, fitted.weights)
