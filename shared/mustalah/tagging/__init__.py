@@ -15,4 +15,8 @@ def load_tagger(name: str = "fast", model: Path | None = None) -> "Tagger":
         from mustalah.tagging.fast import FastTagger
 
         return FastTagger.load(model)
+    if name == "stanza":
+        from mustalah.tagging.stanza import StanzaTagger
+
+        return StanzaTagger()
     raise InputError(f"there is no tagger called {name!r}: choose fast or stanza")

@@ -1,88 +1,92 @@
-"""The bundled tagger: each word gets its stem's commonest analysis."""
+"""The bundled tagger: a lexicon proposes readings for each word, and a linear model chooses among them in context."""
 
-import json
-import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from mustalah.model_files import Part, load_part
-from mustalah.tagging.protocol import ADJ, NOUN, NUM, PROPN, PUNCT, SYM, UPOS, VERB, Tagged, Word, X
+from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
+from mustalah.tagging.cache import Choices, ReadingCache
+from mustalah.tagging.protocol import UPOS, Tagged, Word
+from mustalah.tagging.readings import BUCKET_BITS, LEMMA_RULES, WEIGHT_UNIT, Lexicon
+from mustalah.tagging.words import Analysis, Parts, to_words
 from mustalah.text.documents import Document
-from mustalah.text.hashing import hash_words
-from mustalah.text.letters import ARABIC, DIGIT, LATIN, PUNCTUATION, fold
-from mustalah.text.tokens import DETACHED_WAW, tokenize
+from mustalah.text.letters import to_text
+from mustalah.text.tokens import PERSIAN_YEH, Tokens, tokenize
 
-_PREFIXES = [
-    (c, p, a) for c in ("", "و", "ف") for p in ("", "ب", "ل", "ك", "س") for a in ("", "ل" if p == "ل" else "ال")
-]
-_PRONOUNS = ("", "ه", "ها", "هم", "هما", "نا", "كم", "هن")
+PART_NAME = "tagger"
+# Raise it with any change to the splits, features or traits: weights mean nothing under other ones.
+FORMAT = 1
 
 
 class FastTagger:
     def __init__(self, part: Part) -> None:
         self.version = f"fast-{part.version}"
-        self._stems = json.loads(part.arrays["stems"].tobytes())
-        self._analyse = lru_cache(400_000)(self._analyse_word)
+        arrays = part.arrays
+        self._lemma_numbers, self._lemma_letters = arrays["lemma_numbers"], arrays["lemma_letters"]
+        self._yeh_forms, self._maqsura_forms = arrays["yeh_forms"], arrays["maqsura_forms"]
+        self._compounds: dict[str, Parts] = part.settings["compounds"]
+        self._cache = ReadingCache(_read_lexicon(part), arrays["pairs"] * WEIGHT_UNIT)
 
     @classmethod
     def load(cls, model: Path | None) -> "FastTagger":
-        return cls(load_part(model, "tagger", 1))
+        return cls(load_part(model, PART_NAME, FORMAT))
 
     def tag(self, documents: Sequence[Document]) -> Tagged:
-        tokens = tokenize(documents)
-        detached = tokens.flags & DETACHED_WAW
-        _, first, inverse = np.unique(tokens.forms + detached, return_index=True, return_inverse=True)
-        spellings = tokens.spellings()
-        rows = [self._analyse(spellings[at], int(tokens.kinds[at]), bool(detached[at])) for at in first.tolist()]
-        a, b, c, d, e = (np.array([row[i] for row in rows], np.uint8)[inverse] for i in range(5))
-        stems, lemmas = (hash_words([row[i] for row in rows])[inverse] for i in (5, 6))
-        return Tagged(list(documents), tokens, a, b, c, d, e, stems, lemmas)
+        return self._analyse(documents)[0]
 
     def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[list[Word]]]:
-        tagged = self.tag(documents)
-        words = []
-        for form, kind, flags in zip(tagged.tokens.spellings(), tagged.tokens.kinds, tagged.tokens.flags, strict=True):
-            tag, _, start, _, suffix, _, lemma = self._analyse(form, int(kind), bool(flags & DETACHED_WAW))
-            end = len(form) - suffix
-            before = [Word(letter, letter, "CCONJ" if letter in "وف" else "ADP") for letter in form[:start]]
-            words.append([*before, Word(form[start:end], lemma, UPOS[tag]), *[Word(form[end:], "هو", "PRON")][:suffix]])
-        return tagged, words
+        tagged, choices = self._analyse(documents)
+        prefixes, suffixes = choices.columns[5:].tolist()
+        forms = tagged.tokens.spellings()
+        analyses = list(zip(forms, prefixes, suffixes, tagged.tags.tolist(), choices.entries.tolist(), strict=True))
+        words = {analysis: self._spell(*analysis) for analysis in set(analyses)}
+        return tagged, [words[analysis].copy() for analysis in analyses]
 
-    def _analyse_word(self, form: str, kind: int, detached: bool) -> tuple[int, int, int, int, int, str, str]:
-        if kind != ARABIC:
-            return {DIGIT: NUM, LATIN: X, PUNCTUATION: PUNCT}.get(kind, SYM), 0, 0, 0, 0, form, form
-        options = []
-        for c, p, a in _PREFIXES:
-            for s in _PRONOUNS[: 1 if a else None] if form.startswith(c + p + a) and (c or not detached) else ():
-                start = len(c + p + a)
-                stem = form[start : len(form) - len(s)]
-                if not form.endswith(s) or len(stem) < (2 if start + len(s) > detached else 1):
-                    continue
-                stem = re.sub("ت$", "ة", stem) if s and fold(stem[:-1] + "ة") in self._stems else stem
-                guess = (
-                    VERB
-                    if stem[0] == "ي" and not a
-                    else ADJ
-                    if stem.endswith(("ي", "ية"))
-                    else NOUN
-                    if a or stem[-1] == "ة"
-                    else PROPN
-                )
-                count, tag, lemma = self._stems.get(fold(stem), (0, guess, stem))
-                if (p == "س") > (tag == VERB):
-                    continue
-                score = (
-                    (2 + np.log1p(count) / 3 if count else 0)
-                    + 1.5 * bool(a)
-                    - len(s and "x")
-                    - 0.5 * len(c + p)
-                    + 0.2 * len(stem) * bool(count)
-                )
-                clitics = bool(c) + 2 * bool(p) + 4 * bool(a) + 8 * bool(s)
-                options.append(
-                    (score, (NOUN if a and tag == VERB else tag, clitics, len(c + p), start, len(s), stem, lemma))
-                )
-        return max(options)[1]
+    def _analyse(self, documents: Sequence[Document]) -> tuple[Tagged, Choices]:
+        tokens = tokenize(documents)
+        self._restore_maqsura(tokens)
+        choices = self._cache.choose(tokens)
+        tags, clitics, word_starts, stem_starts, suffix_lengths, *_ = choices.columns
+        stems, lemmas = choices.hashes
+        tagged = Tagged(list(documents), tokens, tags, clitics, word_starts, stem_starts, suffix_lengths, stems, lemmas)
+        return tagged, choices
+
+    def _restore_maqsura(self, tokens: Tokens) -> None:
+        """A Persian keyboard has one letter for ي and ى. Respell the words that usually end in ى."""
+        (typed,) = (tokens.flags & PERSIAN_YEH).nonzero()
+        if len(typed) and len(self._yeh_forms):
+            places = np.searchsorted(self._yeh_forms, tokens.forms[typed]) % len(self._yeh_forms)
+            found = self._yeh_forms[places] == tokens.forms[typed]
+            tokens.forms[typed[found]] = self._maqsura_forms[places[found]]
+            tokens.letters[tokens.letter_bounds[typed[found] + 1] - 1] = ord("ى")
+
+    @cached_property
+    def _lemma_texts(self) -> list[str]:
+        return to_text(self._lemma_letters).split("\n")
+
+    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> list[Word]:
+        prefix, suffix = PREFIXES[prefix_number], SUFFIXES[suffix_number]
+        stem = stem_of(form, prefix, suffix)
+        if entry >= 0:
+            lemma = self._lemma_texts[self._lemma_numbers[entry]] or stem
+        else:
+            drop, add = LEMMA_RULES[~entry]
+            lemma = stem[: len(stem) - drop] + add
+        parts = () if prefix.definite else self._compounds.get(f"{stem} {UPOS[tag]}", ())
+        return to_words(Analysis(prefix, suffix, stem, tag, lemma, parts))
+
+
+def _read_lexicon(part: Part) -> Lexicon:
+    arrays = part.arrays
+    keys, numbers = arrays["keys"], arrays["lemma_numbers"]
+    sizes = np.bincount((keys >> np.uint64(64 - BUCKET_BITS)).view(np.int64), minlength=1 << BUCKET_BITS)
+    return Lexicon(
+        np.concatenate(([0], sizes.cumsum()), dtype=np.int32),
+        np.append(keys, np.uint64(0)),  # The extra key ends the last stem's entries.
+        np.ascontiguousarray(arrays["entries"].T),
+        np.where(numbers > 0, arrays["lemma_hashes"][numbers], keys),
+        arrays["weights"] * WEIGHT_UNIT,
+    )

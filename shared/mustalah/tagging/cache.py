@@ -1,0 +1,126 @@
+"""Tagging a batch, with each distinct word analysed only once."""
+
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mustalah.columns import Array, Bytes, Floats, Hashes, Ints, Letters
+from mustalah.compiled import kernel
+from mustalah.tagging.context import LONGEST_SENTENCE, MOST_READINGS, TAG_MASK, choose
+from mustalah.tagging.readings import FULL_STOP, READING, Lexicon, read_other, read_word
+from mustalah.tagging.splits import (
+    CLITICS,
+    FEATURES,
+    LENGTH,
+    MOST_SPLITS,
+    PREFIX_TABLE,
+    SPLIT,
+    SUFFIX_TABLE,
+    WORD_START,
+)
+from mustalah.text.letters import ARABIC, FOLDED
+from mustalah.text.tokens import DETACHED_WAW, SENTENCE_START, Tokens
+
+_SLOT = np.dtype([("form", np.uint64), ("row", np.int32), ("count", np.int32)])
+_FORMS, _ROWS = range(2)
+
+
+class Choices(NamedTuple):
+    """The chosen reading of each token."""
+
+    columns: Bytes  # Rows: the five byte columns of `Tagged`, then indexes into PREFIXES and SUFFIXES.
+    hashes: Hashes  # Rows: stems and lemmas.
+    entries: Ints
+
+
+class ReadingCache:
+    """The readings of the words met so far. It starts afresh when full, and never changes an answer."""
+
+    def __init__(self, lexicon: Lexicon, pairs: Floats, slot_bits: int = 19) -> None:
+        self._lock = Lock()
+        self._slots = np.zeros(1 << slot_bits, _SLOT)
+        self._readings = np.zeros(len(self._slots) + (LONGEST_SENTENCE + 1) * MOST_READINGS + 1, READING)
+        self._readings["traits"][0] = FULL_STOP
+        self._used = np.array([0, 1])
+        positions = LONGEST_SENTENCE + 2
+        self._fixed: tuple[Any, ...] = (
+            FOLDED, lexicon, pairs, self._slots, self._readings, self._used,
+            np.zeros(MOST_SPLITS, SPLIT), np.zeros(FEATURES, np.int64), *np.zeros((2, positions), np.int32),
+            np.zeros((positions, MOST_READINGS), np.float32), np.zeros((positions, MOST_READINGS), np.int32),
+        )  # fmt: skip
+
+    def choose(self, tokens: Tokens) -> Choices:
+        size = len(tokens)
+        choices = Choices(np.empty((7, size), np.uint8), np.empty((2, size), np.uint64), np.empty(size, np.int32))
+        given = tokens.forms, tokens.kinds, tokens.flags, tokens.letters, tokens.letter_bounds
+        done = 0
+        with self._lock:
+            while (done := _tag_sentences(done, *given, *choices, *self._fixed)) < size:
+                self._slots.fill(0)
+                self._used[:] = 0, 1
+        return choices
+
+
+@kernel
+def _tag_sentences(
+    start: int,
+    forms: Hashes,
+    kinds: Bytes,
+    flags: Bytes,
+    letters: Letters,
+    letter_bounds: Ints,
+    columns: Bytes,
+    hashes: Hashes,
+    entries: Ints,
+    folded: Letters,
+    lexicon: Lexicon,
+    pairs: Floats,
+    slots: Array,
+    readings: Array,
+    used: Array,
+    splits: Array,
+    features: Array,
+    rows: Ints,
+    counts: Ints,
+    totals: Floats,
+    links: Ints,
+) -> int:
+    """Tag from token `start` until the end, or until the cache is full. Returns where it stopped."""
+    mask = len(slots) - 1
+    while start < len(forms) and used[_FORMS] + LONGEST_SENTENCE < len(slots) * 3 // 4 and used[_ROWS] < len(slots):
+        length = 1
+        while length < LONGEST_SENTENCE and start + length < len(forms) and not flags[start + length] & SENTENCE_START:
+            length += 1
+        for at in range(length):
+            token = start + at
+            detached = flags[token] & DETACHED_WAW != 0
+            form = forms[token] + np.uint64(detached)
+            place = np.int64(form) & mask
+            while slots[place].form != form and slots[place].count:
+                place = place + 1 & mask
+            slot = slots[place]
+            if not slot.count:
+                first, last, row = letter_bounds[token], letter_bounds[token + 1], used[_ROWS]
+                slot.form, slot.row, slot.count = form, row, 1
+                if kinds[token] == ARABIC:
+                    slot.count = read_word(
+                        letters, first, last, detached, folded, lexicon, splits, features, readings, row
+                    )
+                else:
+                    read_other(letters, first, last, kinds[token], folded, readings[row])
+                used[_FORMS] += 1
+                used[_ROWS] += slot.count
+            rows[at + 1], counts[at + 1] = slot.row, slot.count
+        rows[0], counts[0], rows[length + 1], counts[length + 1] = 0, 1, 0, 1
+        choose(readings, pairs, length, rows, counts, totals, links)
+        for at in range(length):
+            token, reading = start + at, readings[rows[at + 1]]
+            prefix, suffix = reading.prefix, reading.suffix
+            columns[0, token] = reading.traits & TAG_MASK
+            columns[1, token] = PREFIX_TABLE[prefix, CLITICS] | SUFFIX_TABLE[suffix, CLITICS]
+            columns[2, token], columns[3, token] = PREFIX_TABLE[prefix, WORD_START], PREFIX_TABLE[prefix, LENGTH]
+            columns[4, token], columns[5, token], columns[6, token] = SUFFIX_TABLE[suffix, LENGTH], prefix, suffix
+            hashes[0, token], hashes[1, token], entries[token] = reading.stem, reading.lemma, reading.entry
+        start += length
+    return start
