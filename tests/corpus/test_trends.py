@@ -56,6 +56,14 @@ def test_a_reprinted_article_is_no_trend():
     assert rising(reprints) == []
 
 
+def test_counts_leave_out_reprints_and_are_exact_when_the_window_is_sampled(monkeypatch):
+    monkeypatch.setattr("mustalah.corpus.trends.SAMPLE_WORDS", 1000)
+    monkeypatch.setattr("mustalah.corpus.trends._LEAST_SAMPLE", 10)
+    documents = reports(30, "كأس العالم")
+    [trend] = rising([*documents, Document(documents[0].text, id="copy", published=TODAY)])
+    assert (trend.text, trend.documents, trend.series[-1].documents) == ("كأس العالم", 30, 31)
+
+
 def test_one_story_does_not_fill_the_list():
     story = "قمة سنغافورة. زار سنغافورة. نزع السلاح. وقف التجارب. رفع العقوبات. معاهدة السلام. فندق القمة"
     found = rising(reports(12, story) + reports(4, "كأس العالم"), top=3)

@@ -71,8 +71,7 @@ def most_frequent(view: View, kind: Kind, size: int) -> Tally:
 def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
     """The commonest words and phrases, with the number of documents that have each."""
     parts = [
-        _tracked_totals(view, kind, tracked(view, kind)) if view.watermark else as_totals(view.occurrences(kind))
-        for kind in ROLLED_KINDS
+        _tracked_totals(view, kind) if view.watermark else as_totals(view.occurrences(kind)) for kind in ROLLED_KINDS
     ]
     return view.columns(f"""SELECT key, sum(documents)::INTEGER AS documents FROM ({" UNION ALL ".join(parts)})
         GROUP BY key HAVING sum(documents) >= {min_count:d} ORDER BY 2 DESC, key LIMIT {limit:d}""")
@@ -86,7 +85,7 @@ def _contenders(view: View, kind: Kind, size: int) -> Array:
             GROUP BY key ORDER BY 2 DESC, key LIMIT {size:d}""")
 
     if view.watermark and kind in ROLLED_KINDS:
-        known = leaders(_tracked_totals(view, kind, tracked(view, kind)))
+        known = leaders(_tracked_totals(view, kind))
         cut = known["frequency"][-1] if len(known["key"]) == size else 0
         if cut > view.ceiling:
             # Only a key that is frequent in the latest documents can have overtaken one of those.
@@ -100,10 +99,11 @@ def _is_rolled_up(view: View, kind: Kind) -> bool:
     return view.watermark > 0 and kind in ROLLED_KINDS and view.is_whole_topic
 
 
-def _tracked_totals(view: View, kind: Kind, keys: str) -> str:
-    """SQL for rows that add up to the totals of some of the rollup's keys."""
-    wanted = f"key IN {keys}"
+def _tracked_totals(view: View, kind: Kind, keys: str | None = None) -> str:
+    """SQL for rows that add up to the totals of the rollup's keys, or of some of them."""
+    wanted = f"key IN {keys or tracked(view, kind)}"
     if not _is_rolled_up(view, kind):
         return as_totals(view.occurrences(kind, wanted))
-    earlier = rolled(view, kind, wanted if view.selection.topic is None else f"{wanted} AND topic = $topic")
+    topic = "" if view.selection.topic is None else " AND topic = $topic"
+    earlier = rolled(view, kind, (wanted if keys else "true") + topic)
     return f"{earlier} UNION ALL {as_totals(view.occurrences(kind, f'{wanted} AND doc > {view.watermark}'))}"

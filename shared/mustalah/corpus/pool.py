@@ -59,13 +59,15 @@ class Pool:
     @cached_property
     def halves(self) -> tuple[Array, Array]:
         """The frequencies of each one's two parts: its longest beginning that is a candidate, and its last word."""
-        keys = hash_keys([word for key in self.words for word in (key[0], key[-1])]).view(np.int64)
-        firsts, lasts = count(self.view, "words", keys).look_up("frequency", keys).reshape(-1, 2).T
+        words = [word for key in self.words for word in (key[0], key[-1])]
+        keys = hash_keys(words).view(np.int64)
+        # A number is no candidate alone, so it has no count.
+        counted = keys[[any(map(str.isalpha, word)) for word in words]]
+        firsts, lasts = count(self.view, "words", counted).look_up("frequency", keys).reshape(-1, 2).T
         for row, key in enumerate(self.words):
             beginning = next((key[:end] for end in range(len(key) - 1, 1, -1) if key[:end] in self.rows), None)
             if beginning:
                 firsts[row] = self.frequency[self.rows[beginning]]
-        # A number is no candidate alone, so it has no count.
         return np.maximum(firsts, self.frequency), np.maximum(lasts, self.frequency)
 
     @cached_property

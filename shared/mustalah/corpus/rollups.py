@@ -15,8 +15,8 @@ ROLLED_KINDS: tuple[Kind, ...] = ("phrases", "words")
 
 # A merge reads every occurrence once, so it waits until the corpus has grown by a share: the cost per word stays flat.
 LEAST_WORDS, LEAST_SHARE = 2_000_000, 0.07
-# A key that occurs up to this often between two merges is not followed up.
-_RARE = 2
+# A key that is rarer than this between two merges is not followed up: twice, or once in so many words.
+_RARE, _RARE_IN_WORDS = 2, 1_500_000
 
 # The latest example is the likeliest to outlive the retention period.
 SUMMED = ", ".join([*(f"sum({total})::BIGINT AS {total}" for total in TOTALS), "max(example) AS example"])
@@ -31,13 +31,14 @@ def as_totals(rows: str, columns: str = "", retracted: bool = False) -> str:
 
 def tracked(view: View, kind: Kind) -> str:
     """SQL for the keys that the rollup holds."""
-    return f"(SELECT DISTINCT key FROM rollup WHERE corpus = {view.corpus} AND kind = '{kind}')"
+    return f"(SELECT key FROM tracked WHERE corpus = {view.corpus} AND kind = '{kind}')"
 
 
 def rolled(view: View, kind: Kind, condition: str, columns: str = "") -> str:
     """SQL for the rollup's rows, less what has been removed since it was made."""
     where = f"corpus = {view.corpus} AND kind = '{kind}' AND {condition}"
-    retracted = as_totals(f"retracted WHERE {where} AND doc <= {view.watermark}", columns, retracted=True)
+    removed = f"retracted WHERE {where} AND doc <= {view.watermark} AND key IN {tracked(view, kind)}"
+    retracted = as_totals(removed, columns, retracted=True)
     return f"SELECT {columns} key, form, {', '.join(TOTALS)}, example FROM rollup WHERE {where} UNION ALL {retracted}"
 
 
@@ -45,7 +46,9 @@ class Merge:
     """A new rollup. It is worked out from a view, while commits go on, and then written quickly."""
 
     def __init__(self, view: View) -> None:
-        self._corpus, self._ceiling = view.corpus, view.ceiling + _RARE
+        words = view.rows(f"SELECT coalesce(sum(words), 0) FROM {view.documents} WHERE doc > {view.watermark}")[0][0]
+        self._rare = max(_RARE, words // _RARE_IN_WORDS)
+        self._corpus, self._ceiling = view.corpus, view.ceiling + self._rare
         self._watermark = view.rows(f"SELECT coalesce(max(doc), 0) FROM {view.documents}")[0][0]
         self._settled = view.columns(f"SELECT DISTINCT doc FROM retracted WHERE corpus = {view.corpus}")
         self._topics = view.columns(f"SELECT DISTINCT topic, hash(topic) AS label FROM {view.documents}")
@@ -53,7 +56,7 @@ class Merge:
 
     def write(self, writer: Transaction) -> None:
         corpus = f"corpus = {self._corpus}"
-        writer.rows(f"DELETE FROM rollup WHERE {corpus}")
+        writer.rows(f"DELETE FROM rollup WHERE {corpus}; DELETE FROM tracked WHERE {corpus}")
         writer.rows(f"DELETE FROM retracted WHERE {corpus} AND doc IN (FROM settled)", settled=self._settled)
         writer.rows(f"UPDATE corpora SET watermark = {self._watermark}, ceiling = {self._ceiling} WHERE {corpus}")
         for kind, rows in self._rows.items():
@@ -61,11 +64,14 @@ class Merge:
                 sql = f"""INSERT INTO rollup BY NAME SELECT {self._corpus} AS corpus, '{kind}' AS kind,
                     * EXCLUDE (label) FROM merged JOIN topics USING (label)"""
                 writer.rows(sql, merged=rows, topics=self._topics)
+                writer.rows(
+                    f"INSERT INTO tracked SELECT DISTINCT {self._corpus}, '{kind}', key FROM merged", merged=rows
+                )
 
     def _merge(self, view: View, kind: Kind) -> Columns:
         recent = f"doc > {view.watermark}"
         risen = view.columns(f"""SELECT key FROM {view.occurrences(kind, recent)}
-            WHERE key NOT IN {tracked(view, kind)} GROUP BY key HAVING count(*) > {_RARE}""")
+            WHERE key NOT IN {tracked(view, kind)} GROUP BY key HAVING count(*) > {self._rare}""")
 
         def counted(condition: str) -> str:
             labels = f"(SELECT doc, hash(topic) AS label FROM {view.documents})"
@@ -74,7 +80,7 @@ class Merge:
         return view.columns(
             f"""WITH merged AS MATERIALIZED (
                 SELECT label, key, form, {SUMMED} FROM (
-                    {rolled(view, kind, f"key IN {tracked(view, kind)}", "hash(topic) AS label,")}
+                    {rolled(view, kind, "true", "hash(topic) AS label,")}
                     UNION ALL {counted(f"{recent} AND key IN {tracked(view, kind)}")}
                     UNION ALL {counted("key IN (FROM risen)")}
                 ) GROUP BY ALL HAVING sum(frequency) > 0

@@ -43,6 +43,7 @@ TABLES: dict[str, str] = {
     **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.
     "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",
+    "tracked": "corpus INTEGER, kind VARCHAR, key BIGINT",
     "rollup": f"""corpus INTEGER, kind VARCHAR, topic VARCHAR, key BIGINT, form INTEGER, example BIGINT,
         {", ".join(f"{total} BIGINT" for total in TOTALS)}""",
 }

@@ -4,6 +4,7 @@ Each kind of evidence is a factor from 0 to 1, so a doubtful phrase sinks and a 
 """
 
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mustalah.corpus.wording import DOUBTFUL, SELDOM, Wording
 
 _LEAST = 0.02
 _NISBA_ENDINGS = ("ي", "يه", "يين", "يون", "يات")
+_weigh = lru_cache(maxsize=50_000)(Wording.weight)
 
 
 def termhood(pool: Pool) -> Array:
@@ -97,8 +99,9 @@ def _naming(pool: Pool, ends_in_adjective: Array) -> Array:
 
 
 def _wordings(pool: Pool, *tagged: Array) -> Array:
-    weights = []
-    for key, exempt, spelling, *flags in zip(pool.words, pool.exempt, pool.spellings, *tagged, strict=True):
-        words = ["" if place in exempt else word for place, word in enumerate(key)]
-        weights.append(Wording(words, spelling.text, *flags).weight())
-    return np.array(weights)
+    keys = [
+        tuple("" if place in exempt else word for place, word in enumerate(key)) if exempt else key
+        for key, exempt in zip(pool.words, pool.exempt, strict=True)
+    ]
+    texts = [spelling.text for spelling in pool.spellings]
+    return np.array([*map(_weigh, map(Wording, keys, texts, *(flags.tolist() for flags in tagged)))])

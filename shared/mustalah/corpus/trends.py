@@ -41,7 +41,7 @@ _SINGLE_WORD_WEIGHT = 0.6
 # A phrase is of a listed trend's story if that share of its documents have the trend: the lower, if a word is shared.
 _SAME_STORY, _SAME_PHRASE = 0.7, 0.3
 _MOST_PER_STORY, _MOST_RELATED = 2, 8
-_STORY_SAMPLE = 20_000
+SAMPLE_WORDS, _LEAST_SAMPLE = 500_000, 1_000
 
 
 def parse_window(text: str) -> timedelta:
@@ -54,7 +54,7 @@ def parse_window(text: str) -> timedelta:
 def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta) -> list[Trend]:
     """The window ends at the view's `until`, or else at its latest document."""
     end, width = _end(view), window // MICROSECOND
-    during = _originals(_between(view, end - width, end))
+    during, originals, reprints = _sample(_between(view, end - width, end))
     names = most_frequent(during, "words", _POOL_SIZE)
     tally = most_frequent(during, "phrases", max(_POOL_SIZE, 10 * top))
     tally += names.only(2 * names.total("frequency", NAME) > names.total("frequency"))
@@ -72,20 +72,20 @@ def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta
     stories = _tell_stories(pool, contenders, top)
     named = sorted({row for leader, followers in stories.items() for row in (leader, *followers)})
     forms = dict(zip(named, name_terms(during, pool.tally, np.array(named, np.int64)), strict=True))
-    series = _series(view, pool.tally.keys[list(stories)], end, width)
+    counts = _count_in_full(view, pool.tally.keys[list(stories)], reprints, end, width)
     return [
         Trend(
             text=forms[row][0],
             key=pool.spellings[row].key,
             score=round(float(scores[row]), 3),
-            frequency=int(pool.frequency[row]),
-            documents=int(pool.documents[row]),
-            expected=round(float(expected[row]), 3),
+            frequency=frequency,
+            documents=documents,
+            expected=round(float(expected[row]) * originals / here, 3),
             variants=forms[row][1],
             related=[forms[other][0] for other in followers],
-            series=points,
+            series=series,
         )
-        for (row, followers), points in zip(stories.items(), series, strict=True)
+        for (row, followers), (frequency, documents, series) in zip(stories.items(), counts, strict=True)
     ]
 
 
@@ -103,15 +103,20 @@ def _between(view: View, start: int, end: int) -> View:
     return view.of(replace(view.selection, since=from_micros(start + 1), until=from_micros(end)))
 
 
-def _originals(view: View) -> View:
-    """Without the reprints: the documents whose signature shares a band with an earlier one's."""
-    found = view.columns(f"SELECT doc, {', '.join(BANDS)} FROM {view.documents} ORDER BY time, version")
+def _sample(window: View) -> tuple[View, int, Array]:
+    """The documents to find trends in, the number of originals that they stand for, and the reprints.
+
+    A reprint's signature shares a band with an earlier document's. Of very many originals, an even sample is enough.
+    """
+    found = window.columns(f"SELECT doc, words, {', '.join(BANDS)} FROM {window.documents} ORDER BY time, version")
     order = np.arange(len(found["doc"]), dtype=np.uint64)
-    reprinted = np.zeros(len(order), np.bool_)
+    original = np.ones(len(order), np.bool_)
     for band in BANDS:
         ranked = np.sort(found[band].astype(np.uint64) << 32 | order)
-        reprinted[ranked[1:][ranked[1:] >> 32 == ranked[:-1] >> 32].astype(np.uint32)] = True
-    return view.of(view.selection, found["doc"][reprinted]) if reprinted.any() else view
+        original[ranked[1:][ranked[1:] >> 32 == ranked[:-1] >> 32].astype(np.uint32)] = False
+    step = min(-(-int(found["words"][original].sum()) // SAMPLE_WORDS), int(original.sum()) // _LEAST_SAMPLE)
+    chosen = found["doc"][original][:: max(step, 1)]
+    return window.of(window.selection, chosen), int(original.sum()), found["doc"][~original]
 
 
 def _having(view: View, condition: str = "true") -> str:
@@ -147,8 +152,7 @@ def _prefer_full_names(pool: Pool, scores: Array) -> Array:
 
 def _tell_stories(pool: Pool, contenders: Array, top: int) -> dict[int, list[int]]:
     """The trends to list, best first, each with the phrases of its story that it stands for."""
-    sample = f"doc IN (SELECT doc FROM {pool.view.documents} ORDER BY time DESC, version DESC LIMIT {_STORY_SAMPLE})"
-    sql = f"SELECT key, list(doc) FROM {_having(pool.view, f'marks & {FIRST} > 0 AND {sample}')} GROUP BY key"
+    sql = f"SELECT key, list(doc) FROM {_having(pool.view, f'marks & {FIRST} > 0')} GROUP BY key"
     found = dict(pool.view.rows(sql, wanted={"key": pool.tally.keys[contenders]}))
     docs = {row: set(found.get(int(pool.tally.keys[row]), ())) for row in contenders.tolist()}
     stories: dict[int, list[int]] = {}
@@ -174,16 +178,30 @@ def _tell_stories(pool: Pool, contenders: Array, top: int) -> dict[int, list[int
     return stories
 
 
-def _series(view: View, keys: Array, end: int, width: int) -> list[list[Point]]:
-    """Each key's counts in the window and in those before it, reprints included."""
+def _count_in_full(
+    view: View, keys: Array, reprints: Array, end: int, width: int
+) -> list[tuple[int, int, list[Point]]]:
+    """For each key: its frequency and documents in the window's originals, and its series, reprints included."""
     span = _between(view, end - SERIES_WINDOWS * width, end)
-    ages = f"(SELECT doc, ({end} - time) // {width} AS age FROM {span.documents})"
-    totals = dict(span.rows(f"SELECT age, count(*) FROM {ages} GROUP BY age"))
-    sql = f"SELECT key, age, count(*), sum(marks & {FIRST}) FROM {_having(span)} JOIN {ages} USING (doc) GROUP BY ALL"
-    counts = {(key, age): (times, docs) for key, age, times, docs in span.rows(sql, wanted={"key": keys})}
-    # To the millisecond, so that a window that ends with a day starts at midnight.
-    starts = {age: from_micros(-(-(end - (age + 1) * width) // 1000) * 1000) for age in range(SERIES_WINDOWS)}
+    ages = f"(SELECT doc, ({end} - time) // {width} AS age, doc IN (FROM reprints) AS reprint FROM {span.documents})"
+    tables = {"wanted": {"key": keys}, "reprints": {"doc": reprints}}
+    totals = dict(span.rows(f"SELECT age, count(*) FROM {ages} GROUP BY age", **tables))
+    found = span.rows(
+        f"""SELECT key, age, count(*), sum(marks & {FIRST}), count_if(NOT reprint),
+            sum(marks & {FIRST}) FILTER (NOT reprint)
+        FROM {_having(span)} JOIN {ages} USING (doc) GROUP BY key, age""",
+        **tables,
+    )
+    counts = {(key, age): numbers for key, age, *numbers in found}
+
+    def point(key: int, age: int) -> Point:
+        frequency, documents, *_ = counts.get((key, age), (0, 0))
+        # To the millisecond, so that a window that ends with a day starts at midnight.
+        return Point(
+            from_micros(-(-(end - (age + 1) * width) // 1000) * 1000), frequency, documents, totals.get(age, 0)
+        )
+
     return [
-        [Point(starts[age], *counts.get((key, age), (0, 0)), totals.get(age, 0)) for age in reversed(starts)]
+        (counts[key, 0][2], counts[key, 0][3], [point(key, age) for age in reversed(range(SERIES_WINDOWS))])
         for key in keys.tolist()
     ]

@@ -21,16 +21,16 @@ class View:
     watermark: int
     ceiling: int
     selection: Selection
-    ignored: Array | None = None  # Documents left out besides, by number.
+    chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
 
-    def of(self, selection: Selection, ignored: Array | None = None) -> "View":
+    def of(self, selection: Selection, chosen: Array | None = None) -> "View":
         """Other documents of the same corpus, at the same moment."""
-        return replace(self, selection=selection, ignored=ignored)
+        return replace(self, selection=selection, chosen=chosen)
 
     @property
     def is_whole_topic(self) -> bool:
         """Whether it is all of one topic, or all of the corpus."""
-        return self.ignored is None and self.selection == Selection(self.selection.topic)
+        return self.chosen is None and self.selection == Selection(self.selection.topic)
 
     @property
     def is_whole(self) -> bool:
@@ -48,8 +48,8 @@ class View:
             conditions.append(f"time >= {to_micros(self.selection.since)}")
         if self.selection.until is not None:
             conditions.append(f"time <= {to_micros(self.selection.until)}")
-        if self.ignored is not None:
-            conditions.append("doc NOT IN (FROM ignored)")
+        if self.chosen is not None:
+            conditions.append("doc IN (FROM chosen)")
         return f"(FROM documents WHERE {' AND '.join(conditions)})"
 
     def occurrences(self, kind: str, condition: str = "true") -> str:
@@ -72,4 +72,4 @@ class View:
 
     def _arguments(self) -> dict[str, Any]:
         names = {"topic": storable(self.selection.topic or ""), "source": storable(self.selection.source or "")}
-        return names if self.ignored is None else {**names, "ignored": {"doc": self.ignored}}
+        return names if self.chosen is None else {**names, "chosen": {"doc": self.chosen}}

@@ -66,12 +66,12 @@ SUPPORT_NOUNS = _words("""
 """)
 # With the article and nothing more, these point back at a body or an event that the text has named: إدارة الشركة.
 ANAPHORS = _words("""
-    الشركة المؤسسة الهيئة الوزارة الدائرة الإدارة اللجنة الجمعية المجلس المركز الاتحاد النادي الفريق التنظيم الحركة
-    المستشفى المعرض المؤتمر المهرجان الملتقى الحفل المشروع البرنامج المنطقة البلاد الإمارة
+    شركة مؤسسة هيئة وزارة دائرة إدارة لجنة جمعية مجلس مركز اتحاد نادي فريق تنظيم حركة
+    مستشفى معرض مؤتمر مهرجان ملتقى حفل مشروع برنامج منطقة بلاد إمارة
 """)
 # Forms of address, which stand before a name and are no part of it.
 HONORIFICS = _words("سمو معالي سعادة فضيلة جلالة فخامة")
-TITLES = _words("السيد السيدة الدكتور الدكتورة الأستاذ المهندس البروفيسور الشيخ الشيخة اللواء العميد")
+TITLES = _words("سيد سيدة دكتور دكتورة أستاذ مهندس بروفيسور شيخ شيخة لواء عميد")
 # Words that need a name after them. With one word more, the next class makes only a given name or a family's.
 NAME_LINKS = _words("بن بنت ابن أبو أبي أبا عبد آل دي فان")
 NAME_PARTS = _words("عبد آل")

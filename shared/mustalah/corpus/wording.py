@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from mustalah.corpus import word_classes as classes
-from mustalah.text.letters import fold
 
 NEVER, SELDOM, DOUBTFUL = 0.0, 0.1, 0.3
 
@@ -13,7 +12,7 @@ _DATE_WORDS = classes.TIME_UNITS | classes.CALENDAR | classes.NUMERALS
 class Wording(NamedTuple):
     """A phrase's stems, in which a word that the user has exempted is blank, and what the tagger made of it."""
 
-    words: list[str]
+    words: tuple[str, ...]
     text: str
     has_name: bool
     starts_with_name: bool
@@ -67,7 +66,7 @@ class Wording(NamedTuple):
         is_named = self.starts_with_name or (self.has_name and len(self.words) > 2)
         return (
             (self.words[0] in classes.NAME_PARTS and len(self.words) == 2)
-            or (self.has_name and fold(self._first) in classes.TITLES)
+            or (self.has_name and self.words[0] in classes.TITLES and self._first.startswith("ال"))
             or (is_named and self.words[-1] in classes.NATIONALITIES)
         )
 
@@ -76,7 +75,7 @@ class Wording(NamedTuple):
         head, last = self.words[0], self.words[-1]
         return (
             ((head in classes.CONTAINERS or head in classes.SUPPORT_NOUNS) and not self._first.startswith("ال"))
-            or fold(self._last) in classes.ANAPHORS
+            or (last in classes.ANAPHORS and self._last.startswith("ال"))
             or (last[:1].isdigit() and "-" not in self.text)
             or (self.ends_in_adjective and last in classes.EVALUATIVES)
         )

@@ -106,7 +106,7 @@ class Writer:
         return int(self.sql.value(f"DELETE FROM failures WHERE corpus = {corpus.number} AND {condition}"))
 
     def drop_counts(self, corpus: CorpusState) -> None:
-        for table in (*KINDS, "retracted", "rollup"):
+        for table in (*KINDS, "retracted", "tracked", "rollup"):
             self.sql.rows(f"DELETE FROM {table} WHERE corpus = {corpus.number}")
         self.sql.rows(f"UPDATE corpora SET watermark = 0, ceiling = 0 WHERE corpus = {corpus.number}")
         corpus.unrolled, corpus.epoch = 0, corpus.epoch + 1
