@@ -23,7 +23,8 @@ from tests.stack import Stack, until
 
 
 def faulty_stack(folder, **settings):
-    environment = {"PYTHONPATH": str(Path(__file__).with_name("faults")), "FAULTS_FILE": str(folder / "faults")}
+    paths = [str(Path(__file__).with_name("faults")), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = {"PYTHONPATH": os.pathsep.join(paths), "FAULTS_FILE": str(folder / "faults")}
     return Stack(folder, environment=environment, **settings)
 
 

@@ -18,6 +18,8 @@ from mustalah_services.runtime.settings import Settings
 # While jobs overlap, they wait this long at most for as many as came together before. A lone one never waits.
 _GATHER_SECONDS = 0.035
 _CROWD_MEMORY_SECONDS = 0.25
+# Waiting for more would put all clients in step, and leave every stage but one idle.
+_LARGEST_CROWD = 16
 _ADMISSION_SECONDS = 4
 _LARGE_WRITE_SECONDS = 60
 _log = logging.getLogger(__name__)
@@ -54,7 +56,7 @@ class Intake:
             for waiting in taken:
                 by_corpus[waiting[0].corpus].append(waiting)
             await asyncio.gather(*map(self._save_group, by_corpus.values()))
-            self._crowd = max(len(taken) + len(self._waiting), self._crowd * 7 // 8)
+            self._crowd = min(max(len(taken) + len(self._waiting), self._crowd * 7 // 8), _LARGEST_CROWD)
             self._last_saved = time.monotonic()
 
     async def _gather(self) -> None:

@@ -32,6 +32,7 @@ def main(settings: Settings) -> None:
     app = create_app(stack)
     stack.analyzer.warm_up()
     # What is loaded by now stays for good, and need not be searched for garbage again and again.
+    gc.collect()
     gc.freeze()
     listener = listen(settings.host, settings.port)
     Presence(stack.ledger, "gateway").start()

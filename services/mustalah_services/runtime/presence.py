@@ -2,15 +2,12 @@
 
 import logging
 import os
-import resource
 import secrets
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 from msgspec import Struct
 from redis import RedisError
@@ -19,6 +16,7 @@ from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
 from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.runtime.memory import Trimmer, resident_bytes
 from mustalah_services.runtime.settings import Settings
 
 BEAT_SECONDS = 2.5
@@ -72,6 +70,7 @@ class Presence:
             self._finished += 1
 
     def _keep_beating(self) -> None:
+        trimmer = Trimmer()
         while True:
             try:
                 with self._ledger.redis.pubsub() as subscription:
@@ -79,6 +78,7 @@ class Presence:
                     while True:
                         # Nothing is ever published here: reading only notices at once that Redis has gone.
                         subscription.get_message(timeout=BEAT_SECONDS)
+                        trimmer.trim_if_idle()
                         self._ledger.step("beat", pack(self._report()), id=self.id)
                         self._announced.set()
             except RedisError:
@@ -88,7 +88,7 @@ class Presence:
             time.sleep(0.25)
 
     def _report(self) -> Report:
-        return Report(self.id, self._service, _resident_bytes(), self._finished, self._details, list(self._figures()))
+        return Report(self.id, self._service, resident_bytes(), self._finished, self._details, list(self._figures()))
 
 
 def alive(ledger: Ledger) -> list[Report]:
@@ -103,10 +103,3 @@ def check_ready(settings: Settings, service: str) -> None:
         raise MustalahError(f"Redis doesn't answer: {error}") from None
     if not any(report.service == service and report.id.rsplit("-", 2)[0] == socket.gethostname() for report in reports):
         raise MustalahError(f"no {service} service is ready on this host")
-
-
-def _resident_bytes() -> int:
-    with suppress(OSError):
-        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-    # Without /proc only the peak is known.
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -1,6 +1,7 @@
 """A Celery worker for one stage. Its messages name a batch, and the batch itself is in the ledger."""
 
 import faulthandler
+import gc
 import logging
 import signal
 import time
@@ -103,6 +104,9 @@ def consume(
                     report_exception(ledger, claims, error)
 
     def report_ready(_consumer: object) -> None:
+        # What is loaded by now stays for good, and need not be searched for garbage again and again.
+        gc.collect()
+        gc.freeze()
         presence.start()
         _log.info("ready", extra={"worker": presence.id})
 
