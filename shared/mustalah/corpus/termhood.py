@@ -75,7 +75,9 @@ def _independence(pool: Pool) -> Array:
     absorbed = np.zeros(len(pool))
     np.maximum.at(absorbed, inner, pool.frequency[outer] / (pool.frequency[inner] + 1))
     tails = np.array([pool.rows.get(key[1:], row) if len(key) > 2 else row for row, key in enumerate(pool.words)], int)
-    scores: Array = _ramp(1 - absorbed, 0.1, 0.5) * np.interp(pool.frequency[tails] / pool.frequency, (2, 5), (1, 0.4))
+    # A tail of three words or more is surely the term itself.
+    excess = (pool.frequency[tails] / pool.frequency) ** np.where(pool.lengths > 3, 2.5, 1)
+    scores: Array = _ramp(1 - absorbed, 0.1, 0.5) * np.interp(excess, (2, 5), (1, DOUBTFUL))
     return scores
 
 
