@@ -30,19 +30,28 @@ class Reading:
         self._documents = self.failures = 0
 
     def __enter__(self) -> Iterator[Document]:
-        return (item for item in self.with_failures() if isinstance(item, Document))
+        return self._documents_in(self._paths)
 
     def __exit__(self, kind: type[BaseException] | None, *_: BaseException | TracebackType | None) -> None:
         self._stop_bar()
         if kind is None and self.failures:
             raise typer.Exit(1)
 
+    def by_path(self) -> Iterator[Iterator[Document]]:
+        return (self._documents_in([path]) for path in self._paths)
+
     def with_failures(self) -> Iterator[Document | Failure]:
         """The documents with the failures in their places, for output that has a row for each."""
+        return self._read(self._paths)
+
+    def _documents_in(self, paths: Sequence[Path]) -> Iterator[Document]:
+        return (item for item in self._read(paths) if isinstance(item, Document))
+
+    def _read(self, paths: Sequence[Path]) -> Iterator[Document | Failure]:
         from mustalah.readers import read_documents
 
         for item in read_documents(
-            self._paths, text_field=self._text_field, absolute_ids=self._absolute_ids, on_progress=self._advance
+            paths, text_field=self._text_field, absolute_ids=self._absolute_ids, on_progress=self._advance
         ):
             self._documents += 1
             if isinstance(item, Failure):

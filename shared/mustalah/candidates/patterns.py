@@ -17,7 +17,7 @@ from mustalah.candidates.batch import (
 )
 from mustalah.candidates.grouping import group_occurrences
 from mustalah.candidates.stop_words import STOP_WORDS
-from mustalah.columns import Bools, Bytes, Hashes, Ints, Letters
+from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable
 from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, CONJUNCTION, NOUN, NUM, PARTICLE, PRONOUN, PROPN, Tagged, X
@@ -31,11 +31,14 @@ MAX_WORDS = 6
 
 # A token's role in a phrase. Those up to _NUMBER are its words; the next two only join words.
 _NOUN, _NAME, _ADJECTIVE, _NUMBER, _PREPOSITION, _HYPHEN, _OUTSIDE = range(7)
-# How a token joins the one before it.
-_BREAK, _TIGHT, _LOOSE, _NAMED, _LINK, _AND = range(6)
+# How a token joins the one before it: not at all; inseparably; as its genitive or adjective; as something that may
+# follow; as a name after a complete phrase; through a preposition; through و.
+_BREAK, _BOUND, _TIGHT, _LOOSE, _NAMED, _LINK, _AND = range(7)
 
 _LINKING_PREPOSITIONS = ("في", "من", "على", "عن", "إلى", "مع", "ضد")
-_LINKING = 2 * STOP_WORD
+# These are no name without the word after them.
+_NAME_PARTICLES = ("بن", "ابن", "أبو", "أبي", "أبا", "عبد", "آل")
+_LINKING, _NAME_PARTICLE = 2 * STOP_WORD, 4 * STOP_WORD
 _ALEF, _WAW, _KAF, _DASH = map(ord, "اوك-")
 
 
@@ -52,7 +55,7 @@ def find_candidates(tagged: Tagged) -> Candidates:
     roles, joins = np.full(size + 1, _OUTSIDE, np.uint8), np.zeros(size + 1, np.uint8)
     _find_joins(
         tokens.letters, tokens.letter_bounds, tokens.kinds, tokens.flags, tagged.tags, tagged.clitics,
-        listed & _LINKING > 0, traits, roles, joins,
+        listed, traits, roles, joins,
     )  # fmt: skip
     firsts, lasts = np.empty((2, MAX_WORDS * size), np.int32)
     flags = np.empty(MAX_WORDS * size, np.uint8)
@@ -62,9 +65,10 @@ def find_candidates(tagged: Tagged) -> Candidates:
 
 @cache
 def _closed_words() -> KeyTable:
-    stop_words, linking = hash_words(sorted(STOP_WORDS)), hash_words(_LINKING_PREPOSITIONS)
-    keys = np.union1d(stop_words, linking)
-    return KeyTable(keys, (STOP_WORD * np.isin(keys, stop_words) + _LINKING * np.isin(keys, linking)).astype(np.uint8))
+    lists = {STOP_WORD: sorted(STOP_WORDS), _LINKING: _LINKING_PREPOSITIONS, _NAME_PARTICLE: _NAME_PARTICLES}
+    keys = np.unique(hash_words([word for words in lists.values() for word in words]))
+    bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
+    return KeyTable(keys, bits.astype(np.uint8))
 
 
 @kernel
@@ -101,22 +105,34 @@ def _find_joins(
     flags: Bytes,
     tags: Bytes,
     clitics: Bytes,
-    is_linking: Bools,
+    listed: Bytes,
     traits: Bytes,
     roles: Bytes,
     joins: Bytes,
 ) -> None:
     for token in range(len(kinds)):
         initial, length = letters[bounds[token]], bounds[token + 1] - bounds[token]
-        role = _role(kinds[token], tags[token], clitics[token], length, is_linking[token])
+        role = _role(kinds[token], tags[token], clitics[token], length, listed[token] & _LINKING != 0)
         before = _OUTSIDE if flags[token] & SENTENCE_START else roles[token - 1]
         if initial == _DASH and before <= _ADJECTIVE and flags[token] & GLUED:
             role = _HYPHEN
+        bound = (
+            before <= _ADJECTIVE
+            and listed[token - 1] & _NAME_PARTICLE != 0
+            and not clitics[token - 1] & ARTICLE
+            and kinds[token] == ARABIC
+            and not clitics[token] & (CONJUNCTION | PARTICLE | PRONOUN)
+            and not traits[token] & STOP_WORD
+        )
+        if bound or (listed[token] & _NAME_PARTICLE and not clitics[token] & (ARTICLE | PRONOUN) and length > 1):
+            role = _NAME
         roles[token] = role
         if role == _OUTSIDE or before == _OUTSIDE:
             continue
         definite, after_definite = clitics[token] & ARTICLE != 0, clitics[token - 1] & ARTICLE != 0
-        if role == _HYPHEN:
+        if bound:
+            join = _BOUND
+        elif role == _HYPHEN:
             join = _LOOSE
         elif before == _HYPHEN:
             join = _TIGHT if role <= _NUMBER and flags[token] & GLUED and not clitics[token] & ~ARTICLE else _BREAK
@@ -182,7 +198,7 @@ def _direct_join(before: int, after_definite: bool, role: int, definite: bool) -
 def _find_spans(roles: Bytes, joins: Bytes, traits: Bytes, firsts: Ints, lasts: Ints, flags: Bytes) -> int:
     count = 0
     for first in range(len(traits)):
-        if roles[first] > _ADJECTIVE:
+        if roles[first] > _ADJECTIVE or joins[first] == _BOUND:
             continue
         flag = OPEN_START if joins[first] == _TIGHT else 0
         # An adjective that belongs to the word before it heads no phrase, though it may name a country: السعودية.
@@ -190,8 +206,8 @@ def _find_spans(roles: Bytes, joins: Bytes, traits: Bytes, firsts: Ints, lasts: 
         last, words, links, coordinated = first, 0, 0, False
         while words < limit:
             words += roles[last] != _HYPHEN
-            if roles[last] <= _NUMBER:
-                flag |= STOPPED if traits[last] & STOP_WORD else 0
+            flag |= STOPPED if roles[last] <= _NUMBER and traits[last] & STOP_WORD else 0
+            if roles[last] <= _NUMBER and joins[last + 1] != _BOUND:
                 firsts[count], lasts[count] = first, last
                 flags[count] = flag | (OPEN_END if joins[last + 1] == _TIGHT else 0)
                 count += 1

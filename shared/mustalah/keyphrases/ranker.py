@@ -1,27 +1,30 @@
 """The keyphrase model. One classifier screens every candidate, and a second ranks each document's shortlist."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from mustalah.candidates.batch import KEPT, STOPPED, Candidates
-from mustalah.columns import Bools, Floats, Ints
+from mustalah.columns import Array, Bools, Floats, Ints
 from mustalah.key_index import KeyTable
-from mustalah.keyphrases.features import Evidence
+from mustalah.keyphrases.explanation import reasons_for
+from mustalah.keyphrases.features.evidence import Evidence, Features
+from mustalah.keyphrases.features.screening import screening_features
+from mustalah.keyphrases.features.shortlist import shortlist_features
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.knowledge import BACKGROUND, BACKGROUND_FORMAT, Background, Memory
 from mustalah.keyphrases.network import Network, probability
-from mustalah.keyphrases.selection import best_first, distinct, present
+from mustalah.keyphrases.presentation import present
+from mustalah.keyphrases.selection import best_first, distinct
 from mustalah.model_files import Part, load_part, make_part
 from mustalah.results import Keyphrase
 from mustalah.text.letters import ARABIC
 
 KEYPHRASES, KEYPHRASES_FORMAT = "keyphrases", 1
 MAX_WORDS = 5
-SHORTLIST = 40
+SHORTLIST = 48
 
 
 @dataclass(frozen=True)
@@ -54,18 +57,33 @@ class Ranker:
     ) -> list[list[Keyphrase]]:
         """Each document's keyphrases, best first."""
         evidence = Evidence(candidates, self.background, self.memory)
-        screening = evidence.screening()
-        screened = self.screen.log_odds(self.screen.matrix(screening))
-        phrases = shortlist(candidates, evidence.documents, screened, max(SHORTLIST, 3 * top))
-        matrix = self.judge.matrix(evidence.detailed(screening, screened, phrases, frequencies))
+        phrases, features = judge_inputs(evidence, self.screen, top)
+        documents = evidence.documents.take(phrases)
+        matrix = self.judge.matrix(features)
         log_odds = self.judge.log_odds(matrix)
-        documents = evidence.documents[phrases]
+        if frequencies:
+            log_odds -= frequencies.penalties(candidates.keys.take(phrases), features, self.background.documents)
+        # A listed phrase is at least as likely as not: its chance of being passed over is halved.
+        kept = _is_kept(candidates, phrases)
+        log_odds[kept] = np.logaddexp(0, log_odds[kept] + np.log(2))
         order = best_first(documents, log_odds)
         order = order[distinct(candidates, phrases[order], documents[order], top)]
-        scores = probability(log_odds[order])
+        scores = probability(log_odds[order]).astype(np.float64).round(4)
+        order, scores = order[scores >= min_score], scores[scores >= min_score]
         found = present(candidates, phrases[order], scores)
+        if explain:
+            for keyphrase, reasons in zip(found, reasons_for(self.judge, matrix[:, order]), strict=True):
+                keyphrase.reasons = reasons
         bounds = documents[order].searchsorted(np.arange(len(candidates.phrase_bounds))).tolist()
         return [found[start:end] for start, end in pairwise(bounds)]
+
+
+def judge_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[Ints, Features]:
+    """The shortlisted phrases, by document and best first, and all their features."""
+    screening = screening_features(evidence)
+    scores = screen.log_odds(screen.matrix(screening))
+    phrases = _shortlist(evidence.candidates, evidence.documents, scores, max(SHORTLIST, 4 * top))
+    return phrases, shortlist_features(evidence, screening, scores, phrases)
 
 
 def eligible(candidates: Candidates, documents: Ints) -> Bools:
@@ -77,12 +95,15 @@ def eligible(candidates: Candidates, documents: Ints) -> Bools:
     )
 
 
-def shortlist(candidates: Candidates, documents: Ints, scores: Floats, size: int) -> Ints:
-    """Each document's best eligible phrases, best first."""
+def _shortlist(candidates: Candidates, documents: Ints, scores: Floats, size: int) -> Ints:
     allowed = np.flatnonzero(eligible(candidates, documents))
     documents = documents.take(allowed)
-    ranked = allowed.take(best_first(documents, scores.take(allowed)))
+    ranked = allowed.take(best_first(documents, scores.take(allowed) + 30 * _is_kept(candidates, allowed)))
     # The documents were in order already, so a phrase is among the first `size` if another document's is that far back.
     near_top = np.ones(len(ranked), np.bool_)
     near_top[size:] = documents[size:] != documents[:-size]
     return ranked[near_top].astype(np.int32)
+
+
+def _is_kept(candidates: Candidates, phrases: Array) -> Bools:
+    return np.asarray(candidates.flags.take(candidates.occurrence_bounds.take(phrases)) & KEPT > 0)

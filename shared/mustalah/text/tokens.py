@@ -1,5 +1,7 @@
 """Tokens and sentences, with exact offsets into the text as given."""
 
+import html
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -34,6 +36,10 @@ PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
 
 # A longer run of letters is a symbol, not a word.
 LONGEST_WORD = 32
+
+_HTML_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,2000})?/?>")
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|h[1-6]|t[rdh]|blockquote)\b", re.IGNORECASE)
+_HTML_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{2,6}|#[xX][0-9a-fA-F]{2,5});")
 
 _FIRST_SURROGATE, _LAST_SURROGATE, _REPLACEMENT = 0xD800, 0xDFFF, 0xFFFD
 _ALEF, _WAW, _YEH, _TEH_MARBUTA, _FARSI_YEH = map(ord, "اويةی")
@@ -77,7 +83,7 @@ class Tokens(Struct):
 def tokenize(documents: Sequence[Document]) -> Tokens:
     fields = [field for document in documents for field in (document.title, document.text)]
     # A line break after each field closes its last token and sentence.
-    text = np.frombuffer("\n".join([*fields, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    text = np.frombuffer("\n".join([*map(_without_markup, fields), ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
     offsets = np.cumsum([0, *(len(field) + 1 for field in fields)], dtype=np.int32)
     room = len(text) + 1
     field_bounds = np.zeros(len(offsets), np.int32)
@@ -105,6 +111,15 @@ def clean_words(text: str) -> list[str]:
     """The clean spelling of each word and number in a short text."""
     tokens = tokenize([Document(text)])
     return [word for word, kind in zip(tokens.spellings(), tokens.kinds, strict=True) if kind in (ARABIC, LATIN, DIGIT)]
+
+
+def _without_markup(text: str) -> str:
+    """Blank out the HTML that exports leave in a text, keeping every offset."""
+    if "<" in text:
+        text = _HTML_TAG.sub(lambda tag: ("\n" if _BLOCK_TAG.match(tag[0]) else " ").ljust(len(tag[0])), text)
+    if "&" in text:
+        text = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]).rjust(len(entity[0]), "\u200b"), text)
+    return text
 
 
 @kernel

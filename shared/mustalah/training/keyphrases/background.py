@@ -11,10 +11,10 @@ from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Floats, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex, KeyTable
+from mustalah.keyphrases.features.evidence import count_bits
+from mustalah.keyphrases.features.surroundings import Surroundings, has_all, is_quoted
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background
-from mustalah.keyphrases.occurrences import count_bits
 from mustalah.keyphrases.ranker import eligible
-from mustalah.keyphrases.surroundings import AFTER, BEFORE, Surroundings
 from mustalah.tagging.protocol import ADJ, ARTICLE, PROPN, X
 from mustalah.training.tally import Tally
 from mustalah.vectors import unit_rows
@@ -23,8 +23,7 @@ LEAST_DOCUMENTS = 200
 PHRASE_DOCUMENTS, WORD_DOCUMENTS = 4, 3
 VECTOR_WORDS, VECTOR_SIZE = 30_000, 48
 # Topics beyond this many share columns, which only blurs how topical a phrase is.
-_TOPIC_COLUMNS = 7
-_TITLE_OR_LEAD = 1 << BEFORE.index("title") | 1 << BEFORE.index("lead")
+_TOPIC_COLUMNS = 12
 
 
 def learn_background(batches: Iterable[Candidates]) -> Background:
@@ -52,10 +51,10 @@ def learn_background(batches: Iterable[Candidates]) -> Background:
 
 
 def _phrase_counts(candidates: Candidates, around: Surroundings, topics: Floats) -> tuple[Hashes, Floats]:
-    before, after = around.before[candidates.firsts], around.after[candidates.lasts]
+    bits = around.of(candidates.firsts, candidates.lasts)
     kinds = (
-        before & _TITLE_OR_LEAD > 0,
-        _is_quoted(before, after),
+        _is_prominent(bits),
+        is_quoted(bits),
         candidates.flags & OPEN_END == 0,
         candidates.flags & OPEN_START == 0,
         candidates.tagged.clitics[candidates.firsts] & ARTICLE > 0,
@@ -71,13 +70,15 @@ def _word_counts(candidates: Candidates, around: Surroundings, topics: Floats) -
     tagged = candidates.tagged
     heads_genitive = np.zeros(len(tagged.tags), np.bool_)
     heads_genitive[candidates.lasts[candidates.flags & OPEN_END > 0]] = True
+    every = np.arange(len(tagged.tags))
+    bits = around.of(every, every)
     nominal = np.flatnonzero(tagged.tags <= ADJ)
     numbers, bounds, leaders = number_within(
         tagged.lemmas[nominal], nominal.searchsorted(tagged.tokens.document_bounds)
     )
     kinds = (
-        around.before & _TITLE_OR_LEAD > 0,
-        _is_quoted(around.before, around.after),
+        _is_prominent(bits),
+        is_quoted(bits),
         (tagged.tags == PROPN) | (tagged.tags == X),
         tagged.clitics & ARTICLE > 0,
         heads_genitive,
@@ -87,8 +88,8 @@ def _word_counts(candidates: Candidates, around: Surroundings, topics: Floats) -
     return tagged.lemmas[nominal[leaders]], rows, np.diff(bounds)
 
 
-def _is_quoted(before: Array, after: Array) -> Array:
-    return (before >> BEFORE.index("after_quote")) & (after >> AFTER.index("before_quote")) & 1 > 0
+def _is_prominent(bits: Array) -> Array:
+    return has_all(bits, "title") | has_all(bits, "lead")
 
 
 def _per_document(frequency: Array, counts: Array, topics: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.grouping import number_within
 from mustalah.candidates.matching import possible_keys
-from mustalah.columns import Array, Bools, Hashes, owners, ranges
+from mustalah.columns import Array, Bools, Hashes, ranges
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.knowledge import PHRASE_COUNTS, WORD_COUNTS, Memory
 from mustalah.keyphrases.ranker import eligible

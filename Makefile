@@ -1,0 +1,67 @@
+PYTHON ?= python3
+PORT ?= 8000
+# Training and benchmarks read the public data from $(REFERENCE)/data, and the scorer and peers from $(REFERENCE)/tools.
+REFERENCE ?= ../shared
+DATA ?= $(REFERENCE)/data
+TOOLS ?= $(REFERENCE)/tools
+MODELS ?= shared/mustalah/models
+
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: run test lint chaos demo bench models wheel redis test-programs
+
+run: .venv/.has-base redis ## Start every service
+	$(BIN)/mustalah up --port $(PORT)
+
+test: lint redis test-programs ## Run every check
+	$(BIN)/pytest
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+chaos: .venv/.has-dev redis ## Kill services at random while documents stream in; SEED repeats a run
+	CHAOS_DOCUMENTS=6000 CHAOS_FAULTS=40 CHAOS_SEED=$(or $(SEED),$$$$) $(BIN)/pytest tests/chaos
+
+demo: .venv/.has-base redis ## A local feed flowing into a stack
+	$(BIN)/python examples/demo.py
+
+bench: .venv/.has-bench redis ## Accuracy and speed, beside the peers
+	$(BIN)/python -m benchmarks --data $(DATA) --tools $(TOOLS) $(ONLY)
+
+LABELLED := $(foreach set,akec long news,$(DATA)/keyphrases/$(set)-train.jsonl.xz)
+SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
+RENAMES := finance=economy medical=health sports=sport tech=technology middleEast=politics internationalNews=politics
+
+models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
+	$(BIN)/mustalah train tagger $(DATA)/tagging/padt-train.conllu.xz --out $(MODELS) \
+		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED) $(LABELLED))
+	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
+	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
+	$(BIN)/mustalah train topics $(SECTIONED) $(addprefix --rename ,$(RENAMES)) \
+		--off-topic shared/mustalah/models/off-topic.txt --out $(MODELS)
+
+wheel: .venv/.has-dev
+	$(BIN)/python -m build --wheel
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Mustalah needs Python 3.11 or later: set PYTHON")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || deploy/install-program python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/.has-base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.has-base
+
+redis:
+	@command -v redis-server >/dev/null || deploy/install-program redis-server redis redis-server
+
+test-programs:
+	@command -v chromium >/dev/null || deploy/install-program chromium chromium

@@ -1,0 +1,88 @@
+"""`mustalah train keyphrases`, `train background` and `evaluate keyphrases`"""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mustalah_services.cli.app import Model, Out, Paths, Tagger, TaggerName, TextField, evaluate, train
+from mustalah_services.cli.output import write, write_table
+from mustalah_services.cli.progress import Reading
+
+if TYPE_CHECKING:
+    from mustalah.training.keyphrases.evaluation import Marks
+
+
+class Classifier(StrEnum):
+    NETWORK = "network"
+    LOGISTIC = "logistic"
+    LDA = "lda"
+    SVM = "svm"
+    STATISTICAL = "statistical"
+
+
+@train.command("keyphrases", epilog="Example: mustalah train keyphrases archive.csv --out my-model")
+def train_keyphrases(
+    paths: Paths,
+    out: Out,
+    classifier: Annotated[Classifier, typer.Option(case_sensitive=False)] = Classifier.NETWORK,
+    from_scratch: Annotated[
+        bool, typer.Option("--from-scratch", help="Take nothing from the bundled keyphrase model.")
+    ] = False,
+    tagger: Tagger = TaggerName.FAST,
+    text_field: TextField = None,
+) -> None:
+    """Learn which phrases your editors choose. Each path counts as one style of labelling.
+
+    The default classifier adapts the bundled model, and keeps it unless held-out documents show a gain.
+    """
+    from mustalah.keyphrases.ranker import KEYPHRASES, KEYPHRASES_FORMAT, Ranker
+    from mustalah.model_files import BUNDLED, save_part
+    from mustalah.training.keyphrases import training
+
+    reading = Reading(paths, text_field)
+    with reading:
+        sources = [list(documents) for documents in reading.by_path()]
+        bundled = None if out.resolve() == BUNDLED.resolve() else Ranker.load(None)
+        adapt = classifier is Classifier.NETWORK and not from_scratch
+        trained = training.train_keyphrases(sources, training.parts_in(out, tagger), classifier, bundled, adapt=adapt)
+        save_part(out, KEYPHRASES, trained.ranker.to_part(), KEYPHRASES_FORMAT)
+        write(f"Trained on {trained.documents:,} documents. Scores on {len(trained.held_out.present):,} held out:\n")
+        _write_marks({"trained": trained.held_out} | ({"bundled": trained.bundled_held_out} if bundled else {}))
+        if trained.kept_bundled:
+            write("That is no clear gain, so the folder has the bundled model. More documents may change that.\n")
+        write(f"Use it with --model {out}\n")
+
+
+@train.command("background", epilog="Example: mustalah train background archive/ --out my-model")
+def train_background(paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, text_field: TextField = None) -> None:
+    """Learn how phrases usually behave, from unlabelled text. Train keyphrases --from-scratch after it."""
+    from mustalah.keyphrases.knowledge import BACKGROUND, BACKGROUND_FORMAT
+    from mustalah.model_files import save_part
+    from mustalah.text.documents import batches
+    from mustalah.training.keyphrases.background import learn_background
+    from mustalah.training.keyphrases.training import parts_in
+
+    with Reading(paths, text_field) as documents:
+        background = learn_background(map(parts_in(out, tagger).find, batches(documents)))
+        save_part(out, BACKGROUND, background.to_part(), BACKGROUND_FORMAT)
+        write(f"Learnt {len(background.phrases.keys):,} phrases from {background.documents:,} documents.\n")
+
+
+@evaluate.command("keyphrases", epilog="Example: mustalah evaluate keyphrases held-out.jsonl --model my-model")
+def evaluate_keyphrases(
+    paths: Paths, model: Model = None, tagger: Tagger = TaggerName.FAST, text_field: TextField = None
+) -> None:
+    """Precision, recall and F1 of the top 5 and top 10, against the given keyphrases that occur in each document."""
+    from mustalah.analyzer import Analyzer
+    from mustalah.training.keyphrases.evaluation import evaluate_keyphrases
+
+    with Reading(paths, text_field) as documents:
+        marks = evaluate_keyphrases(documents, Analyzer(model, tagger))
+        _write_marks({str(model or "bundled"): marks})
+        write(f"{len(marks.present):,} documents\n")
+
+
+def _write_marks(models: dict[str, "Marks"]) -> None:
+    rows = [(*row, name) for name, marks in models.items() for row in marks.summary()]
+    write_table(("top", "precision", "recall", "F1", "model"), sorted(rows, key=lambda row: row[0]))

@@ -1,0 +1,108 @@
+"""Where each token stands and what is next to it, as bits that a phrase takes from its first and last tokens."""
+
+import numpy as np
+
+from mustalah.candidates.batch import Candidates
+from mustalah.columns import Array, Bools, Bytes, Ints
+from mustalah.compiled import kernel
+from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, CONJUNCTION, PARTICLE, PRON, PUNCT, VERB
+from mustalah.text.letters import ARABIC, LATIN, PLANE_SIZE, to_letters
+from mustalah.text.tokens import SENTENCE_START
+
+# A phrase takes these from its first token, up to sentence_end, and the rest from its last.
+SURROUNDINGS = (
+    "title", "opening", "lead", "early", "sentence_start", "short_line", "after_preposition", "after_verb",
+    "after_pronoun", "after_quote", "coordinated", "definite",
+    "sentence_end", "before_colon", "before_gloss", "before_verb", "before_pronoun", "before_quote", "before_mark",
+)  # fmt: skip
+(
+    _TITLE, _OPENING, _LEAD, _EARLY, _SENTENCE_START, _SHORT_LINE, _AFTER_PREPOSITION, _AFTER_VERB,
+    _AFTER_PRONOUN, _AFTER_QUOTE, _COORDINATED, _DEFINITE,
+    _SENTENCE_END, _BEFORE_COLON, _BEFORE_GLOSS, _BEFORE_VERB, _BEFORE_PRONOUN, _BEFORE_QUOTE, _BEFORE_MARK,
+) = (1 << bit for bit in range(len(SURROUNDINGS)))  # fmt: skip
+
+_LEAD_TOKENS, _EARLY_TOKENS, _HEADING_WORDS = 35, 120, 6
+_QUOTE, _COLON, _BRACKET, _STOP = range(1, 5)
+_MARKS = np.zeros(PLANE_SIZE, np.uint8)
+for _mark, _characters in ((_QUOTE, "\"«»“”„'‘’"), (_COLON, ":"), (_BRACKET, "([{"), (_STOP, ".!،")):
+    _MARKS[to_letters(_characters)] = _mark
+
+
+class Surroundings:
+    def __init__(self, candidates: Candidates) -> None:
+        tagged, tokens = candidates.tagged, candidates.tagged.tokens
+        # Per token: its place in its title or text, and its sentence.
+        self.places, self.sentences, self._bits = np.zeros((3, len(tokens)), np.int32)
+        _survey(
+            tokens.field_bounds, tokens.flags, tokens.kinds, _MARKS.take(tokens.letters.take(tokens.letter_bounds[:-1])),
+            tagged.tags, tagged.clitics, self.places, self.sentences, self._bits,
+        )  # fmt: skip
+        self.in_title: Bools = self._bits & _TITLE > 0
+
+    def of(self, firsts: Array, lasts: Array) -> Array:
+        """The `SURROUNDINGS` of runs of tokens, a bit each."""
+        of_first = _SENTENCE_END - 1
+        return np.asarray(self._bits.take(firsts) & of_first | self._bits.take(lasts) & ~of_first)
+
+
+def has_all(bits: Array, *names: str) -> Bools:
+    wanted = sum(1 << SURROUNDINGS.index(name) for name in names)
+    return np.asarray(bits & wanted == wanted)
+
+
+def is_quoted(bits: Array) -> Bools:
+    return has_all(bits, "after_quote", "before_quote")
+
+
+@kernel
+def _survey(
+    field_bounds: Ints,
+    flags: Bytes,
+    kinds: Bytes,
+    marks: Bytes,
+    tags: Bytes,
+    clitics: Bytes,
+    places: Ints,
+    sentences: Ints,
+    bits: Ints,
+) -> None:
+    start = 0
+    for field in range(len(field_bounds) - 1):
+        origin, opened = field_bounds[field], False
+        while start < field_bounds[field + 1]:
+            end, words, first_word, last_word = start, 0, -1, -1
+            while end == start or (end < len(flags) and not flags[end] & SENTENCE_START):
+                if kinds[end] == ARABIC or kinds[end] == LATIN:
+                    first_word, last_word, words = end if words == 0 else first_word, end, words + 1
+                end += 1
+            is_heading = words <= _HEADING_WORDS and marks[end - 1] != _STOP
+            for token in range(start, end):
+                place = token - origin
+                found = _SENTENCE_START * (token == first_word) | _SENTENCE_END * (token >= last_word)
+                if field & 1:
+                    found |= (
+                        _LEAD * (place < _LEAD_TOKENS) | _EARLY * (place < _EARLY_TOKENS) | _SHORT_LINE * is_heading
+                    )
+                    if not opened and tags[token] <= ADJ:
+                        found, opened = found | _OPENING, True
+                else:
+                    found |= _TITLE
+                found |= _AFTER_PREPOSITION * (clitics[token] & PARTICLE != 0)
+                found |= _COORDINATED * (clitics[token] & CONJUNCTION != 0) | _DEFINITE * (
+                    clitics[token] & ARTICLE != 0
+                )
+                if token > start:
+                    tag = tags[token - 1]
+                    found |= (
+                        _AFTER_PREPOSITION * (tag == ADP) | _AFTER_VERB * (tag == VERB) | _AFTER_PRONOUN * (tag == PRON)
+                    )
+                    found |= _AFTER_QUOTE * (marks[token - 1] == _QUOTE)
+                if token + 1 < end:
+                    tag, mark = tags[token + 1], marks[token + 1]
+                    found |= _BEFORE_COLON * (mark == _COLON) | _BEFORE_QUOTE * (mark == _QUOTE)
+                    found |= _BEFORE_GLOSS * (mark == _BRACKET or kinds[token + 1] == LATIN)
+                    found |= (
+                        _BEFORE_VERB * (tag == VERB) | _BEFORE_PRONOUN * (tag == PRON) | _BEFORE_MARK * (tag == PUNCT)
+                    )
+                places[token], sentences[token], bits[token] = place, start, found
+            start = end
