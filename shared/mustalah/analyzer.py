@@ -21,6 +21,7 @@ from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document, batches
 from mustalah.text.letters import NORMALISER_VERSION
+from mustalah.topics.model import TopicModel
 
 DocumentLike = Document | Failure | Mapping[str, Any] | str
 
@@ -51,6 +52,10 @@ class Analyzer:
         return Ranker.load(self.model)
 
     @cached_property
+    def topic_model(self) -> TopicModel:
+        return TopicModel.load(self.model)
+
+    @cached_property
     def fingerprint(self) -> str:
         """Names everything that decides keys. Counts made under two fingerprints don't mix."""
         return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
@@ -58,7 +63,7 @@ class Analyzer:
     @cached_property
     def version(self) -> str:
         """Names the models that rank keyphrases and choose topics."""
-        return _digest(self.ranker.version)
+        return _digest(self.ranker.version, self.topic_model.version)
 
     def analyze(
         self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
@@ -104,7 +109,7 @@ class Analyzer:
         return [Result(document.id, found, topics, self.version, snapshot) for document, found, topics in rows]
 
     def topics(self, candidates: Candidates) -> list[list[Topic]]:
-        return [[] for _ in candidates.tagged.documents]
+        return self.topic_model.classify(candidates)
 
     def warm_up(self) -> None:
         """Load every part and compile every kernel now, so that the first real document doesn't wait."""
