@@ -14,7 +14,7 @@ from mustalah.corpus.edges import find_edges
 from mustalah.corpus.times import to_micros
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
-from mustalah.tagging.protocol import ADJ, ARTICLE, PROPN, X
+from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, PROPN, X
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.text.tokens import Tokens
@@ -91,6 +91,9 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
     is_name = (tagged.tags == PROPN) | (tagged.tags == X)
     forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]
     forms |= DEFINITE * (sum_over_runs(tagged.clitics & ARTICLE) > 0) | ENDS_IN_ADJECTIVE * (tagged.tags[lasts] == ADJ)
+    # In a long phrase, a common noun after a name is its bearer's title: ولي عهد أبوظبي نائب القائد الأعلى.
+    titles = (tagged.tags == NOUN) & np.roll(is_name, 1) & (tagged.clitics == 0)
+    forms |= APPOSITION * ((lasts - firsts >= 3) & (sum_over_runs(titles) > titles[firsts]))
     marks = forms << FORM_SHIFT | _MARKS[candidates.flags]
     marks[leaders] |= FIRST
 

@@ -21,7 +21,8 @@ class Wording(NamedTuple):
     def weight(self) -> float:
         if self._is_of_the_moment() or self._is_discourse() or self._is_malformed():
             return NEVER
-        if self._is_a_quantity() or self._is_half_a_name_or_more():
+        needs_more = self.words[-1] in classes.DEPENDENT_PARTICIPLES and self._agrees()
+        if needs_more or self._is_a_quantity() or self._is_half_a_name_or_more():
             return SELDOM
         return DOUBTFUL if len(self.words) > 1 and self._is_a_free_combination() else 1
 
@@ -40,13 +41,15 @@ class Wording(NamedTuple):
         return not self.starts_with_name and (is_light or (is_judged and not self.has_name))
 
     def _is_malformed(self) -> bool:
-        """محمد بن, سمو الشيخ, and a clause that was taken for a noun phrase."""
+        """محمد بن, سمو الشيخ, برشلونة الإسباني, and a clause that was taken for a noun phrase."""
         head, last = self.words[0], self.words[-1]
         is_clause = self.ends_in_adjective and self._first.startswith("ال") and not self._last.startswith("ال")
+        is_named = self.starts_with_name or (len(self.words) == 2 and not self._agrees())
         return (
             last in classes.NAME_LINKS
             or head in classes.HONORIFICS
             or (head in classes.NEVER_HEADS and len(self.words) > 1)
+            or (last in classes.NATIONALITIES and self.ends_in_adjective and is_named)
             or (is_clause and bool(last) and "-" not in self.text)
         )
 
@@ -62,12 +65,11 @@ class Wording(NamedTuple):
         )
 
     def _is_half_a_name_or_more(self) -> bool:
-        """عبد العزيز, الدكتور طه, برشلونة الإسباني."""
-        is_named = self.starts_with_name or (self.has_name and len(self.words) > 2)
+        """عبد العزيز, الدكتور طه, نادي برشلونة الإسباني."""
         return (
             (self.words[0] in classes.NAME_PARTS and len(self.words) == 2)
             or (self.has_name and self.words[0] in classes.TITLES and self._first.startswith("ال"))
-            or (is_named and self.words[-1] in classes.NATIONALITIES)
+            or (self.has_name and len(self.words) > 2 and self.words[-1] in classes.NATIONALITIES)
         )
 
     def _is_a_free_combination(self) -> bool:
@@ -79,6 +81,10 @@ class Wording(NamedTuple):
             or (last[:1].isdigit() and "-" not in self.text)
             or (self.ends_in_adjective and last in classes.EVALUATIVES)
         )
+
+    def _agrees(self) -> bool:
+        """Whether its last word can describe its first: both have the article, or neither."""
+        return len(self.words) > 1 and self._first.startswith("ال") == self._last.startswith("ال")
 
     @property
     def _first(self) -> str:
