@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from mustalah.results import Result
 from mustalah_services.runtime.sockets import free_port
@@ -59,6 +60,17 @@ def test_mistakes_get_a_message(stack, tmp_path):
 def test_a_health_check_finds_a_ready_service(stack, tmp_path):
     assert run_alone(tmp_path, "serve", "tagging", "--check", redis_url=stack.redis_url).returncode == 0
     assert_refused(run_alone(tmp_path, "serve", "tagging", "--check", redis_url=f"{stack.redis_url}/1"), "no tagging")
+
+
+@pytest.mark.parametrize("service", ["gateway", "candidates"])
+def test_a_service_joins_by_the_redis_url_and_stops_cleanly(stack, tmp_path, service):
+    environment = clean_environment(redis_url=stack.redis_url, port=free_port())
+    with subprocess.Popen([*MUSTALAH, "serve", service], env=environment, cwd=tmp_path) as process:
+        try:
+            until(lambda: stack.metric("mustalah_processes", service=service) == 2)
+        finally:
+            process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (0, [])
 
 
 def test_a_data_folder_or_a_redis_has_one_stack(stack, tmp_path):

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -37,7 +38,11 @@ def main(settings: Settings) -> None:
     listener = listen(settings.host, settings.port)
     Presence(stack.ledger, "gateway").start()
     _log.info("ready", extra={"url": http_url(settings.host, settings.port)})
-    _Server(server_config(app, timeout_keep_alive=_KEEP_ALIVE_SECONDS), stack).run([listener])
+    server = _Server(server_config(app, timeout_keep_alive=_KEEP_ALIVE_SECONDS), stack)
+    # Uvicorn raises the signal again once it has drained, which would otherwise make a clean stop look like a kill.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)
+    server.run([listener])
 
 
 def create_app(stack: Stack) -> FastAPI:

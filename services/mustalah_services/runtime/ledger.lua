@@ -2,7 +2,7 @@
 --
 --   job:ID             hash: corpus, total, digest, accepted, started, succeeded, failed
 --   batch:ID           hash: manifest, jobs, version, stage, lane, size, accepted, since, attempts, holder,
---                      fingerprint, words
+--                      missed, fingerprint, words
 --   batch:ID:OUTPUT    the documents, and what the stages have made of them
 --   waiting:LANE       batches that the window has not let in yet, by their turn
 --   active:LANE        batches in the pipeline
@@ -48,7 +48,7 @@ local function message(id, stage, lane)
 end
 
 local function send(id, stage)
-  redis.call('HSET', batch_key(id), 'stage', stage, 'holder', '', 'since', now)
+  redis.call('HSET', batch_key(id), 'stage', stage, 'holder', '', 'missed', '', 'since', now)
   redis.call('LPUSH', message(id, stage, redis.call('HGET', batch_key(id), 'lane')))
 end
 
@@ -214,12 +214,18 @@ function steps.sweep()
   local held = {}
   for _, lane in ipairs(LANES) do
     for _, id in ipairs(redis.call('SMEMBERS', PREFIX .. 'active:' .. lane)) do
-      local stage, holder, since = unpack(redis.call('HMGET', batch_key(id), 'stage', 'holder', 'since'))
+      local stage, holder, since, missed =
+        unpack(redis.call('HMGET', batch_key(id), 'stage', 'holder', 'since', 'missed'))
       if holder ~= '' then
         table.insert(held, { id, stage, holder, tostring(now - since) })
-      elseif math.abs(now - since) > options.patience and not redis.call('LPOS', message(id, stage, lane)) then
-        count('retries ' .. stage, 1)
-        send(id, stage)
+      elseif not redis.call('LPOS', message(id, stage, lane)) then
+        -- A worker may have just taken the message, and be about to claim its batch.
+        if missed == '' then
+          unlogged('HSET', batch_key(id), 'missed', now)
+        elseif math.abs(now - missed) > options.patience then
+          count('retries ' .. stage, 1)
+          send(id, stage)
+        end
       end
     end
   end

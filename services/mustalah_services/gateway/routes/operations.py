@@ -36,12 +36,14 @@ class Download(StreamingResponse):
     media_type = "application/octet-stream"
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", responses=answers(Health))
 async def health() -> Response:
     """Whether this gateway is alive."""
     return reply(Health("ok"))
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz", responses=answers(Health))
 async def readiness(stack: StackParameter) -> Response:
     """Whether a job would be accepted, and every stage is there to work on it."""
