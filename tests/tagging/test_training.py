@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mustalah.errors import InputError
+from mustalah.model_files import load_part
 from mustalah.tagging import load_tagger
 from mustalah.tagging.affixes import splits_of
 from mustalah.tagging.conllu import to_conllu
-from mustalah.tagging.fast import FastTagger
+from mustalah.tagging.fast import FORMAT, PART_NAME, FastTagger
 from mustalah.tagging.listing import list_tokens
 from mustalah.tagging.protocol import PROPN
 from mustalah.text.documents import Document
@@ -70,6 +71,7 @@ def test_the_commands_train_and_evaluate(treebanks, tmp_path, fast):
     assert done.returncode == 0, done.stderr
     tagger = load_tagger(model=model)
     assert tagger.version != fast.version
+    assert hash_words(["تقولون"])[0] in load_part(model, PART_NAME, FORMAT).arrays["keys"], "only the lexicon has it"
     scores = accuracies(tagger, held_out)
     assert min(scores.values()) > 0.6
     assert f"{scores['UPOS']:.3f}" in mustalah("evaluate", "tagger", held_out, "--model", model).stdout

@@ -41,4 +41,7 @@ def train_tagger(
     forms = Counter({word: count for word in usage.rows if (count := usage.count(word)) >= LEAST_USES})
     forms.update(form for form, _ in filter(None, examples))
     forms.update(lemma for listed in lexicon.values() for kind, lemma in listed if kind == NAME)
+    # Enough text shows which of the lexicon's many inflected forms are in use. Without it, all are kept.
+    if len(usage.rows) < len(lexicon):
+        forms.update(dict.fromkeys(lexicon, 0))
     return export(fitted, labels, forms, usage, lexicon)
