@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from mustalah.readers import read_documents
     from mustalah.results import Failure, Result
     from mustalah.text.documents import Document
+    from mustalah.training.transformer import TermVectorizer
 
 __all__ = [
-    "Analyzer", "Document", "Failure", "MustalahError", "PhraseLists", "Result", "extract", "read_documents", "terms",
+    "Analyzer", "Document", "Failure", "MustalahError", "PhraseLists", "Result", "TermVectorizer",
+    "extract", "read_documents", "terms",
 ]  # fmt: skip
 
 # Imported on first use, so that a client or `--help` doesn't wait for Numba and DuckDB.
@@ -24,6 +26,7 @@ _HOMES = {
     "MustalahError": "errors",
     "PhraseLists": "keyphrases.phrase_lists",
     "Result": "results",
+    "TermVectorizer": "training.transformer",
     "extract": "analyzer",
     "read_documents": "readers",
     "terms": "corpus.api",

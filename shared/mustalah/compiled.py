@@ -5,10 +5,12 @@ loops over arrays that the caller allocates: array expressions, sorting and type
 the first run after installing waits for that.
 """
 
+import logging
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -22,3 +24,20 @@ def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call. It has no Python wrapper and allocates nothing."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+
+
+class _FirstRunNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the process is slow to answer."""
+
+    given = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("mustalah."):
+            self.given = True
+            logging.getLogger("mustalah").warning("Compiling Mustalah for this machine. Later runs will start at once.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRunNotice())

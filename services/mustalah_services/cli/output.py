@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
 
 import msgspec
 
@@ -46,9 +47,9 @@ def write_results(batches: Iterable[Sequence[Outcome]], output_format: Format) -
         if output_format is Format.JSONL:
             write(_ENCODER.encode_lines(outcomes))
         elif output_format is Format.CSV:
-            write(csv_text(row for outcome in outcomes for row in _csv_rows(outcome)))
+            write(csv_text(chain.from_iterable(map(_csv_rows, outcomes))))
         else:
-            write("".join(f"{line}\n" for outcome in outcomes for line in _describe(outcome)))
+            write("".join(map(_describe, outcomes)))
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -70,10 +71,13 @@ def _isolated(cell: str) -> str:
     return f"{cell}\u200e" if sys.stdout.isatty() and _ARABIC.search(cell) else cell
 
 
-def _describe(outcome: Outcome) -> Iterator[str]:
+def _describe(outcome: Outcome) -> str:
     if isinstance(outcome, Failure):
-        yield f"{printable(outcome.id)}  failed: {printable(outcome.error)}\n"
-        return
+        return f"{printable(outcome.id)}  failed: {printable(outcome.error)}\n\n"
+    return "".join(f"{line}\n" for line in _lines(outcome))
+
+
+def _lines(outcome: Result) -> Iterator[str]:
     topic = "".join(f"  {printable(topic.label)} {topic.score:.2f}" for topic in outcome.topics[:1])
     yield _isolated(printable(outcome.id)) + topic
     for keyphrase in outcome.keyphrases:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mustalah.key_index import KeyTable
-from mustalah.model_files import Part, load_part, make_part
+from mustalah.model_files import Part, load_part, make_part, save_part
 
 BACKGROUND, BACKGROUND_FORMAT = "background", 1
+_TABLES = ("phrases", "words", "vectors")
 
 # The columns of the background's tables. Each is a byte: a share of 255, or a logarithm in steps of 1/LOG_STEPS.
 LOG_STEPS = 20
@@ -27,29 +28,25 @@ PHRASE_COUNTS = ("seen", "chosen", "prominent", "chosen_prominent", "assigned")
 WORD_COUNTS = ("seen", "chosen", "chosen_first", "chosen_last")
 
 
-@dataclass(frozen=True)
 class Background:
-    """Statistics of unlabelled text: of phrases by key, and of words by lemma."""
+    """Statistics of unlabelled text: of phrases by key, and of words by lemma, with their latent semantic vectors."""
 
-    documents: int
-    phrases: KeyTable
-    words: KeyTable
-    # Latent semantic vectors, in bytes, for the rows of `words`.
-    vectors: KeyTable
-
-    def to_part(self) -> Part:
-        tables = {"phrases": self.phrases, "words": self.words, "vectors": self.vectors}
-        arrays = {key: array for name, table in tables.items() for key, array in table.to_arrays(name).items()}
-        return make_part(arrays, documents=self.documents)
+    def __init__(self, part: Part) -> None:
+        self._part, self.version = part, part.version
+        self.documents: int = part.settings["documents"]
+        self.phrases, self.words, self.vectors = (KeyTable.from_arrays(part.arrays, name) for name in _TABLES)
 
     @classmethod
-    def from_part(cls, part: Part) -> "Background":
-        tables = (KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words", "vectors"))
-        return cls(part.settings["documents"], *tables)
+    def of(cls, documents: int, *tables: KeyTable) -> "Background":
+        named = (table.to_arrays(name) for name, table in zip(_TABLES, tables, strict=True))
+        return cls(make_part({key: array for arrays in named for key, array in arrays.items()}, documents=documents))
 
     @classmethod
     def load(cls, folder: Path | None) -> "Background":
-        return cls.from_part(load_part(folder, BACKGROUND, BACKGROUND_FORMAT))
+        return cls(load_part(folder, BACKGROUND, BACKGROUND_FORMAT))
+
+    def save(self, folder: Path) -> None:
+        save_part(folder, BACKGROUND, self._part, BACKGROUND_FORMAT)
 
 
 @dataclass(frozen=True)

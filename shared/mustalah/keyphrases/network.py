@@ -52,4 +52,4 @@ class Network:
 
 
 def probability(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))

@@ -8,17 +8,18 @@ import numpy as np
 
 from mustalah.candidates.batch import KEPT, STOPPED, Candidates
 from mustalah.columns import Array, Bools, Floats, Ints
+from mustalah.errors import ModelError
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.explanation import reasons_for
 from mustalah.keyphrases.features.evidence import Evidence, Features
 from mustalah.keyphrases.features.screening import screening_features
 from mustalah.keyphrases.features.shortlist import shortlist_features
 from mustalah.keyphrases.frequencies import Frequencies
-from mustalah.keyphrases.knowledge import BACKGROUND, BACKGROUND_FORMAT, Background, Memory
+from mustalah.keyphrases.knowledge import Background, Memory
 from mustalah.keyphrases.network import Network, probability
 from mustalah.keyphrases.presentation import present
 from mustalah.keyphrases.selection import best_first, distinct
-from mustalah.model_files import Part, load_part, make_part
+from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
 from mustalah.results import Keyphrase
 from mustalah.text.letters import ARABIC
 
@@ -37,15 +38,20 @@ class Ranker:
 
     @classmethod
     def load(cls, folder: Path | None) -> "Ranker":
-        background = load_part(folder, BACKGROUND, BACKGROUND_FORMAT)
-        part = load_part(folder, KEYPHRASES, KEYPHRASES_FORMAT)
+        """A ranker only works with the background that it was trained on, so both come from one folder."""
+        home = folder if find_part(folder, KEYPHRASES) != BUNDLED / f"{KEYPHRASES}.npz" else None
+        part, background = load_part(home, KEYPHRASES, KEYPHRASES_FORMAT), Background.load(home)
+        if part.settings["background"] != background.version:
+            raise ModelError(f"{home}: background.npz is missing or has changed: run `mustalah train keyphrases` again")
         memory = Memory(*(KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words")))
         screen, judge = (Network.from_arrays(part.arrays, name) for name in ("screen", "judge"))
-        return cls(Background.from_part(background), memory, screen, judge, background.version + part.version)
+        return cls(background, memory, screen, judge, part.version)
 
-    def to_part(self) -> Part:
-        memory = self.memory.phrases.to_arrays("phrases") | self.memory.words.to_arrays("words")
-        return make_part(memory | self.screen.to_arrays("screen") | self.judge.to_arrays("judge"))
+    def save(self, folder: Path) -> None:
+        arrays = self.memory.phrases.to_arrays("phrases") | self.memory.words.to_arrays("words")
+        arrays |= self.screen.to_arrays("screen") | self.judge.to_arrays("judge")
+        self.background.save(folder)
+        save_part(folder, KEYPHRASES, make_part(arrays, background=self.background.version), KEYPHRASES_FORMAT)
 
     def keyphrases(
         self,
@@ -90,9 +96,8 @@ def eligible(candidates: Candidates, documents: Ints) -> Bools:
     """The phrases that may be keyphrases. A document with no Arabic has none."""
     flags = candidates.flags.take(candidates.occurrence_bounds[:-1])
     has_arabic = candidates.tagged.tokens.count_per_document(ARABIC) > 0
-    return ((flags & STOPPED == 0) & (candidates.lengths <= MAX_WORDS) | (flags & KEPT > 0)) & has_arabic.take(
-        documents
-    )
+    plain = (flags & STOPPED == 0) & (candidates.lengths <= MAX_WORDS)
+    return np.asarray((plain | (flags & KEPT > 0)) & has_arabic.take(documents))
 
 
 def _shortlist(candidates: Candidates, documents: Ints, scores: Floats, size: int) -> Ints:

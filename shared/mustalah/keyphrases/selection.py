@@ -39,10 +39,10 @@ def distinct(candidates: Candidates, ranked: Ints, documents: Ints, top: int) ->
     heads, flags = candidates.firsts.take(leaders), candidates.flags.take(leaders)
     designates = _designators().find(tagged.stems.take(heads)) >= 0
     introduces_name = is_name.take(heads) | (flags & APPOSITION > 0)
-    taken = np.zeros(len(ranked), np.bool_)
+    chosen, taken = np.empty(len(ranked), np.int64), np.zeros(len(ranked), np.bool_)
     _take_distinct(
         leaders, bounds.take(ranked + 1), candidates.firsts, candidates.lasts, tagged.lemmas, candidates.words, is_name,
-        designates, introduces_name, flags & KEPT > 0, documents, min(top, len(ranked)), np.empty(len(ranked), np.int32), taken,
+        designates, introduces_name, flags & KEPT > 0, documents, min(top, len(ranked)), chosen, taken,
     )  # fmt: skip
     return np.flatnonzero(taken)
 
@@ -66,7 +66,7 @@ def _take_distinct(
     is_kept: Bools,
     documents: Ints,
     top: int,
-    chosen: Ints,
+    chosen: Array,
     taken: Bools,
 ) -> None:
     count = 0
@@ -78,19 +78,22 @@ def _take_distinct(
         repeats = False
         # A phrase that the user listed is never passed over for another.
         for place in range(0 if is_kept[phrase] else count):
-            short, long = phrase, np.int64(chosen[place])
+            short, long = phrase, chosen[place]
             extra = lasts[starts[long]] - firsts[starts[long]] - lasts[starts[short]] + firsts[starts[short]]
             if extra < 0:
                 short, long, extra = long, short, -extra
             inner, outer = firsts[starts[short]], firsts[starts[long]]
             width = lasts[starts[short]] - inner + 1
-            # The same words, but for number; the same name, with more after it; the same name, with more before it.
+            place_inside = 0
+            while place_inside <= extra and not _alike(lemmas, words, inner, outer + place_inside, width):
+                place_inside += 1
             repeats = (
-                (_alike(lemmas, words, inner, outer, width) and (extra == 0 or width > 1 or is_name[inner]))
-                or (
-                    _alike(lemmas, words, inner, outer + extra, width)
-                    and (introduces_name[long] or (extra == 1 and designates[long]))
-                )
+                # The same words but for number, or the same term or name with more after it.
+                (place_inside == 0 and (extra == 0 or width > 1 or is_name[inner]))
+                # The same name, with its first name or its kind before it.
+                or (place_inside == extra and (introduces_name[long] or (extra == 1 and designates[long])))
+                # A weaker rewording of a term that is listed already: مجال الطاقة المتجددة.
+                or (place_inside <= extra and width > 1 and long == phrase)
                 or _overlaps(firsts, lasts, starts[short], ends[short], starts[long], ends[long])
                 > _FRAGMENT_SHARE * (ends[short] - starts[short])
             )

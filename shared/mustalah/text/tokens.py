@@ -84,7 +84,7 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
     fields = [field for document in documents for field in (document.title, document.text)]
     # A line break after each field closes its last token and sentence.
     text = np.frombuffer("\n".join([*map(_without_markup, fields), ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
-    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)], dtype=np.int32)
+    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)])
     room = len(text) + 1
     field_bounds = np.zeros(len(offsets), np.int32)
     starts, ends, letter_bounds = np.empty((3, room), np.int32)
@@ -125,7 +125,7 @@ def _without_markup(text: str) -> str:
 @kernel
 def _scan(
     text: Array,
-    offsets: Ints,
+    offsets: Array,
     classes: Bytes,
     spellings: Letters,
     field_bounds: Ints,
@@ -141,7 +141,7 @@ def _scan(
     count = written = 0
     letter_bounds[0] = 0
     for field in range(len(offsets) - 1):
-        at, pending, stopped, lone_waw = np.int64(offsets[field]), SENTENCE_START, False, False
+        at, pending, stopped, lone_waw = offsets[field], SENTENCE_START, False, False
         while at < offsets[field + 1]:
             kind = classes[_code(text, at)]
             if SPACE <= kind <= MARK:

@@ -36,8 +36,8 @@ def train_keyphrases(
 
     The default classifier adapts the bundled model, and keeps it unless held-out documents show a gain.
     """
-    from mustalah.keyphrases.ranker import KEYPHRASES, KEYPHRASES_FORMAT, Ranker
-    from mustalah.model_files import BUNDLED, save_part
+    from mustalah.keyphrases.ranker import Ranker
+    from mustalah.model_files import BUNDLED
     from mustalah.training.keyphrases import training
 
     reading = Reading(paths, text_field)
@@ -46,7 +46,7 @@ def train_keyphrases(
         bundled = None if out.resolve() == BUNDLED.resolve() else Ranker.load(None)
         adapt = classifier is Classifier.NETWORK and not from_scratch
         trained = training.train_keyphrases(sources, training.parts_in(out, tagger), classifier, bundled, adapt=adapt)
-        save_part(out, KEYPHRASES, trained.ranker.to_part(), KEYPHRASES_FORMAT)
+        trained.ranker.save(out)
         write(f"Trained on {trained.documents:,} documents. Scores on {len(trained.held_out.present):,} held out:\n")
         _write_marks({"trained": trained.held_out} | ({"bundled": trained.bundled_held_out} if bundled else {}))
         if trained.kept_bundled:
@@ -56,16 +56,14 @@ def train_keyphrases(
 
 @train.command("background", epilog="Example: mustalah train background archive/ --out my-model")
 def train_background(paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, text_field: TextField = None) -> None:
-    """Learn how phrases usually behave, from unlabelled text. Train keyphrases --from-scratch after it."""
-    from mustalah.keyphrases.knowledge import BACKGROUND, BACKGROUND_FORMAT
-    from mustalah.model_files import save_part
+    """Learn how phrases usually behave, from unlabelled text. Run `train keyphrases` after it."""
     from mustalah.text.documents import batches
     from mustalah.training.keyphrases.background import learn_background
     from mustalah.training.keyphrases.training import parts_in
 
     with Reading(paths, text_field) as documents:
         background = learn_background(map(parts_in(out, tagger).find, batches(documents)))
-        save_part(out, BACKGROUND, background.to_part(), BACKGROUND_FORMAT)
+        background.save(out)
         write(f"Learnt {len(background.phrases.keys):,} phrases from {background.documents:,} documents.\n")
 
 

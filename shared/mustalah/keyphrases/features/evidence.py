@@ -1,5 +1,7 @@
 """What all the features of one batch are computed from."""
 
+import math
+
 import numpy as np
 
 from mustalah.candidates.batch import Candidates
@@ -30,7 +32,7 @@ class Evidence:
 
     def rarity(self, log_documents: Floats) -> Floats:
         """Inverse document frequency, from the background's first column."""
-        return np.float32(np.log1p(self.background.documents)) - log_documents / LOG_STEPS
+        return np.asarray(math.log1p(self.background.documents) - log_documents / LOG_STEPS, np.float32)
 
 
 def columns_of(table: KeyTable, hashes: Hashes) -> Floats:

@@ -9,6 +9,8 @@ from mustalah.keyphrases.features.nesting import nesting_features
 from mustalah.keyphrases.features.surroundings import SURROUNDINGS, has_all, is_quoted
 from mustalah.keyphrases.features.words import word_features
 
+_LEADERS = 40
+
 
 def shortlist_features(evidence: Evidence, screening: Features, scores: Floats, phrases: Ints) -> Features:
     """`phrases` are ordered by document, then best first. `screening` and its `scores` cover every candidate."""
@@ -16,30 +18,31 @@ def shortlist_features(evidence: Evidence, screening: Features, scores: Floats, 
     documents = evidence.documents.take(phrases)
     return (
         features
-        | _standing(features, scores.take(phrases), documents)
+        | _standing(features, documents)
         | _occurrence_features(evidence, phrases, documents)
         | nesting_features(evidence.candidates, phrases, scores)
         | word_features(evidence, phrases, documents)
     )
 
 
-def _standing(features: Features, scores: Floats, documents: Ints) -> Features:
-    leaders = np.flatnonzero(np.diff(documents, prepend=-1))
-    sizes = np.diff(leaders, append=len(documents))
+def _standing(features: Features, documents: Ints) -> Features:
+    """A phrase against the leaders of its shortlist, who are the same however long that is."""
+    starts = np.flatnonzero(np.diff(documents, prepend=-1))
+    sizes = np.diff(starts, append=len(documents))
+    leads = np.arange(len(documents)) - starts.repeat(sizes) < _LEADERS
     standing = {
-        "screening_rank": log1p(np.arange(len(scores)) - leaders.repeat(sizes)),
-        "screening_gap": scores - scores.take(leaders).repeat(sizes),
         "frequency_is_one": features["term_frequency"] == 0,
         "two_words": features["length"] == 2,
         "usual_unknown": features["usual_log_documents"] == 0,
     }
     for name in ("term_frequency", "tf_idf", "whole_count"):
-        standing[f"relative_{name}"] = features[name] - np.maximum.reduceat(features[name], leaders).repeat(sizes)
-    # How familiar the document is says how far to trust what was learnt elsewhere.
-    for name in ("seen_before", "chosen_before", "usual_log_documents", "first_is_name"):
-        standing[f"document_{name}"] = (np.add.reduceat(features[name], leaders, dtype=np.float32) / sizes).repeat(
+        standing[f"relative_{name}"] = features[name] - np.maximum.reduceat(features[name] * leads, starts).repeat(
             sizes
         )
+    # How familiar the document is says how far to trust what was learnt elsewhere.
+    for name in ("seen_before", "chosen_before", "usual_log_documents", "first_is_name"):
+        total = np.add.reduceat(features[name] * leads, starts, dtype=np.float32)
+        standing[f"document_{name}"] = (total / np.minimum(sizes, _LEADERS)).repeat(sizes)
     return standing
 
 

@@ -33,10 +33,9 @@ class Surroundings:
         tagged, tokens = candidates.tagged, candidates.tagged.tokens
         # Per token: its place in its title or text, and its sentence.
         self.places, self.sentences, self._bits = np.zeros((3, len(tokens)), np.int32)
-        _survey(
-            tokens.field_bounds, tokens.flags, tokens.kinds, _MARKS.take(tokens.letters.take(tokens.letter_bounds[:-1])),
-            tagged.tags, tagged.clitics, self.places, self.sentences, self._bits,
-        )  # fmt: skip
+        marks = _MARKS.take(tokens.letters.take(tokens.letter_bounds[:-1]))
+        columns = (tokens.field_bounds, tokens.flags, tokens.kinds, marks, tagged.tags, tagged.clitics)
+        _survey(*columns, self.places, self.sentences, self._bits)
         self.in_title: Bools = self._bits & _TITLE > 0
 
     def of(self, firsts: Array, lasts: Array) -> Array:

@@ -42,7 +42,7 @@ def learn_background(batches: Iterable[Candidates]) -> Background:
         raise InputError(f"background statistics need at least {LEAST_DOCUMENTS} documents")
     sizes, lemmas, frequencies = map(np.concatenate, zip(*document_words, strict=True))
     word_keys, word_counts = words.totals()
-    return Background(
+    return Background.of(
         len(sizes),
         _statistics(*phrases.totals(), PHRASE_DOCUMENTS),
         _statistics(word_keys, word_counts, WORD_DOCUMENTS),
@@ -59,7 +59,7 @@ def _phrase_counts(candidates: Candidates, around: Surroundings, topics: Floats)
         candidates.flags & OPEN_START == 0,
         candidates.tagged.clitics[candidates.firsts] & ARTICLE > 0,
     )
-    counts = count_bits(candidates.occurrence_bounds, sum(kind << bit for bit, kind in enumerate(kinds)), len(kinds))
+    counts = count_bits(candidates.occurrence_bounds, np.packbits(kinds, axis=0, bitorder="little")[0], len(kinds))
     documents = candidates.phrase_documents()
     rows = _per_document(np.diff(candidates.occurrence_bounds), counts, topics[documents])
     wanted = eligible(candidates, documents)

@@ -41,9 +41,9 @@ def label(candidates: Candidates) -> Labelled:
         [keys for text in document.keyphrases if (keys := keys_of_label(text))]
         for document in candidates.tagged.documents
     ]
-    keys = hash_keys([key for labels in wanted for choices in labels for key in choices])
+    hashes = hash_keys([key for labels in wanted for choices in labels for key in choices])
     documents = np.arange(len(wanted), dtype=np.uint64).repeat([sum(map(len, labels)) for labels in wanted])
-    chosen = np.isin(candidates.keys + candidates.phrase_documents().astype(np.uint64), keys + documents)
+    chosen = np.isin(candidates.keys + candidates.phrase_documents().astype(np.uint64), hashes + documents)
     return Labelled(candidates, chosen, hash_keys([choices[0] for labels in wanted for choices in labels]))
 
 

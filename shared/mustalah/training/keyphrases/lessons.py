@@ -41,8 +41,10 @@ def cut_into_lessons(
     lessons = []
     for source, documents in enumerate(sources):
         ordered = sorted(documents, key=lambda document: document.published.timestamp() if document.published else 0)
-        weight = max(len(ordered), 50) ** (_SOURCE_POWER - 1)
+        dated = all(document.published for document in ordered)
         for fold in range(FOLDS):
+            # A newsroom's habits drift, so its latest articles count three times as much as its oldest.
+            weight = max(len(ordered), 50) ** (_SOURCE_POWER - 1) * (0.5 + fold / (FOLDS - 1) if dated else 1)
             stretch = ordered[fold * len(ordered) // FOLDS : (fold + 1) * len(ordered) // FOLDS]
             lessons += [Lesson(label(find(batch)), source, fold, weight) for batch in batches(stretch)]
             titled = [_with_title(document) for document in stretch if not document.title]

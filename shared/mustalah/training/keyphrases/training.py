@@ -71,7 +71,7 @@ def train_keyphrases(
     if not any(lesson.labelled.chosen.any() for lesson in lessons):
         raise InputError(NEVER_PRESENT)
     statistics = Background.load(parts.folder)
-    base = bundled if adapt else None
+    base = bundled if adapt and bundled and bundled.background.version == statistics.version else None
 
     own_marks, bundled_marks = [], []
     pairs = range(0, FOLDS, 2)

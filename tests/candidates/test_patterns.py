@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mustalah.analyzer import default_analyzer
+from mustalah.candidates.batch import OPEN_END, OPEN_START, STOPPED, Candidates
+from mustalah.candidates.matching import PhraseMatcher, possible_keys
+from mustalah.columns import pack, unpack
+from mustalah.text.documents import Document
+from mustalah.text.hashing import hash_keys
+from tests.articles import ARTICLES
+
+WORDS = sorted({word for article in ARTICLES[::4] for word in article.text.split()} | {"-", "كوفيد-19", "و", "\n"})
+texts = st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join)
+
+
+def find(*documents):
+    analyzer = default_analyzer()
+    return analyzer.find_candidates(analyzer.tag([Document(d) if isinstance(d, str) else d for d in documents]))
+
+
+def phrases(text):
+    """Each display form, with its key and flags."""
+    found = find(text)
+    every = np.arange(len(found.firsts))
+    return dict(zip(found.display_forms(every), zip(found.key_texts(every), found.flags, strict=True), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("يعمل كثيرون بالقطاع الخاص.", "القطاع الخاص"),
+        ("اتفقت الحكومة والقطاع الخاص.", "القطاع الخاص"),
+        ("قدمت الحكومة دعمها للقطاع الخاص.", "للقطاع الخاص"),
+        ("يعمل كثيرون بِالْقِطَاعِ الْخَاصِّ.", "الْقِطَاعِ الْخَاصِّ"),
+    ],
+)
+def test_clitics_leave_the_key_the_display_form_and_the_span(text, written):
+    found = find(text)
+    every = np.arange(len(found.firsts))
+    place = found.key_texts(every).index("قطاع خاص")
+    _, starts, ends = found.spans(every)
+    assert found.display_forms(every)[place] == "القطاع الخاص"
+    assert text[starts[place] : ends[place]] == written
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "key"),
+    [
+        ("أعلنت وزارة التربية والتعليم موعد الامتحانات.", "وزارة التربية والتعليم", "وزاره تربيه تعليم"),
+        ("اجتمعت الدول العربية أمس.", "الدول العربية", "دول عربيه"),
+        ("تواصل الدولة الحرب على الإرهاب.", "الحرب على الإرهاب", "حرب علي ارهاب"),
+        ("انطلق الدوري الإسباني لكرة القدم.", "الدوري الإسباني لكرة القدم", "دوري اسباني كره قدم"),
+        ("تراجعت إصابات كوفيد-19 هذا العام.", "كوفيد-19", "كوفيد 19"),
+        ("توسعت شبكات 5G في المدن.", "شبكات 5G", "شبكات 5g"),
+        ("عقد الوزير مؤتمراً صحفياً.", "مؤتمر صحفي", "مءتمر صحفي"),
+        ("استقبل ولي العهد الوفد.", "ولي العهد", "ولي عهد"),
+    ],
+)
+def test_patterns(text, phrase, key):
+    found_key, flags = phrases(text)[phrase]
+    assert found_key == key
+    assert not flags & STOPPED
+
+
+def test_phrases_cross_no_punctuation_and_start_with_no_number():
+    found = phrases("ارتفعت أسعار النفط، الذهب (الفضة) - النحاس 25% في 2026.")
+    assert {"أسعار النفط", "الذهب", "الفضة", "النحاس"} <= set(found)
+    assert not [text for text in found if text[0].isdigit() or set(text) & set("،()-%") or "النفط الذهب" in text]
+
+
+def test_the_parts_of_a_phrase_are_marked_open():
+    flags = {text: flags & (OPEN_START | OPEN_END) for text, (_, flags) in phrases("اجتمع مجلس الأمن الدولي.").items()}
+    assert flags["مجلس الأمن الدولي"] == 0
+    assert flags["مجلس الأمن"] == OPEN_END
+    assert flags["الأمن الدولي"] == OPEN_START
+
+
+def test_a_name_is_never_cut_after_its_particle():
+    found = phrases("تولى علي بن أبي طالب الخلافة، وكتب عنه ابن خلدون.")
+    assert {"علي بن أبي طالب", "ابن خلدون"} <= set(found)
+    assert not [text for text in found if text.split()[-1] in ("بن", "أبي", "ابن") or text in ("طالب", "خلدون")]
+
+
+def test_stop_words_flag_a_phrase_whatever_their_clitics():
+    assert phrases("تحدث الوزير وبعض النواب.")["بعض النواب"][1] & STOPPED
+
+
+def test_markup_left_in_a_text_is_no_phrase():
+    found = phrases('<p class="lead">ارتفعت أسعار&nbsp;النفط</p><p>الذهب <b>الأصفر</b></p>')
+    assert {"أسعار النفط", "الذهب الأصفر"} <= set(found)
+    assert not [text for text in found if text.isascii() or "النفط الذهب" in text]
+
+
+@given(st.lists(st.builds(Document, texts, texts), max_size=3))
+def test_occurrences_are_grouped_by_the_hash_of_their_key(documents):
+    found = unpack(pack(find(*documents)), Candidates)
+    every = np.arange(len(found.firsts))
+    sizes = np.diff(found.occurrence_bounds)
+    keys, forms = found.key_texts(every), found.display_forms(every)
+    assert hash_keys(keys).tolist() == found.keys.repeat(sizes).tolist()
+    assert [len(key.split()) for key in keys] == found.lengths.repeat(sizes).tolist()
+    assert (found.spans(every)[0] // 2).tolist() == found.phrase_documents().repeat(sizes).tolist()
+    assert len(set(zip(found.phrase_documents(), found.keys, strict=True))) == len(found.keys)
+    assert len(set(forms)) <= len(set(zip(forms, found.forms, strict=True))) == len(set(found.forms))
+
+
+def test_any_written_form_may_have_the_key():
+    assert possible_keys("وللقطاع الخاص")[0] == "قطاع خاص"
+    assert "وزاره" in possible_keys("بوزارة")
+    assert possible_keys("كوب", leading_clitics=False) == ["كوب"]
+    assert possible_keys("؟!") == []
+
+
+def test_the_matcher_finds_listed_phrases_whatever_their_words():
+    text = "قال موسى عليه السلام: بالقطاع الخاص. انتهى القطاع. الخاص باق مع كوفيد-19."
+    found = find(text)
+    which, firsts, lasts = PhraseMatcher(["قطاع خاص", "عليه السلام", "كوفيد 19", "غائب", ""]).find(found)
+    _, starts, ends = found.locate(firsts, lasts)
+    assert [(n, text[start:end]) for n, start, end in zip(which, starts, ends, strict=True)] == [
+        (1, "عليه السلام"),
+        (0, "القطاع الخاص"),
+        (2, "كوفيد-19"),
+    ]
