@@ -15,6 +15,7 @@ from mustalah.training.tagger.treebank import Sentence
 from mustalah.training.tagger.usage import measure_usage
 
 LEAST_WORDS = 100
+_ENOUGH_TEXT = 5_000_000  # Words.
 
 
 def train_tagger(
@@ -42,6 +43,6 @@ def train_tagger(
     forms.update(form for form, _ in filter(None, examples))
     forms.update(lemma for listed in lexicon.values() for kind, lemma in listed if kind == NAME)
     # Enough text shows which of the lexicon's many inflected forms are in use. Without it, all are kept.
-    if len(usage.rows) < len(lexicon):
+    if usage.counts.sum() < _ENOUGH_TEXT:
         forms.update(dict.fromkeys(lexicon, 0))
     return export(fitted, labels, forms, usage, lexicon)
