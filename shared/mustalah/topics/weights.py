@@ -46,7 +46,7 @@ class Weights:
         squares = np.zeros(len(sums), np.float32)
         _add_up(self._rows, _LEVELS, DAMPED, self._index.find(bags.keys), bags.counts, bags.bounds, sums, squares)
         lengths = np.sqrt(squares)
-        return Margins(sums / np.maximum(lengths, 1e-9)[:, None], lengths)
+        return Margins(np.divide(sums, np.maximum(lengths, 1e-9)[:, None], dtype=np.float32), lengths)
 
     def overlaps(self, bags: Bags) -> Margins:
         """The Jaccard index of each bag and each topic's vocabulary, which is the features that have a weight."""
@@ -78,7 +78,7 @@ def rounded(importance: Array) -> Floats:
 
 def _level(values: Array) -> Array:
     # Rounded up, so that a scale holds its row's largest weight; the margin keeps a stored level as it is.
-    return np.ceil(np.log2(np.maximum(values, 1e-30)) * _STEPS - 1e-3).clip(-128, 127).astype(np.int8)
+    return np.asarray(np.ceil(np.log2(np.maximum(values, 1e-30)) * _STEPS - 1e-3).clip(-128, 127), np.int8)
 
 
 @kernel

@@ -39,6 +39,10 @@ def train_topics(
     off_topic: Annotated[
         Path | None, typer.Option(help="A file with a line of typical words for each kind of story that fits no topic.")
     ] = None,
+    infer: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL", help="Also give this label to fitting stories of sources that never use it."),
+    ] = None,
     tagger: Tagger = TaggerName.FAST,
     text_field: TextField = None,
 ) -> None:
@@ -53,7 +57,7 @@ def train_topics(
     # The model will be used with the folder's own tagger, if it has one.
     find = _finder(out if (out / "tagger.npz").exists() else None, tagger)
     with Reading(paths, text_field) as documents:
-        training = trainer.train(_renamed(documents, renames), find, classifier.value, themes)
+        training = trainer.train(_renamed(documents, renames), find, classifier.value, themes, infer or ())
         training.model.save(out)
         write(f"Learned {len(training.model.labels)} topics from {training.documents:,} documents, into {out}\n")
         if training.passed_over:

@@ -41,7 +41,7 @@ class Fitted:
 
 
 def fit_linear(
-    keys: Hashes, counts: csr_matrix, topics: Array, sources: Array, caution: Caution, required: Array
+    keys: Hashes, counts: csr_matrix, topics: Array, sources: Array, caution: Caution, required: Array | None = None
 ) -> Fitted:
     """`topics` are numbered from 0 with none missing. The columns in `required` are always chosen."""
     count = topics.max() + 1
@@ -49,7 +49,7 @@ def fit_linear(
     holding = sums_by_topic(presence(counts), topics, shares, count)
     documents = np.bincount(counts.indices, minlength=len(keys))
     telling = np.argsort(-_information(holding), kind="stable")[:MOST_FEATURES]
-    columns = np.union1d(telling[documents[telling] > 0], required)
+    columns = np.union1d(telling[documents[telling] > 0], telling[:0] if required is None else required)
     rarity = np.log((len(topics) + 1) / (documents[columns] + 1)) + 1
     importance = rounded(rarity * np.where(kinds(keys[columns]) == PAIR, PAIR_IMPORTANCE, 1))
     vectors = unit_vectors(counts[:, columns], importance)

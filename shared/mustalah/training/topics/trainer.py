@@ -18,14 +18,15 @@ from mustalah.training.topics.evaluation import Confusion
 from mustalah.training.topics.examples import Examples, Finder, gather
 from mustalah.training.topics.linear import MANY_OUTLETS, ONE_OUTLET, Fitted, fit_linear
 from mustalah.training.topics.off_topic import Themes, fit_off_topic
+from mustalah.training.topics.relabelling import infer_topic
 from mustalah.training.topics.vocabularies import fit_vocabularies
 
 FOLDS, OUTLET_FOLDS = 5, 4
 LEAST_OUTLETS, LEAST_OUTLET_DOCUMENTS = 3, 100
 # Once this many documents have been held out, more folds of one outlet tell nothing new.
 ENOUGH_HELD_OUT = 5_000
-# In calibration, beside a whole document: its opening, and a document whose topic the fold's model never saw.
-OPENING_SHARE, UNSEEN_TOPIC_SHARE = 0.5, 0.25
+# In calibration, beside a whole document: its opening, a jumble of words, and a document of an unseen topic.
+OPENING_SHARE, JUMBLE_SHARE, UNSEEN_TOPIC_SHARE = 0.5, 0.25, 0.25
 
 Fit = Callable[[Array], Fitted]
 
@@ -42,22 +43,33 @@ class Training:
 
 
 def train(
-    documents: Iterable[Document], find: Finder, classifier: str = LINEAR, off_topic: Sequence[str] = ()
+    documents: Iterable[Document],
+    find: Finder,
+    classifier: str = LINEAR,
+    off_topic: Sequence[str] = (),
+    infer: Sequence[str] = (),
 ) -> Training:
-    """Each line of `off_topic` has words typical of one kind of story that fits none of the topics."""
+    """Each line of `off_topic` has words typical of one kind of story that fits none of the topics.
+
+    The labels in `infer` are also given to fitting stories of the sources that never use them.
+    """
     if classifier not in CLASSIFIERS:
         raise InputError(f"there is no topic classifier called {classifier!r}: choose {', '.join(CLASSIFIERS)}")
-    if off_topic and classifier != LINEAR:
-        raise InputError(f"off-topic themes need the {LINEAR} classifier, not {classifier}")
+    if (off_topic or infer) and classifier != LINEAR:
+        raise InputError(f"off-topic themes and inferred labels need the {LINEAR} classifier, not {classifier}")
     themes = Themes.from_lines(off_topic, find)
     examples = gather(documents, find, classifier, themes.keys)
+    for label in infer:
+        examples = infer_topic(examples, label)
     outlet_folds = _outlet_folds(examples)
+    # Balancing outlets of a few documents each would only add noise.
+    outlets = examples.sources if outlet_folds else np.zeros_like(examples.sources)
 
     def fit(rows: Array) -> Fitted:
         present, topics = np.unique(examples.topics[rows], return_inverse=True)
         if classifier == LINEAR:
             caution, required = MANY_OUTLETS if outlet_folds else ONE_OUTLET, examples.keys.searchsorted(themes.keys)
-            found = fit_linear(examples.keys, examples.counts[rows], topics, examples.sources[rows], caution, required)
+            found = fit_linear(examples.keys, examples.counts[rows], topics, outlets[rows], caution, required)
         else:
             found = fit_vocabularies(examples.counts[rows], topics)
         # A topic that these rows lack never leads.
@@ -106,6 +118,7 @@ def _hold_out(
         weights = _table(examples, fit(np.flatnonzero(~fold)))
         known = np.isin(examples.topics, examples.topics[~fold])
         whole, opening = (_measure_all(classifier, weights, bags) for bags in (examples.bags, examples.openings))
+        jumble = measure(classifier, weights, _jumble(examples.openings, fold))
         scored = fold & known
         pairs.update(zip(labels[examples.topics[scored]], labels[whole.values[scored].argmax(axis=1)], strict=True))
         # An outlet's label for a story on an off-topic theme is not what the scores should agree with.
@@ -114,7 +127,17 @@ def _hold_out(
         shares = np.where(topics >= 0, 1, UNSEEN_TOPIC_SHARE) / rows.sum()
         lessons.append((whole.values[rows], whole.evidence[rows], topics, shares))
         lessons.append((opening.values[rows], opening.evidence[rows], topics, OPENING_SHARE * shares))
+        count = len(jumble.evidence)
+        lessons.append((jumble.values, jumble.evidence, np.full(count, -1), np.full(count, JUMBLE_SHARE / count)))
     return Confusion(pairs), calibrate(*map(np.concatenate, zip(*lessons, strict=True)))
+
+
+def _jumble(bags: list[Bags], rows: Array) -> Bags:
+    """Those rows with their features dealt out afresh: stand-ins for texts that are about nothing."""
+    sizes = np.concatenate([np.diff(batch.bounds) for batch in bags])
+    entries = np.random.default_rng(0).permutation(np.flatnonzero(rows.repeat(sizes)))
+    keys, counts = np.concatenate([batch.keys for batch in bags]), np.concatenate([batch.counts for batch in bags])
+    return Bags(np.cumsum([0, *sizes[rows]], dtype=np.int32), keys[entries], counts[entries])
 
 
 def _measure_all(classifier: str, weights: Weights, bags: list[Bags]) -> Margins:

@@ -1,0 +1,13 @@
+from mustalah.analyzer import default_analyzer
+from mustalah.text.documents import Document
+
+
+def find(documents):
+    analyzer = default_analyzer()
+    return analyzer.find_candidates(analyzer.tag(documents))
+
+
+def story(text, topic="", source=""):
+    """The first of two lines is the title."""
+    title, _, body = text.rpartition("\n")
+    return Document(body, title, topic=topic, source=source)

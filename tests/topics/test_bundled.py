@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+import mustalah
+from mustalah.text.documents import Document
+from mustalah.topics.model import TopicModel
+from tests.articles import ARTICLES
+from tests.topics.finding import find, story
+from tests.topics.stories import OFF_TOPIC, ON_TOPIC
+
+MODEL = TopicModel.load()
+
+
+def classify(documents):
+    return MODEL.classify(find(documents))
+
+
+def test_the_seven_topics():
+    assert MODEL.labels == ["culture", "economy", "health", "politics", "religion", "sport", "technology"]
+
+
+def test_articles_get_their_topic():
+    for article, topics in zip(ARTICLES, classify(ARTICLES), strict=True):
+        assert (topics[0].label, topics[0].score > 0.5) == (article.topic, True), article.id
+
+
+@pytest.mark.parametrize(("label", "text"), ON_TOPIC, ids=[label for label, _ in ON_TOPIC])
+def test_a_headline_and_lead_are_enough(label, text):
+    (topics,) = classify([story(text)])
+    assert topics[0].label == label
+    assert topics[0].score > 3 * topics[1].score
+
+
+@pytest.mark.parametrize("kind", OFF_TOPIC)
+def test_a_story_that_fits_no_topic_scores_low(kind):
+    assert classify([story(OFF_TOPIC[kind])])[0][0].score < 0.5
+
+
+def test_results_carry_the_topics():
+    article = ARTICLES[0]
+    assert mustalah.extract(article.text, article.title).topics == classify([article])[0]
+
+
+def test_text_without_arabic_has_no_topic():
+    texts = ["", " \n", "Oil prices rose.", "2026 ؟ 😀", "النفط"]
+    assert [len(topics) for topics in classify([Document(text) for text in texts])] == [0, 0, 0, 0, 7]
+    assert classify([]) == []
+
+
+def test_neither_a_given_topic_nor_the_rest_of_the_batch_matters():
+    assert [classify([replace(article, topic="sport")])[0] for article in ARTICLES] == classify(ARTICLES)
+
+
+@given(st.sampled_from(ARTICLES), st.randoms(use_true_random=True))
+def test_vowel_marks_and_tatweel_change_nothing(article, random):
+    marked = "".join(c + random.choice(["", "َ", "ُ", "ِ", "ْ", "ّ", "ـ"]) if "ب" <= c <= "ه" else c for c in article.text)
+    assert classify([replace(article, text=marked)]) == classify([article])
+
+
+@given(st.lists(st.text("ابتلمنهوية .\n5x"), max_size=5))
+def test_scores_are_ordered_chances(texts):
+    for topics in classify([Document(text) for text in texts]):
+        scores = [topic.score for topic in topics]
+        assert scores == sorted(scores, reverse=True)
+        assert all(0 <= score <= 1 for score in scores)
+        assert sum(scores) < 1.005
+
+
+def test_a_very_long_document_keeps_its_topic():
+    article = ARTICLES[0]
+    assert classify([Document(f"{article.text}\n" * 1000)])[0][0].label == article.topic
+
+
+def test_classifying_imports_no_training_library():
+    code = "import sys, mustalah; assert mustalah.extract('أسعار النفط').topics; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
+    assert {"sklearn", "scipy.sparse"}.isdisjoint(loaded)
