@@ -14,7 +14,9 @@ _KINDS = {
     "how often it was chosen in training": "chosen|seen|assigned",
     "how it is used in other text": "usual_|rarity|burstiness|topical",
     "how often it and its words occur": "frequency|tf_idf|sentence_count|c_value|whole_count",
-    "where it occurs: title, opening or throughout": "title|opening|occurrence|place|lead|early|spread|heading|short_line|sentence_",
+    "where it occurs: title, opening or throughout": (
+        "title|opening|occurrence|place|lead|early|spread|heading|short_line|sentence_"
+    ),
     "whether it stands complete, or inside longer phrases": "starts_phrase|ends_phrase|longer|shorter|variety",
     "its meaning, and how that fits the document": "meaning_|topic_fit",
     "the words and marks around it": "share_|quoted",

@@ -1,0 +1,62 @@
+"""python -m benchmarks --data DIR --tools DIR [PART...]"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+# As the command line does. It must come before NumPy is imported.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+from benchmarks import feeds, keyphrases, local, scale, services
+from benchmarks.growing import growing_articles
+from benchmarks.reference import Reference
+from benchmarks.tables import heading, row
+from benchmarks.workload import Workload
+
+
+def _feeds(workload: Workload) -> None:
+    found = feeds.measure(workload.articles(10_000))
+    row("500 feeds of 20 entries", f"{found['ingest_seconds']:.0f} s", "under 60 s")
+    row("A new entry's event, polled every second", f"at worst {found['worst_delay_seconds']:.2f} s", "under 2 s")
+
+
+def _scale(workload: Workload) -> None:
+    real, made = (scale.vocabulary_growth(a) for a in (workload.real, growing_articles(workload.real, 40_000)))
+    row("Heaps' exponent", f"{real:.2f} in the real articles, {made:.2f} in 40,000 made ones", "")
+    scale.measure(workload)
+
+
+SPEED = {
+    "local": local.measure,
+    "services": services.measure,
+    "queries": scale.while_ingesting,
+    "feeds": _feeds,
+    "scale": _scale,
+}
+ACCURACY = {"keyphrases": keyphrases.measure, "classifiers": keyphrases.compare}
+USUAL = ("local", "services", "queries", "feeds", "scale", "keyphrases")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="The public data sets.")
+    parser.add_argument("--tools", type=Path, required=True, help="The folder with score.py and peers.py.")
+    parser.add_argument("parts", nargs="*", default=USUAL, help=f"Any of {', '.join(SPEED | ACCURACY)}.")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(SPEED | ACCURACY):
+        parser.error(f"there is no part called {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory(prefix="mustalah-bench-") as scratch:
+        reference = Reference(options.data, options.tools, Path(scratch))
+        if timed := [SPEED[part] for part in options.parts if part in SPEED]:
+            workload = Workload(reference)
+            heading("Work", "Measured", "Target")
+            row("YAKE, one core, without start-up", f"{workload.yake:,.0f} words/s", "")
+            for measure in timed:
+                measure(workload)
+        for part in options.parts:
+            if part in ACCURACY:
+                ACCURACY[part](reference)
+
+
+main()

@@ -1,0 +1,116 @@
+"""How accurate the keyphrases and the tagger are, beside the peers, by the reference scorer."""
+
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.reference import Reference
+from benchmarks.tables import heading, row
+from mustalah.analyzer import Analyzer
+from mustalah.keyphrases.frequencies import MIN_COUNT, Frequencies
+from mustalah.text.documents import Document, batches
+from mustalah.training.keyphrases.evaluation import present_labels
+from mustalah.training.keyphrases.fitting import fit_ranker
+from mustalah.training.keyphrases.lessons import cut_into_lessons
+from tests.stack import MUSTALAH
+
+SETS = ("akec", "news", "long")
+ANALYZER = Analyzer()
+
+
+def find(documents: Sequence[Document]):
+    return ANALYZER.find_candidates(ANALYZER.tag(documents))
+
+
+def measure(reference: Reference) -> None:
+    """The bundled model and the peers."""
+    heading("Keyphrases: F1@5, F1@10", *SETS, "stuck")
+    for peer, label in (("yake", "YAKE"), ("tfidf", "TF-IDF"), ("textrank", "TextRank")):
+        _row(label, [_score(reference, name, reference.peer(peer, reference.path(f"{name}-dev"))[0]) for name in SETS])
+    _row("Bundled", [_analysed(reference, name, ANALYZER) for name in SETS])
+
+    heading("Tagger", "split", "UPOS", "lemma or class")
+    for name, task in (("padt-dev", "tags"), ("wikinews-dev", "words")):
+        text, tagged = reference.scratch / "raw.txt", reference.scratch / "tagged.conllu"
+        text.write_text(reference.scorer("text", reference.path(name)), encoding="utf-8")
+        tagged.write_bytes(subprocess.check_output([*MUSTALAH, "tag", text, "--format", "conllu"]))
+        _, *scores = reference.score(task, reference.path(name), tagged).items()
+        row(name, *(f"{measure} {value:.3f}" for measure, value in scores))
+
+
+def compare(reference: Reference) -> None:
+    """The other classifiers and tagger, each set left out, a corpus's frequencies, and calibration."""
+    heading("Keyphrases: F1@5, F1@10", *SETS, "stuck")
+    lessons = cut_into_lessons([reference.documents(f"{name}-train") for name in SETS], find)
+
+    def trained(classifier: str, *sets: str) -> Analyzer:
+        used = [lesson for lesson in lessons if SETS[lesson.source] in sets]
+        folder: Path = reference.scratch / "-".join((classifier, *sets))
+        fit_ranker(used, ANALYZER.ranker.background, classifier).save(folder)
+        return Analyzer(folder)
+
+    for classifier in ("statistical", "lda", "svm", "logistic"):
+        analyzer = trained(classifier, *SETS)
+        _row(f"`{classifier}`", [_analysed(reference, name, analyzer) for name in SETS])
+    others = {name: [other for other in SETS if other != name] for name in SETS}
+    _row("Each set left out", [_analysed(reference, name, trained("network", *others[name])) for name in SETS])
+    _row("Each set alone", [_analysed(reference, name, trained("network", name)) for name in SETS])
+    corpora = {name: _frequencies(reference.documents(f"{name}-train", f"{name}-dev")) for name in SETS}
+    _row("With its corpus's frequencies", [_analysed(reference, n, ANALYZER, frequencies=corpora[n]) for n in SETS])
+    if "MUSTALAH_STANZA_DIR" in os.environ:
+        stanza = Analyzer(tagger="stanza")
+        _row("Bundled, `--tagger stanza`", [_analysed(reference, name, stanza) for name in SETS])
+    _boilerplate(reference)
+    _calibration(reference)
+
+
+def _analysed(reference: Reference, name: str, analyzer: Analyzer, **options) -> dict[str, float]:
+    results = analyzer.analyze(reference.documents(f"{name}-dev"), **options)
+    return _score(reference, name, reference.file("found", results))
+
+
+def _score(reference: Reference, name: str, found: Path) -> dict[str, float]:
+    return reference.score("keyphrases", reference.path(f"{name}-dev"), found)
+
+
+def _row(label: str, scores: list[dict[str, float]]) -> None:
+    row(label, *(f"{s['f1@5']:.3f}, {s['f1@10']:.3f}" for s in scores), f"{max(s['stuck'] for s in scores):.1%}")
+
+
+def _frequencies(documents: Sequence[Document]) -> Frequencies:
+    keys, counts = np.unique(np.concatenate([find(batch).keys for batch in batches(documents)]), return_counts=True)
+    return Frequencies(1, len(documents), keys[counts >= MIN_COUNT], counts[counts >= MIN_COUNT].astype(np.int32))
+
+
+def _boilerplate(reference: Reference) -> None:
+    """What each ANT outlet's own frequencies take out of its top tens."""
+    heading("Outlet", "Phrases changed", "Most often dropped")
+    documents = reference.documents("ant-dev")
+    for outlet in sorted({document.source for document in documents}):
+        own = [document for document in documents if document.source == outlet]
+        plain, informed = (
+            Counter(phrase.text for result in ANALYZER.analyze(own, frequencies=given) for phrase in result.keyphrases)
+            for given in (None, _frequencies(own))
+        )
+        dropped = plain - informed
+        commonest = "، ".join(f"{text} ({count} of {plain[text]})" for text, count in dropped.most_common(3))
+        row(f"{outlet}, {len(own)} articles", f"{dropped.total() / plain.total():.1%}", commonest)
+
+
+def _calibration(reference: Reference) -> None:
+    edges = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.01)
+    heading("Mean score, share that are keyphrases", *(f"from {edge}" for edge in edges[:-1]))
+    for name in SETS:
+        pairs = [
+            (phrase.score, any(phrase.key in keys for keys in labels))
+            for candidates in map(find, batches(reference.documents(f"{name}-dev")))
+            for labels, phrases in zip(present_labels(candidates), ANALYZER.ranker.keyphrases(candidates), strict=True)
+            for phrase in phrases
+        ]
+        scores, right = np.array(pairs).T
+        bands = [np.digitize(scores, edges) == band for band in range(1, len(edges))]
+        row(name, *(f"{scores[b].mean():.2f}, {right[b].mean():.2f}" if b.sum() >= 15 else "" for b in bands))
