@@ -115,13 +115,24 @@ class Client:
             failed = msgspec.json.decode(raw, type=_Error).error is not None
             yield msgspec.json.decode(raw, type=Failure) if failed else msgspec.json.decode(raw, type=Result)
 
-    def events(self, corpus: str = "default", after: int | None = None, *, follow: bool = True) -> Iterator[Event]:
-        """Results as they are committed, from this call or `after` an event (0 for all). Reconnects, missing none."""
+    def events(
+        self,
+        corpus: str = "default",
+        after: int | None = None,
+        *,
+        follow: bool = True,
+        query: str | None = None,
+        watchlist: str | None = None,
+    ) -> Iterator[Event]:
+        """Results as they are committed, from this call or `after` an event (0 for all). Reconnects, missing none.
+
+        A `query`, or the id of a `watchlist`, keeps only its matches.
+        """
         path = f"{corpus_path(corpus)}/events"
         if after is None:
             with self._transport.stream(path, params={"follow": False}) as response:
                 after = next(_read_events(response))[0]
-        return self._follow(path, after, follow)
+        return self._follow(path, after, follow, {"q": query, "watchlist": watchlist})
 
     # Corpora.
 
@@ -219,10 +230,10 @@ class Client:
         results = self.results(job) if job else iter(())
         return (failure or next(results) for failure in failures)
 
-    def _follow(self, path: str, after: int, follow: bool) -> Iterator[Event]:
+    def _follow(self, path: str, after: int, follow: bool, search: dict[str, str | None]) -> Iterator[Event]:
         while True:
             try:
-                with self._transport.stream(path, params={"after": after, "follow": follow}) as response:
+                with self._transport.stream(path, params={"after": after, "follow": follow, **search}) as response:
                     for after, data in _read_events(response):
                         if data:
                             yield Event(after, msgspec.json.decode(data, type=Result))

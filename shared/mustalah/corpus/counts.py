@@ -47,6 +47,8 @@ class Tally:
 
 
 def count(view: View, kind: Kind, keys: Array) -> Tally:
+    if view.renames and (merged := np.isin(keys, view.renames.heads)).any():
+        return count(view, kind, keys[~merged]) + count_renamed(view, keys[merged], kind == "keyphrases")
     known = untracked = np.unique(keys)
     parts = []
     if _is_rolled_up(view, kind):
@@ -58,6 +60,13 @@ def count(view: View, kind: Kind, keys: Array) -> Tally:
         parts.append(as_totals(view.occurrences(kind, "key IN (FROM untracked)")))
     sql = f"SELECT key, form, {SUMMED} FROM ({' UNION ALL '.join(parts)}) GROUP BY ALL HAVING sum(frequency) > 0"
     return Tally(view.columns(sql, known={"key": known}, untracked={"key": untracked}))
+
+
+def count_renamed(view: View, heads: Array, keyphrases: bool = False) -> Tally:
+    """The rollup can't tell how many documents mix two spellings, so this always reads occurrences."""
+    assert view.renames is not None
+    totals = as_totals(view.renames.occurrences(view, heads, keyphrases))
+    return Tally(view.columns(f"SELECT key, form, {SUMMED} FROM ({totals}) GROUP BY ALL"))
 
 
 def most_frequent(view: View, kind: Kind, size: int) -> Tally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Unpack
@@ -12,14 +13,19 @@ from mustalah.corpus import search
 from mustalah.corpus.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
 from mustalah.corpus.cache import Answer
 from mustalah.corpus.commits import StoredDocument
+from mustalah.corpus.curation import read_glossary
+from mustalah.corpus.matcher import compile_query
 from mustalah.corpus.measures import check_measure
+from mustalah.corpus.querying import find_matches
 from mustalah.corpus.selection import Filters, Selection, select
 from mustalah.corpus.stop_lists import Entries, StopList, StopRules
 from mustalah.corpus.store import Store
+from mustalah.corpus.suggestions import suggest_merges
 from mustalah.corpus.terms import find_keyphrases, find_terms
 from mustalah.corpus.trends import find_trends, parse_window
 from mustalah.corpus.view import View
 from mustalah.errors import InputError
+from mustalah.vocabulary.glossary_shapes import Suggestion
 
 _STOP_LIST = "stop-list"
 _BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")
@@ -91,11 +97,28 @@ class Explorer:
         return self._ask(("timeline", term, interval), filters, lambda view: search.find_timeline(view, term, interval))
 
     def documents(
-        self, term: str | None = None, *, start: int = 0, limit: int = 50, **filters: Unpack[Filters]
+        self,
+        term: str | None = None,
+        *,
+        query: str | None = None,
+        start: int = 0,
+        limit: int = 50,
+        **filters: Unpack[Filters],
     ) -> list[StoredDocument]:
-        """The documents that have a term, or all of them, latest first."""
+        """The documents that have a term and match a watchlist's query, where those are given, latest first."""
         _check_page(start, limit)
-        return self._read(select(**filters), lambda view: search.find_documents(view, term, start, limit))
+
+        def answer(view: View) -> list[StoredDocument]:
+            if query is not None:
+                view = view.of(view.selection, find_matches(view, compile_query(query, view.glossary.aliases)))
+            return search.find_documents(view, term, start, limit)
+
+        return self._read(select(**filters), answer)
+
+    def suggestions(self, top: int = 50) -> list[Suggestion]:
+        """Names that are likely spellings of another, and that the glossary has not decided about."""
+        check_top(top)
+        return self._ask(("suggestions", top), {}, lambda view: suggest_merges(view, top))
 
     def facets(self) -> Facets:
         def values(view: View, column: str) -> dict[str, int]:
@@ -136,7 +159,7 @@ class Explorer:
         with self.store.view(self.corpus, selection) as view:
             if selection.topic is not None and not view.size[0]:
                 _check_topic(view.of(Selection()), selection.topic)
-            return answer(view)
+            return answer(replace(view, glossary=read_glossary(self.store, self.corpus)))
 
 
 def check_term_options(top: int, measure: str, single_words: bool, has_reference: bool) -> None:

@@ -10,7 +10,7 @@ import msgspec
 from mustalah.corpus.answers import Term
 from mustalah.spreadsheet import csv_lines
 
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -35,21 +35,33 @@ def to_csv(terms: Sequence[Term]) -> bytes:
 
 
 def to_tbx(terms: Sequence[Term]) -> bytes:
-    """TBX of 2008 (ISO 30042), the edition that most tools read, with an entry for each term."""
-    root = Element("martif", {"type": "TBX", _LANGUAGE: "ar"})
-    description = SubElement(SubElement(root, "martifHeader"), "fileDesc")
-    SubElement(SubElement(description, "sourceDesc"), "p").text = "Terms extracted by Mustalah"
-    body = SubElement(SubElement(root, "text"), "body")
+    """An entry for each term."""
+    entries = []
     for number, term in enumerate(terms, 1):
-        languages = SubElement(SubElement(body, "termEntry", id=f"term-{number}"), "langSet", {_LANGUAGE: "ar"})
+        entries.append(Element("termEntry", id=f"term-{number}"))
+        languages = SubElement(entries[-1], "langSet", {LANGUAGE: "ar"})
         group = SubElement(languages, "tig")
         SubElement(group, "term").text = term.text
         notes = {"Frequency": term.frequency, "Documents": term.documents, "Score": term.score}
         forms = {"Written as": "، ".join(term.variants), "Related": "، ".join(term.related)}
         SubElement(group, "note").text = ". ".join(f"{k}: {v}" for k, v in (notes | forms).items() if v != "")
+    return write_tbx(entries, "Terms extracted by Mustalah")
+
+
+def write_tbx(entries: Sequence[Element], source: str) -> bytes:
+    """TBX of 2008 (ISO 30042), the edition that most tools read."""
+    root = Element("martif", {"type": "TBX", LANGUAGE: "ar"})
+    description = SubElement(SubElement(root, "martifHeader"), "fileDesc")
+    SubElement(SubElement(description, "sourceDesc"), "p").text = source
+    SubElement(SubElement(root, "text"), "body").extend(entries)
+    return write_xml(root, '<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">\n')
+
+
+def write_xml(root: Element, doctype: str = "") -> bytes:
+    """Without the characters that XML can't hold."""
     ElementTree.indent(root)
     text = _NOT_XML.sub("", ElementTree.tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">\n{text}\n'.encode()
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}{text}\n'.encode()
 
 
 # Each format's writer and media type.

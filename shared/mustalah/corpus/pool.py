@@ -20,6 +20,10 @@ class Pool:
 
     def __init__(self, view: View, tally: Tally, rules: StopRules | None) -> None:
         spellings = spell(view, tally.forms, tally.bounds[:-1])
+        heads = view.renames.names if view.renames else {}
+        for row, key in enumerate(tally.keys.tolist()):
+            if key in heads and (head := heads[key]) != spellings[row].key:
+                spellings[row] = spellings[row]._replace(key=head, lemmas=(0,) * len(head.split()))
         words = [tuple(spelling.key.split()) for spelling in spellings]
         flagged = (2 * tally.total("frequency", STOPPED) > tally.total("frequency")).tolist()
         verdicts = [rules.apply(key) if rules else (False, frozenset[int]()) for key in words]
@@ -43,6 +47,12 @@ class Pool:
         """The share of each candidate's occurrences whose form has a flag."""
         shares: Array = self.tally.total("frequency", flag) / self.frequency
         return shares
+
+    @cached_property
+    def is_merged(self) -> Array:
+        """Whether the user has merged other spellings into each candidate."""
+        labels = self.view.glossary.labels
+        return np.array([spelling.key in labels for spelling in self.spellings], np.bool_)
 
     @cached_property
     def nestings(self) -> tuple[Array, Array]:

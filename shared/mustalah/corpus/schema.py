@@ -40,6 +40,9 @@ TABLES: dict[str, str] = {
     "outcomes": """job BIGINT, position INTEGER, failed BOOLEAN, committed BIGINT, corpus VARCHAR, total INTEGER,
         digest VARCHAR, doc BIGINT, outcome BLOB""",
     "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
+    # What webhooks have yet to announce: a match's `event`, or a `rise`. `delivery` is 0 until it is first attempted.
+    "outbox": "watchlist BIGINT, event BIGINT, created BIGINT, delivery BIGINT, rise BLOB",
+    "receivers": "watchlist BIGINT, state BLOB",
     **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.
     "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",

@@ -10,6 +10,8 @@ from mustalah.corpus.answers import Interval, Line, Order, Point
 from mustalah.corpus.commits import Kind, StoredDocument
 from mustalah.corpus.counts import count
 from mustalah.corpus.database import among
+from mustalah.corpus.matcher import SLIP, term_keys
+from mustalah.corpus.renames import Renames
 from mustalah.corpus.selection import Selection
 from mustalah.corpus.spelling import find_places
 from mustalah.corpus.store import stored_documents
@@ -26,8 +28,6 @@ MAX_POINTS = 5_000
 MAX_SORTED_LINES = 2_000
 
 _CONTEXT_CHARACTERS = 60
-# A likelier reading of a word that is this much rarer than another is the tagger's slip: بمصر left in one piece.
-_SLIP = 0.02
 _HOUR = 3_600_000_000
 _LENGTHS: dict[Interval, int] = {"hour": 1, "day": 24, "week": 7 * 24, "month": 28 * 24, "year": 365 * 24}
 
@@ -42,12 +42,15 @@ def resolve(view: View, term: str) -> tuple[Kind, Array]:
     kind: Kind = "phrases" if " " in texts[0] else "words"
     keys = hash_keys(texts).view(np.int64)
     frequencies = count(view.of(Selection()), kind, keys).look_up("frequency", keys)
-    return kind, keys[frequencies > _SLIP * frequencies.max()][:1]
+    return kind, keys[frequencies > SLIP * frequencies.max()][:1]
 
 
 def occurrences_of(view: View, term: str) -> str:
-    """SQL for a term's occurrences in the view."""
+    """SQL for a term's occurrences in the view, in all the spellings that are merged with it."""
     kind, keys = resolve(view, term)
+    if (aliases := view.glossary.aliases) and any(map(aliases.touches, readings := term_keys(term, aliases))):
+        renames = Renames({readings[0]: readings})
+        return renames.occurrences(view, renames.heads)
     return view.occurrences(kind, f"key IN {among(keys)}")
 
 

@@ -86,22 +86,26 @@ def name_terms(view: View, tally: Tally, terms: Array) -> list[tuple[str, list[s
     """The display form and the written variants of some of a tally's keys.
 
     The display form is the one that most often stands as a whole phrase, since الدول العربية and دول عربية share a key.
+    Of merged spellings, it is the preferred one.
     """
+    heads = view.renames.names if view.renames else {}
+    own_keys = [heads.get(key) for key in tally.keys[terms].tolist()]
     starts = tally.bounds[terms]
     rows, owners = ranges(starts, np.minimum(tally.bounds[terms + 1], starts + 2 * MAX_VARIANTS))
-    texts: list[dict[str, tuple[int, int]]] = [{} for _ in terms]
+    texts: list[dict[str, tuple[bool, int, int]]] = [{} for _ in terms]
     variants: list[dict[str, int]] = [{} for _ in terms]
     counts = (tally.forms[name][rows].tolist() for name in ("wholes", "frequency"))
     for term, form, wholes, frequency in zip(owners.tolist(), spell(view, tally.forms, rows), *counts, strict=True):
-        earlier = texts[term].get(form.text, (0, 0))
-        texts[term][form.text] = (earlier[0] + wholes, earlier[1] + frequency)
+        earlier = texts[term].get(form.text, (False, 0, 0))
+        texts[term][form.text] = (form.key == own_keys[term], earlier[1] + wholes, earlier[2] + frequency)
         variants[term][form.written] = variants[term].get(form.written, 0) + frequency
     return [
         (
-            max(counted, key=lambda text: (counted[text], len(text), _care(text), text)),
+            view.glossary.labels.get(key or "")
+            or max(counted, key=lambda text: (counted[text], len(text), _care(text), text)),
             sorted(written, key=lambda form: (-written[form], form))[:MAX_VARIANTS],
         )
-        for counted, written in zip(texts, variants, strict=True)
+        for key, counted, written in zip(own_keys, texts, variants, strict=True)
     ]
 
 

@@ -19,6 +19,7 @@ from mustalah.corpus.commits import Added, Commit, Corpus, StoredDocument, Store
 from mustalah.corpus.counts import document_frequencies
 from mustalah.corpus.database import Database, Transaction, among, check_store
 from mustalah.corpus.jobs import Jobs, read_results
+from mustalah.corpus.outbox import Outbox
 from mustalah.corpus.records import Records
 from mustalah.corpus.selection import Selection
 from mustalah.corpus.times import from_micros, to_micros
@@ -40,8 +41,10 @@ class Store:
         self._database = Database(path, memory)
         self._cache = AnswerCache(patience)
         self._merging = threading.Lock()
-        self.jobs, self.records = Jobs(self._database), Records(self._database)
+        self.jobs, self.records, self.outbox = Jobs(self._database), Records(self._database), Outbox(self._database)
         self.on_commit: list[Callable[[Transaction, list[Added]], None]] = []
+        # Called with a corpus's name once it is deleted.
+        self.on_delete: list[Callable[[str], object]] = []
         with self._database.read() as reader:
             self._corpora = {row[1]: CorpusState(*row) for row in reader.rows(_CORPORA)}
             self._last_number, self._last_version = reader.rows(_COUNTERS)[0]
@@ -98,6 +101,8 @@ class Store:
             writer.sql.rows("DELETE FROM records WHERE corpus = $name", name=name)
             corpus.present, corpus.deleted = corpus.documents > 0, version
             writer.save(corpus)
+        for hook in self.on_delete:
+            hook(name)
         return existed
 
     def drop_older_than(self, moment: datetime) -> int:

@@ -1,6 +1,7 @@
 """A corpus's terms, and its top keyphrases."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mustalah.corpus.answers import Term
 from mustalah.corpus.commits import Kind
 from mustalah.corpus.counts import Tally, most_frequent
 from mustalah.corpus.measures import MEASURES, keyness
+from mustalah.corpus.merging import apply_glossary
 from mustalah.corpus.pool import Pool
 from mustalah.corpus.spelling import name_terms
 from mustalah.corpus.stop_lists import StopRules
@@ -29,13 +31,16 @@ def find_terms(
     tally = above_threshold(view, "phrases", top)
     if single_words:
         tally += above_threshold(view, "words", top)
+    view, tally = apply_glossary(view, tally, single_words)
+    against = against and replace(against, renames=view.renames)
     pool = Pool(view, tally.only(tally.total("frequency") >= min_frequency), rules)
     return best_terms(pool, keyness(pool, against) if against else MEASURES[measure](pool), top)
 
 
 def find_keyphrases(view: View, rules: StopRules | None, top: int) -> list[Term]:
     """The phrases that are key in most documents. Each one's score is its share of the documents."""
-    pool = Pool(view, most_frequent(view, "keyphrases", 2 * top + 200), rules)
+    tally = most_frequent(view, "keyphrases", 2 * top + 200 + len(view.glossary.rejected))
+    pool = Pool(*apply_glossary(view, tally, single_words=True, keyphrases=True), rules)
     return best_terms(pool, pool.documents / max(view.size[0], 1), top)
 
 

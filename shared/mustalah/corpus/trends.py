@@ -1,6 +1,8 @@
 """Terms and names that rise in a window, against the time before it."""
 
+import dataclasses
 import re
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -9,9 +11,12 @@ from msgspec.structs import replace
 from mustalah.columns import Array
 from mustalah.corpus.answers import Point, Trend
 from mustalah.corpus.association import log_likelihood
-from mustalah.corpus.counts import Tally, most_frequent
+from mustalah.corpus.counts import Tally, count_renamed, most_frequent
+from mustalah.corpus.database import among
 from mustalah.corpus.measures import background_documents
+from mustalah.corpus.merging import apply_glossary
 from mustalah.corpus.pool import Pool
+from mustalah.corpus.renames import Renames
 from mustalah.corpus.rows import FIRST, NAME
 from mustalah.corpus.schema import BANDS
 from mustalah.corpus.spelling import name_terms
@@ -36,6 +41,8 @@ _POOL_SIZE, _CONTENDERS_PER_TREND = 3_000, 15
 _LEAST_RISE, _LEAST_QUALITY = 1.5, 0.1
 # G² at p = 0.05.
 _SIGNIFICANT = 3.84
+# At p = 0.001: watched terms are tested again and again, and each finding calls someone.
+_ALARMING = 10.83
 # A lone name says less than a phrase about the same documents.
 _SINGLE_WORD_WEIGHT = 0.6
 # A phrase is of a listed trend's story if that share of its documents have the trend: the lower, if a word is shared.
@@ -58,13 +65,13 @@ def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta
     names = most_frequent(during, "words", _POOL_SIZE)
     tally = most_frequent(during, "phrases", max(_POOL_SIZE, 10 * top))
     tally += names.only(2 * names.total("frequency", NAME) > names.total("frequency"))
+    during, tally = apply_glossary(during, tally, single_words=True)
+    view = during.of(view.selection)
     pool = Pool(during, tally.only(tally.total("documents") >= MIN_DOCUMENTS), rules)
     if not len(pool):
         return []
     here = during.size[0]
-    earlier, total = _baseline(view, pool.tally, here, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
-    expected = earlier * here / total
-    surprise, soundness = log_likelihood(pool.documents, pool.documents + earlier, here, here + total), quality(pool)
+    (expected, surprise), soundness = _compare(view, pool.tally, here, end, width), quality(pool)
     scores = surprise * soundness * np.where(pool.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
     rising = (pool.documents >= _LEAST_RISE * expected) & (surprise >= _SIGNIFICANT) & (soundness >= _LEAST_QUALITY)
     scores = _prefer_full_names(pool, scores * rising)
@@ -87,6 +94,31 @@ def find_trends(view: View, rules: StopRules | None, top: int, window: timedelta
         )
         for (row, followers), (frequency, documents, series) in zip(stories.items(), counts, strict=True)
     ]
+
+
+def find_rises(
+    view: View, terms: Mapping[str, Sequence[str]], window: timedelta
+) -> tuple[datetime, dict[str, tuple[int, float]]]:
+    """When the window ends, and which of some groups of keys rise in it, with their documents found and expected."""
+    end, width, renames = _end(view), window // MICROSECOND, Renames(terms)
+    view = dataclasses.replace(view, renames=renames)
+    during, originals, _ = _sample(_between(view, end - width, end))
+    tally = count_renamed(during, renames.heads)
+    if not len(tally := tally.only(tally.total("documents") >= MIN_DOCUMENTS)):
+        return from_micros(end), {}
+    documents, scale = tally.total("documents"), originals / during.size[0]
+    expected, surprise = _compare(view, tally, during.size[0], end, width)
+    return from_micros(end), {
+        renames.names[int(tally.keys[row])]: (round(documents[row] * scale), round(float(expected[row] * scale), 3))
+        for row in np.flatnonzero((documents >= _LEAST_RISE * expected) & (surprise >= _ALARMING))
+    }
+
+
+def _compare(view: View, tally: Tally, here: int, end: int, width: int) -> tuple[Array, Array]:
+    """How many of the window's documents the past predicts for each key, and the G² of how many there are."""
+    earlier, total = _baseline(view, tally, here, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
+    documents = tally.total("documents")
+    return earlier * here / total, log_likelihood(documents, documents + earlier, here, here + total)
 
 
 def _end(view: View) -> int:
@@ -121,7 +153,11 @@ def _sample(window: View) -> tuple[View, int, Array]:
 
 def _having(view: View, condition: str = "true") -> str:
     """SQL for the occurrences of the keys in the table `wanted`, be they phrases or words."""
-    parts = (view.occurrences(kind, f"key IN (FROM wanted) AND {condition}") for kind in ("phrases", "words"))
+    wanted, renames = f"key IN (FROM wanted) AND {condition}", view.renames
+    plain = f"{wanted} AND key NOT IN {among(renames.heads)}" if renames else wanted
+    parts = [view.occurrences(kind, plain) for kind in ("phrases", "words")]
+    if renames:
+        parts.append(f"(FROM {renames.occurrences(view, renames.heads)} WHERE {wanted})")
     return f"({' UNION ALL '.join(parts)})"
 
 

@@ -1,14 +1,16 @@
 """Some documents of one corpus, at one moment: what every query reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from mustalah.columns import Array
 from mustalah.corpus.bodies import storable
 from mustalah.corpus.database import Columns, Transaction
+from mustalah.corpus.renames import Renames
 from mustalah.corpus.selection import Selection
 from mustalah.corpus.times import to_micros
+from mustalah.vocabulary.glossary import Glossary
 
 
 @dataclass
@@ -22,6 +24,8 @@ class View:
     ceiling: int
     selection: Selection
     chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
+    glossary: Glossary = field(default_factory=Glossary)
+    renames: Renames | None = None  # The merged keys that the question at hand has met.
 
     def of(self, selection: Selection, chosen: Array | None = None) -> "View":
         """Other documents of the same corpus, at the same moment."""

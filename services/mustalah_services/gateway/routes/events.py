@@ -7,8 +7,10 @@ from fastapi import APIRouter, Header, Query
 from fastapi.responses import StreamingResponse
 
 from mustalah_services.gateway.inputs import CorpusPath
+from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.runtime.calls.corpora import ReadEvents
+from mustalah_services.runtime.calls.watchlists import Search
 from mustalah_services.runtime.problems import ProblemError
 
 router = APIRouter(tags=["corpora"])
@@ -25,23 +27,26 @@ class EventStream(StreamingResponse):
 async def stream_events(
     stack: StackParameter,
     name: CorpusPath,
+    search: Searched,
     after: Annotated[int | None, Query(ge=0, lt=2**62, description="Start after this event; 0 replays all.")] = None,
     last_event_id: Annotated[int | None, Header(ge=0, lt=2**62, description="Wins over `after`.")] = None,
     follow: Annotated[bool, Query(description="False ends the stream once it has caught up.")] = True,
 ) -> EventStream:
     """Each event's `data` is a result and its `id` a number to resume from. A stream starts at the present."""
-    start = await stack.statistics.call(ReadEvents(name, after if last_event_id is None else last_event_id, 0))
-    return EventStream(_events(stack, name, start.last, follow), headers=_HEADERS)
+    start = await stack.statistics.call(ReadEvents(name, after if last_event_id is None else last_event_id, 0, search))
+    return EventStream(_events(stack, name, search, start.last, follow), headers=_HEADERS)
 
 
-async def _events(stack: Stack, corpus: str, last: int, follow: bool) -> AsyncIterator[bytes]:
+async def _events(stack: Stack, corpus: str, search: Search, last: int, follow: bool) -> AsyncIterator[bytes]:
     # An id without data is no event, but a client that drops out before the first one resumes from here.
     yield b"retry: 1000\nid: %d\n\n" % last
     with stack.commits.watch(("corpus", corpus)) as news:
         while not stack.commits.closing:
             try:
-                events = await stack.statistics.call(ReadEvents(corpus, last, _PAGE))
-            except ProblemError:
+                events = await stack.statistics.call(ReadEvents(corpus, last, _PAGE, search))
+            except ProblemError as error:
+                if error.status == 404:  # Its watchlist has been removed.
+                    return
                 yield b": waiting for statistics\n\n"
                 await stack.commits.wait(news, 1)
                 continue

@@ -24,6 +24,7 @@ from mustalah.corpus.stop_lists import StopList
 from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusName, CorpusPath, read_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.runtime.calls import terms as calls
 from mustalah_services.runtime.calls.terms import Filters
@@ -117,12 +118,13 @@ async def list_documents(
     stack: StackParameter,
     name: CorpusPath,
     filters: Filtered,
+    search: Searched,
     term: Annotated[str | None, Query(description="Any written form.")] = None,
     cursor: Offset = 0,
     limit: Limit = 50,
 ) -> Response:
     """Documents with their results, the latest first."""
-    found = await stack.statistics.call(calls.FindDocuments(name, filters, term or None, cursor, limit + 1))
+    found = await stack.statistics.call(calls.FindDocuments(name, filters, term or None, search, cursor, limit + 1))
     return _page([Raw(document) for document in found], cursor, limit)
 
 

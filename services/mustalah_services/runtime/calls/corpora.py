@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mustalah_services.runtime.calls import Call
+from mustalah_services.runtime.calls.watchlists import Search
 
 SnapshotRule = Literal["latest", "none"]
 SnapshotChoice = int | SnapshotRule
@@ -76,6 +77,7 @@ class ReadEvents(Call[Events]):
     corpus: str
     after: int | None
     limit: int
+    search: Search
 
 
 class Reindexing(Struct):

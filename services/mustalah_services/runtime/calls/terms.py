@@ -5,6 +5,7 @@ from typing import TypedDict
 from mustalah.corpus.answers import Facets, Interval, Line, Order, Point, Term, Trend
 from mustalah.corpus.stop_lists import StopList
 from mustalah_services.runtime.calls import Call
+from mustalah_services.runtime.calls.watchlists import Search
 
 
 class Filters(TypedDict):
@@ -64,6 +65,7 @@ class FindDocuments(Call[list[bytes]]):
     corpus: str
     filters: Filters
     term: str | None
+    search: Search
     start: int
     limit: int
 

@@ -20,6 +20,7 @@ from mustalah_services.runtime.calls.corpora import (
     ReadEvents,
 )
 from mustalah_services.statistics.operations.settings import look_again
+from mustalah_services.statistics.operations.watchlists import query_of, read_matching_events
 from mustalah_services.statistics.registry import Context, operation, publishes
 
 
@@ -70,6 +71,10 @@ def read_events(context: Context, call: ReadEvents) -> Events:
     latest = context.store.last_event()
     # A number beyond the latest comes from before a restore.
     after = latest if call.after is None else min(call.after, latest)
+    if (query := query_of(context, call.corpus, call.search)) is not None:
+        items = read_matching_events(context.store, call.corpus, query, after, latest, call.limit)
+        is_caught_up = len(items) < call.limit
+        return Events(items, latest if is_caught_up else items[-1][0] if items else after)
     items = context.store.events(call.corpus, after, call.limit) if call.limit and after < latest else []
     # A commit shows in the tables a moment before it does in `latest`.
     items = [item for item in items if item[0] <= latest]

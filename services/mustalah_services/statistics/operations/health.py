@@ -8,6 +8,7 @@ from mustalah_services.runtime import retries
 from mustalah_services.runtime.batches import TAGGING
 from mustalah_services.runtime.presence import Figure, alive
 from mustalah_services.runtime.published import COMPLETE, published_corpora
+from mustalah_services.statistics.operations.watchlists import courier_of
 from mustalah_services.statistics.registry import Context, chore
 
 # Only the largest corpora get a series of their own, which bounds the labels.
@@ -57,6 +58,7 @@ def figures(context: Context) -> Iterator[Figure]:
         labels = {"corpus": name}
         yield Figure("mustalah_corpus_documents", "Documents stored.", sum(one.documents for one in group), labels)
         yield Figure("mustalah_corpus_words", "Words stored.", sum(one.words for one in group), labels)
+    yield from courier_of(context).figures()
     yield Figure("mustalah_corpora", "Corpora stored.", len(corpora))
     yield Figure("mustalah_store_bytes", "Size of the store's file.", context.folder.store.stat().st_size)
     yield Figure("mustalah_disk_free_bytes", "Room on the store's disk.", shutil.disk_usage(context.folder.path).free)

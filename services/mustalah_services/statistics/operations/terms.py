@@ -4,6 +4,7 @@ from mustalah.corpus.answers import Facets, Line, Point, Term, Trend
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.stop_lists import StopList
 from mustalah_services.runtime.calls import terms as calls
+from mustalah_services.statistics.operations.watchlists import query_of
 from mustalah_services.statistics.registry import Context, operation
 
 
@@ -45,7 +46,8 @@ def find_timeline(context: Context, call: calls.FindTimeline) -> list[Point]:
 @operation
 def find_documents(context: Context, call: calls.FindDocuments) -> list[bytes]:
     corpus = Explorer(context.store, call.corpus)
-    found = corpus.documents(call.term, start=call.start, limit=call.limit, **call.filters)
+    query = query_of(context, call.corpus, call.search)
+    found = corpus.documents(call.term, query=query, start=call.start, limit=call.limit, **call.filters)
     return [stored.to_json() for stored in found]
 
 

@@ -1,0 +1,49 @@
+"""Approving, rejecting and merging a corpus's terms."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from mustalah.vocabulary.glossary_exports import GLOSSARY_EXPORTS
+from mustalah.vocabulary.glossary_shapes import Decision, GlossaryEntry, Status, Suggestion
+from mustalah_services.gateway.inputs import CorpusPath, read_json
+from mustalah_services.gateway.openapi import answers, takes
+from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.runtime.calls.glossary import Decide, ListGlossary, SuggestMerges
+from mustalah_services.runtime.shapes import Page
+
+router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
+
+_ENTRIES = answers(Page[GlossaryEntry])
+_ENTRIES[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type, _ in GLOSSARY_EXPORTS.values()}
+
+
+@router.get("", responses=_ENTRIES)
+async def list_glossary(
+    stack: StackParameter,
+    name: CorpusPath,
+    status: Annotated[Status | None, Query(description="Default: approved for CSV and TBX, or else any.")] = None,
+    output_format: Annotated[Literal["json", "csv", "tbx", "synonyms"], Query(alias="format")] = "json",
+) -> Response:
+    """The glossary's entries, or a file of them. `synonyms` is for Solr and Elasticsearch."""
+    status = status or ("approved" if output_format in ("csv", "tbx") else None)
+    entries = [entry for entry in await stack.statistics.call(ListGlossary(name)) if status in (None, entry.status)]
+    if output_format == "json":
+        return reply(Page(entries))
+    write, media_type, file_name = GLOSSARY_EXPORTS[output_format]
+    return Response(write(entries), 200, {"Content-Disposition": f'attachment; filename="{file_name}"'}, media_type)
+
+
+@router.post("", responses=answers(Page[GlossaryEntry]), openapi_extra=takes(Decision))
+async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
+    """Decide about some terms, in any written form. It holds at once, for the documents already stored too."""
+    return reply(Page(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))
+
+
+@router.get("/suggestions", responses=answers(Page[Suggestion]))
+async def suggest_merges(
+    stack: StackParameter, name: CorpusPath, top: Annotated[int, Query(ge=1, le=1000)] = 50
+) -> Response:
+    """Likely spellings of one name, the likeliest first."""
+    return reply(Page(await stack.statistics.call(SuggestMerges(name, top))))

@@ -1,0 +1,78 @@
+"""Keeping a corpus's glossary in the store."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+
+from mustalah.candidates.matching import possible_keys
+from mustalah.corpus.counts import count
+from mustalah.corpus.matcher import SLIP, Compiled, compile_query
+from mustalah.corpus.measures import background_documents
+from mustalah.corpus.renames import signed_keys
+from mustalah.corpus.store import Store
+from mustalah.corpus.view import View
+from mustalah.vocabulary.glossary import Glossary, listed_keys
+from mustalah.vocabulary.glossary_shapes import Decision, GlossaryEntry
+
+_GLOSSARY = "glossary"
+
+
+def read_glossary(store: Store, corpus: str) -> Glossary:
+    """Callers share it, so leave it unchanged."""
+    return _shared(_stored(store, corpus))
+
+
+def compile_for(store: Store, corpus: str, query: str) -> Compiled:
+    """A query, with the corpus's merged spellings as they are now."""
+    return compile_query(query, read_glossary(store, corpus).aliases)
+
+
+def find_keys(store: Store, corpus: str, decision: Decision) -> dict[str, str]:
+    """The key that each of a decision's texts has in a corpus. It may have to count, so it is a step of its own."""
+    texts = [*decision.terms, *([] if decision.into is None else [decision.into])]
+    readings = [list(dict.fromkeys([*listed_keys(text), *possible_keys(text)])) for text in texts]
+    if any(known.name == corpus for known in store.corpora()):
+        with store.view(corpus) as view:
+            keys = _likeliest(view, readings)
+    else:
+        keys = _likeliest(None, readings)
+    return dict(zip(texts, keys, strict=True))
+
+
+def decide(store: Store, corpus: str, decision: Decision, keys: Mapping[str, str]) -> list[GlossaryEntry]:
+    """All of a decision holds from the next question on, or none of it. The corpus is created if need be.
+
+    Decisions about one corpus must take turns.
+    """
+    glossary = msgspec.json.decode(_stored(store, corpus), type=Glossary)
+    entries = glossary.decide(decision, keys)
+    store.records.put(_GLOSSARY, corpus, "", msgspec.json.encode(glossary))
+    store.create_corpus(corpus)
+    return entries
+
+
+def _likeliest(view: View | None, readings: Sequence[list[str]]) -> list[str]:
+    """Of each text's readings, the first that the corpus has, or else the background, slips aside."""
+    texts = [key for keys in readings for key in keys]
+    keys, is_phrase = signed_keys(texts), np.array([" " in key for key in texts])
+    evidence = [background_documents(keys)[0]]
+    if view is not None:
+        tally = count(view, "phrases", keys[is_phrase]) + count(view, "words", keys[~is_phrase])
+        evidence.insert(0, tally.look_up("frequency", keys))
+    chosen, start = [], 0
+    for own in readings:
+        counts = next((part for counts in evidence if (part := counts[start : start + len(own)]).any()), None)
+        chosen.append(own[0 if counts is None else int(np.argmax(counts > SLIP * counts.max()))])
+        start += len(own)
+    return chosen
+
+
+def _stored(store: Store, corpus: str) -> bytes:
+    return store.records.get(_GLOSSARY, corpus, "") or b"{}"
+
+
+@lru_cache(maxsize=32)
+def _shared(stored: bytes) -> Glossary:
+    return msgspec.json.decode(stored, type=Glossary)

@@ -1,0 +1,1 @@
+from tests.corpus.conftest import store  # noqa: F401

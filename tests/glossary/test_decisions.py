@@ -1,0 +1,106 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+from translate.storage import tbx
+
+from mustalah.corpus.curation import read_glossary
+from mustalah.corpus.store import Store
+from mustalah.errors import InputError
+from mustalah.vocabulary.aliases import Aliases
+from mustalah.vocabulary.glossary_exports import to_csv, to_synonyms, to_tbx
+from mustalah.vocabulary.glossary_shapes import GlossaryEntry
+from tests.glossary.deciding import decide
+
+
+def entries(store):
+    return {one.text: (one.status, one.aliases) for one in read_glossary(store, "news").entries()}
+
+
+def test_any_written_form_names_the_same_entry(store):
+    decide(store, "approve", "القطاع الخاص", definition="ما لا تملكه الدولة")
+    [entry] = decide(store, "reject", "بالقِطاع الخاص")
+    assert entry == GlossaryEntry("القطاع الخاص", "قطاع خاص", "rejected", [], "ما لا تملكه الدولة")
+
+
+def test_a_split_gives_back_what_an_alias_had_before(store):
+    decide(store, "merge", "قوقل", into="جوجل")
+    decide(store, "reject", "جوجل")
+    before = entries(store)
+    for _ in range(2):
+        decide(store, "merge", "جوجل", into="غوغل")
+    decide(store, "approve", "قوقل")
+    assert entries(store) == {"غوغل": ("approved", ["جوجل", "قوقل"])}
+    decide(store, "reset", "غوغل")
+    decide(store, "split", "غوغل")
+    assert entries(store) == before == {"جوجل": ("rejected", ["قوقل"])}
+
+
+def test_merging_the_other_way_round_changes_the_preferred_spelling(store):
+    decide(store, "merge", "جوجل", "قوقل", into="غوغل")
+    decide(store, "approve", "غوغل")
+    decide(store, "merge", "غوغل", into="جوجل")
+    assert entries(store) == {"جوجل": ("approved", ["غوغل", "قوقل"])}
+    decide(store, "split", "غوغل")
+    assert "غوغل" not in entries(store).get("جوجل", ("", []))[1]
+
+
+@pytest.mark.parametrize(
+    ("action", "terms", "more", "fault"),
+    [
+        ("merge", ["جوجل"], {}, "needs into"),
+        ("approve", ["جوجل"], {"into": "غوغل"}, "takes no into"),
+        ("merge", ["جوجل", "امريكا"], {"into": "أمريكا"}, "one term already"),
+        ("approve", ["جوجل", "؟!"], {}, "has no word"),
+        ("approve", ["نفط " * 100], {}, "over 200 characters"),
+        ("reject", ["جوجل"], {"definition": "شركة"}, "a definition goes with"),
+        ("merge", [f"اسم{n}" for n in range(100)], {"into": "غوغل"}, "the limit is 100"),
+    ],
+)
+def test_a_bad_decision_is_refused_whole(store, action, terms, more, fault):
+    with pytest.raises(InputError, match=fault):
+        decide(store, action, *terms, **more)
+    assert entries(store) == {}
+    assert store.corpora() == []
+
+
+def test_a_glossary_is_backed_up_and_goes_with_its_corpus(store, tmp_path):
+    decide(store, "merge", "ترمب", into="ترامب")
+    store.backup(tmp_path / "backup")
+    store.delete_corpus("news", 1)
+    assert entries(store) == {}
+    with Store(tmp_path / "backup") as restored:
+        assert read_glossary(restored, "news").groups() == [["ترامب", "ترمب"]]
+
+
+def test_aliases_reach_inside_phrases_and_other_aliases():
+    aliases = Aliases([["ترامب", "ترمب"], ["بيت ابيض", "اداره ترامب"], ["عبد الله", "عبدالله"]])
+    assert aliases.canonical("قرار اداره ترمب") == "قرار بيت ابيض"
+    assert aliases.variants("ملك عبدالله") == ["ملك عبد الله", "ملك عبدالله"]
+    assert set(aliases.variants("بيت ابيض")) == {"بيت ابيض", "اداره ترامب", "اداره ترمب"}
+    assert not aliases.touches("عبد رحمن")
+
+
+AWKWARD = [
+    GlossaryEntry("ترامب", "ترامب", "approved", ["ترمب"], "<b>&\x00"),
+    GlossaryEntry("=نفط", "نفط", "approved", [], ""),
+    GlossaryEntry("#وسم", "وسم", "approved", ["أ, ب => ج\\"], ""),
+]
+
+
+def test_tbx_opens_in_a_translation_tool():
+    written = to_tbx(AWKWARD)
+    assert [unit.source for unit in tbx.tbxfile.parsestring(written).units] == ["ترامب", "=نفط", "#وسم"]
+    concept = ElementTree.fromstring(written).find(".//termEntry")
+    assert concept.findtext("descrip") == "<b>&"
+    assert [(tig.findtext("term"), tig.findtext("termNote")) for tig in concept.iter("tig")] == [
+        ("ترامب", "preferredTerm-admn-sts"),
+        ("ترمب", "admittedTerm-admn-sts"),
+    ]
+
+
+def test_text_stays_text_in_csv_and_synonyms():
+    rows = list(csv.DictReader(io.StringIO(to_csv(AWKWARD).decode("utf-8-sig"))))
+    assert [(row["text"], row["aliases"]) for row in rows[:2]] == [("ترامب", "ترمب"), ("'=نفط", "")]
+    assert to_synonyms(AWKWARD).decode().splitlines()[1:] == ["ترامب, ترمب", "\\#وسم, أ\\, ب \\=> ج\\\\"]
