@@ -1,0 +1,70 @@
+// The approved terms, the hidden ones, and the spellings that may be one term.
+
+import { download, get } from "../core/api.js";
+import { h, quoted, scriptOf } from "../core/dom.js";
+import { t } from "../core/language.js";
+import { card, iconButton } from "../parts/controls.js";
+import { icon } from "../parts/icons.js";
+import { attempt } from "../parts/notices.js";
+import { empty, region } from "../parts/states.js";
+import { aliasChips, openDefinition } from "./actions.js";
+import { exportButton } from "./table.js";
+import { openTerm } from "./term.js";
+
+const EXTENSIONS = { csv: "csv", tbx: "tbx", synonyms: "txt" };
+
+const termButton = (glossary, term) => h("button.plain.term", { onclick: () => openTerm(glossary, term) }, quoted(term.text));
+
+/** `status` is `approved` or `rejected`. */
+export function decisionList(status, { corpus, glossary }) {
+  const isApproved = status === "approved";
+  const item = (entry, place) => {
+    const reset = () => attempt(() => glossary.setStatus(entry, "undecided"));
+    const define = () => openDefinition(glossary, entry);
+    return h(
+      "li",
+      h(
+        "div.grow",
+        h("div.chips", termButton(glossary, entry), aliasChips(glossary, entry)),
+        entry.definition && h("p.hint", h("bdi", scriptOf(entry.definition), entry.definition)),
+      ),
+      isApproved && iconButton("edit", t("action.define", entry), define, { "data-focus": `define ${place}` }),
+      h("button", { onclick: reset, "data-focus": `reset ${place}` }, t(`action.reset.${status}`)),
+    );
+  };
+  const list = region(
+    () => glossary.loaded(),
+    (entries) => {
+      const own = entries.filter((entry) => entry.status === status);
+      return own.length ? h("ul.rows", own.map(item)) : empty(isApproved ? "approve" : "hide", `${status}.empty`);
+    },
+  );
+  const save = ([format, extension]) =>
+    exportButton(format, () => download(glossary.path, { format }, `${corpus}-glossary.${extension}`));
+  return { element: card(t(`${status}.title`), isApproved && Object.entries(EXTENSIONS).map(save), list), reload: list.reload };
+}
+
+export function suggestionList({ glossary, signal }) {
+  const side = (text, n) => h("div", termButton(glossary, { text }), h("p.hint", t("count.documents", { n })));
+  const item = ({ term, into, documents, into_documents }, place) =>
+    h(
+      "li",
+      h("div.grow.pair", side(term, documents), h("span.hint", t("suggestions.into")), side(into, into_documents)),
+      h(
+        "button",
+        { onclick: () => attempt(() => glossary.merge(term, into)), "data-focus": `merge ${place}` },
+        icon("merge"),
+        t("action.merge"),
+      ),
+      h(
+        "button.quiet",
+        { onclick: () => attempt(() => glossary.dismiss(term, into)), "data-focus": `dismiss ${place}` },
+        t("action.dismiss"),
+      ),
+    );
+  const list = region(
+    () => get(`${glossary.path}/suggestions`, {}, signal),
+    ({ items }) => (items.length ? h("ul.rows", items.map(item)) : empty("merge", "suggestions.empty")),
+  );
+  return { element: card(t("suggestions.title"), null, list), reload: list.reload };
+}

@@ -1,0 +1,76 @@
+// The measure and the filters of the term table, which are kept in the address.
+
+import { address, keepInAddress } from "../core/address.js";
+import { corpusPath, get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { number, t, topicName } from "../core/language.js";
+import { checkbox, field, select } from "../parts/controls.js";
+import { region } from "../parts/states.js";
+
+const FILTERS = ["topic", "source", "since", "until"];
+const MEASURES = ["termhood", "frequency", "keyness", "c-value", "hybrid", "llr", "pmi", "t-score", "dice"];
+// These compare a phrase's parts, which a single word doesn't have.
+const OF_PAIRS = ["llr", "pmi", "t-score", "dice"];
+
+export function chosenFilters() {
+  const { params } = address();
+  return Object.fromEntries(FILTERS.filter((name) => params[name]).map((name) => [name, params[name]]));
+}
+
+export function chosenRanking() {
+  const { params } = address();
+  const measure = MEASURES.includes(params.measure) ? params.measure : MEASURES[0];
+  return {
+    measure,
+    against: measure === "keyness" ? params.against : null,
+    single_words: params.single_words && !OF_PAIRS.includes(measure) ? true : null,
+  };
+}
+
+export function clearFilters() {
+  keepInAddress(Object.fromEntries(FILTERS.map((name) => [name, null])));
+}
+
+export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
+  const set = (name) => (value) => {
+    keepInAddress({ [name]: value || null });
+    onChange();
+  };
+
+  function ranking() {
+    const { measure, against, single_words } = chosenRanking();
+    const others = corpora.filter((other) => other.name !== corpus && other.documents).map(({ name }) => [name, name]);
+    const reference = field(t("filter.against"), select([["", t("filter.automatic")], ...others], against, set("against")));
+    const singles = checkbox(t("filter.singleWords"), single_words, set("single_words"));
+    const offer = (chosen) => {
+      reference.hidden = chosen !== "keyness" || !others.length;
+      singles.hidden = OF_PAIRS.includes(chosen);
+    };
+    const choose = (chosen) => {
+      offer(chosen);
+      set("measure")(chosen);
+    };
+    offer(measure);
+    const measures = MEASURES.map((name) => [name, t(`measure.${name}`)]);
+    return [[field(t("filter.measure"), select(measures, measure, choose)), reference], singles];
+  }
+
+  function draw({ topics, sources }) {
+    const chosen = chosenFilters();
+    const facet = (name, counts, nameOf) => {
+      const options = Object.entries(counts).map(([value, n]) => [value, `\u2068${nameOf(value)}\u2069 (${number(n)})`]);
+      return field(t(`filter.${name}`), select([["", t(`filter.${name}.all`)], ...options], chosen[name], set(name)));
+    };
+    const dayField = (name) => {
+      // While a year is being typed, it passes through 0002, 0020 and 0202.
+      const onchange = ({ target }) => target.validity.valid && set(name)(target.value);
+      const limits = { min: "1000-01-01", max: "9999-12-31" };
+      return field(t(`filter.${name}`), h("input", { type: "date", value: chosen[name], ...limits, onchange }));
+    };
+    const [before, after] = isRanked ? ranking() : [];
+    const facets = [facet("topic", topics, topicName), facet("source", sources, String)];
+    return h("div.filters", before, facets, dayField("since"), dayField("until"), after);
+  }
+
+  return region(() => get(corpusPath(corpus, "/facets"), {}, signal), draw);
+}

@@ -1,0 +1,24 @@
+// Sources: where a corpus's documents come from, and what went wrong on the way.
+
+import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
+import { heading } from "../parts/controls.js";
+import { openNewCorpus } from "../parts/corpora.js";
+import { icon } from "../parts/icons.js";
+import { failureCard } from "./failures.js";
+import { feedCard } from "./feeds.js";
+import { jobCard } from "./jobs.js";
+import { uploadCard } from "./uploads.js";
+
+export function sourcesView({ corpus: { name }, signal }) {
+  const jobs = jobCard(name, signal);
+  const create = h("button", { onclick: openNewCorpus }, icon("add"), t("corpus.new"));
+  return [
+    heading(t("sources.title"), t("sources.summary", { name }), create),
+    h(
+      "div.sources",
+      feedCard(name, signal),
+      h("div.stack", uploadCard(name, jobs.track), jobs.element, failureCard(name, signal, jobs.track)),
+    ),
+  ];
+}

@@ -1,0 +1,37 @@
+"""The jobs that are still on their way."""
+
+from fastapi import APIRouter, Response
+
+from mustalah.corpus.commits import Job as StoredJob
+from mustalah_services.gateway.inputs import CorpusName, Cursor
+from mustalah_services.gateway.openapi import answers
+from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.runtime.connections import PREFIX
+from mustalah_services.runtime.ledger import job_key
+from mustalah_services.runtime.shapes import Job, Page
+
+router = APIRouter(tags=["jobs"])
+
+_BATCHES_PER_PAGE = 500
+
+
+@router.get("/v1/jobs", responses=answers(Page[Job]))
+async def list_unfinished_jobs(stack: StackParameter, corpus: CorpusName | None = None, cursor: Cursor = 0) -> Response:
+    """Jobs that are queued or running, the oldest first. A large one may appear on several pages."""
+    following = cursor + _BATCHES_PER_PAGE
+    batches = await stack.redis.zrange(f"{PREFIX}ages", cursor, following - 1)
+    async with stack.redis.pipeline(transaction=False) as pipeline:
+        for batch in batches:
+            pipeline.hget(f"{PREFIX}batch:{batch.decode()}", "jobs")
+        ids = dict.fromkeys(job for listed in await pipeline.execute() if listed for job in listed.decode().split())
+        for job_id in ids:
+            pipeline.hmget(job_key(job_id), "corpus", "started", "total", "succeeded", "failed")
+        rows = await pipeline.execute()
+    jobs = [
+        Job.of(StoredJob(job_id, int(total), "", name.decode(), int(succeeded), int(failed)), started == b"1")
+        for job_id, (name, started, total, succeeded, failed) in zip(ids, rows, strict=True)
+        if total and corpus in (None, name.decode())
+    ]
+    unfinished = [job for job in jobs if job.status != "done"]
+    return reply(Page(unfinished, str(following) if len(batches) == _BATCHES_PER_PAGE else None))
