@@ -65,3 +65,9 @@ redis:
 
 test-programs:
 	@command -v chromium >/dev/null || deploy/install-program chromium chromium
+	@command -v prometheus >/dev/null || deploy/install-program prometheus prometheus prometheus
+	@command -v promtool >/dev/null || deploy/install-program promtool prometheus prometheus
+	@command -v docker-compose >/dev/null || docker compose version >/dev/null 2>&1 || \
+		deploy/install-program docker-compose docker-compose docker-compose
+	@command -v curl >/dev/null || deploy/install-program curl curl curl
+	@[ "$$(uname)" != Linux ] || command -v ip >/dev/null || deploy/install-program iproute2
