@@ -1,10 +1,11 @@
 """The stages of the analysis, which the command line, the Python API and the workers all call."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.keyphrases.ranker import Ranker
+from mustalah.model_files import find_part
 from mustalah.parallel import map_batches
 from mustalah.readers import document_from_record
 from mustalah.results import Failure, Outcome, Result, Topic
@@ -22,6 +24,12 @@ from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document, batches
 from mustalah.text.letters import NORMALISER_VERSION
 from mustalah.topics.model import TopicModel
+from mustalah.vocabulary.entries import TAGS, Entry, Spellings
+
+if TYPE_CHECKING:
+    from mustalah.own_model import OwnModel
+    from mustalah.vocabulary.tags.assigner import Assigner
+    from mustalah.vocabulary.tags.model import TagModel
 
 DocumentLike = Document | Failure | Mapping[str, Any] | str
 
@@ -37,11 +45,34 @@ class Options(TypedDict, total=False):
 
 
 class Analyzer:
-    """Keyphrases and topics from one model and tagger. Parts load on first use, and threads may share an analyzer."""
+    """Keyphrases, topics and tags from one model and tagger. Parts load on first use, and threads may share them.
 
-    def __init__(self, model: Path | str | None = None, tagger: str = "fast") -> None:
+    Results carry tags if the model has them, or with a `vocabulary`: a CSV or SKOS file, or its entries. Each list of
+    `spellings` counts as one name in tags, the preferred first.
+    """
+
+    def __init__(
+        self,
+        model: Path | str | None = None,
+        tagger: str = "fast",
+        *,
+        vocabulary: Path | str | Sequence[Entry] | None = None,
+        spellings: Spellings = (),
+    ) -> None:
         self.model = None if model is None else Path(model)
-        self._tagger_name = tagger
+        self._tagger_name, self._spellings = tagger, spellings
+        self._vocabulary = None if vocabulary is None else _as_entries(vocabulary)
+
+    def adapted(self, own: "OwnModel | None", vocabulary: list[Entry] | None, spellings: Spellings) -> "Analyzer":
+        """This analyzer with whatever a corpus has of its own, whose vocabulary is already checked."""
+        other = copy(self)
+        other.ranker = (own and own.ranker) or self.ranker
+        other.topic_model = (own and own.topics) or self.topic_model
+        other.tag_model = (own and own.tags) or self.tag_model
+        other._vocabulary, other._spellings = vocabulary or self._vocabulary, spellings
+        for derived in ("assigner", "version"):
+            vars(other).pop(derived, None)
+        return other
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -56,14 +87,31 @@ class Analyzer:
         return TopicModel.load(self.model)
 
     @cached_property
+    def tag_model(self) -> "TagModel | None":
+        """None is bundled, so most runs needn't even import what assigns tags."""
+        if not find_part(self.model, TAGS):
+            return None
+        from mustalah.vocabulary.tags.model import TagModel
+
+        return TagModel.load(self.model)
+
+    @cached_property
+    def assigner(self) -> "Assigner | None":
+        if not self.tag_model and not self._vocabulary:
+            return None
+        from mustalah.vocabulary.tags.assigner import Assigner
+
+        return Assigner(self.tag_model, self._vocabulary, self._spellings)
+
+    @cached_property
     def fingerprint(self) -> str:
         """Names everything that decides keys. Counts made under two fingerprints don't mix."""
         return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
 
     @cached_property
     def version(self) -> str:
-        """Names the models that rank keyphrases and choose topics."""
-        return _digest(self.ranker.version, self.topic_model.version)
+        """Names the models that rank keyphrases and choose topics and tags."""
+        return _digest(self.ranker.version, self.topic_model.version, self.assigner and self.assigner.version)
 
     def analyze(
         self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
@@ -105,8 +153,10 @@ class Analyzer:
         listed = phrases.apply(candidates) if phrases else candidates
         keyphrases = self.ranker.keyphrases(listed, top, min_score, frequencies, explain)
         snapshot = frequencies.snapshot if frequencies else None
-        rows = zip(candidates.tagged.documents, keyphrases, self.topics(candidates), strict=True)
-        return [Result(document.id, found, topics, self.version, snapshot) for document, found, topics in rows]
+        documents = candidates.tagged.documents
+        tags = self.assigner.tags(candidates, top, min_score) if self.assigner else [None] * len(documents)
+        rows = zip(documents, keyphrases, self.topics(candidates), tags, strict=True)
+        return [Result(one.id, found, topics, self.version, snapshot, tagged) for one, found, topics, tagged in rows]
 
     def topics(self, candidates: Candidates) -> list[list[Topic]]:
         return self.topic_model.classify(candidates)
@@ -147,6 +197,13 @@ def _as_document(item: Document | Mapping[str, Any] | str) -> Document:
         item if isinstance(item, Document) else document_from_record({"text": item} if isinstance(item, str) else item)
     )
     return document if document.id else replace(document, id=document.content_id())
+
+
+def _as_entries(vocabulary: Path | str | Sequence[Entry]) -> list[Entry]:
+    from mustalah.vocabulary.importing import read_vocabulary
+    from mustalah.vocabulary.names import checked
+
+    return read_vocabulary(vocabulary) if isinstance(vocabulary, Path | str) else checked(vocabulary)
 
 
 def _digest(*parts: object) -> str:

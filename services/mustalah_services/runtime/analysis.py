@@ -9,6 +9,7 @@ from mustalah.columns import unpack
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.results import Result
+from mustalah_services.runtime.own_models import analyzer_for
 from mustalah_services.runtime.published import CorpusState, Part
 
 FINGERPRINT = Part("fingerprint", bytes.decode)
@@ -20,7 +21,7 @@ class Classifier:
     """An analyzer as a corpus has set it up. Making one reads from Redis; using it doesn't."""
 
     def __init__(self, analyzer: Analyzer, state: CorpusState | None) -> None:
-        self._analyzer = analyzer
+        self._analyzer = analyzer_for(analyzer, state) if state else analyzer
         self._frequencies = state.get(FREQUENCIES) if state else None
         self._phrases = state.get(PHRASES) if state else None
 

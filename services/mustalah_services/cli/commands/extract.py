@@ -13,22 +13,25 @@ from mustalah_services.cli.progress import Reading
 @app.command(epilog="Example: mustalah extract articles.jsonl --top 5 --format jsonl")
 def extract(
     paths: Paths,
-    top: Annotated[int, typer.Option(min=1, help="Keyphrases per document.")] = 10,
-    min_score: Annotated[float, typer.Option(min=0, max=1, help="Leave out phrases less likely than this.")] = 0.0,
+    top: Annotated[int, typer.Option(min=1, help="Keyphrases, and tags, per document.")] = 10,
+    min_score: Annotated[
+        float, typer.Option(min=0, max=1, help="Leave out phrases and tags less likely than this.")
+    ] = 0.0,
     output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
     explain: Annotated[bool, typer.Option("--explain", help="Show what raised or lowered each score.")] = False,
     keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,
     never: Annotated[Path | None, typer.Option(help="A file of phrases never to return.")] = None,
+    vocabulary: Annotated[Path | None, typer.Option(help="House tags to assign: a CSV or SKOS file.")] = None,
     jobs: Jobs = None,
     tagger: Tagger = TaggerName.FAST,
     model: Model = None,
     text_field: TextField = None,
 ) -> None:
-    """Print each document's keyphrases and topic. Needs no server."""
+    """Print each document's keyphrases, topic and any house tags. Needs no server."""
     from mustalah.analyzer import Analyzer
     from mustalah.keyphrases.phrase_lists import PhraseLists
 
-    analyzer = Analyzer(model, tagger)
+    analyzer = Analyzer(model, tagger, vocabulary=vocabulary)
     phrases = PhraseLists(_phrases(keep), _phrases(never))
     reading = Reading(paths, text_field)
     with reading:

@@ -24,7 +24,9 @@ async def extract(
     stack: StackParameter,
     top: Annotated[int, Query(ge=1, le=1000)] = 10,
     min_score: Annotated[float, Query(ge=0, le=1)] = 0,
-    corpus: Annotated[CorpusName | None, Query(description="Use this corpus's frequencies and lists.")] = None,
+    corpus: Annotated[
+        CorpusName | None, Query(description="Use this corpus's model, vocabulary, frequencies and lists.")
+    ] = None,
     explain: Annotated[bool, Query(description="Say why each phrase ranked where it did.")] = False,
 ) -> Response:
     """A document's keyphrases and topics. Nothing is stored."""

@@ -19,6 +19,7 @@ from mustalah_services.runtime.calls.corpora import (
     ListCorpora,
     ReadEvents,
 )
+from mustalah_services.statistics.operations.corrections import forget_correction
 from mustalah_services.statistics.operations.settings import look_again
 from mustalah_services.statistics.operations.watchlists import query_of, read_matching_events
 from mustalah_services.statistics.registry import Context, operation, publishes
@@ -62,6 +63,9 @@ def delete_document(context: Context, call: DeleteDocument) -> None:
     if not in_flight:
         store.corpus(call.corpus)
     existed = store.delete_document(call.corpus, call.id, context.ledger.take_version(store.highest_version()))
+    # A correction has a copy of the text.
+    with context.lock:
+        existed |= forget_correction(store, call.corpus, call.id)
     if not existed and not in_flight:
         raise NotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
 

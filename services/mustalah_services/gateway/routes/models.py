@@ -1,0 +1,135 @@
+"""A corpus's vocabulary of tags, and its own model."""
+
+import asyncio
+import io
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+from starlette.datastructures import UploadFile
+
+from mustalah.errors import InputError
+from mustalah.own_model import MAX_MODEL_BYTES, check_model
+from mustalah.readers.limits import too_large
+from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
+from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
+from mustalah.vocabulary.names import checked
+from mustalah_services.gateway.inputs import CorpusPath, Cursor, read_body, read_json
+from mustalah_services.gateway.openapi import answers, takes
+from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.gateway.vocabularies import directory_of
+from mustalah_services.runtime.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
+from mustalah_services.runtime.problems import ProblemError, unavailable
+from mustalah_services.runtime.shapes import Page
+
+router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
+
+_FORM = "multipart/form-data"
+_FILE: dict[str, Any] = {"type": "string", "format": "binary"}
+_FILES = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}, "required": ["file"]}
+_TAKES_FILES = {"requestBody": {"required": True, "content": {_FORM: {"schema": _FILES}}}}
+_VOCABULARY_TYPES = {_FORM: _FILES, **dict.fromkeys(("text/csv", "text/turtle", "application/rdf+xml"), _FILE)}
+_ENTRIES = answers(Page[Entry])
+_ENTRIES[200]["content"]["text/csv"] = {}
+
+
+class NewVocabulary(Struct):
+    items: list[Entry]
+
+
+@router.put("/vocabulary", responses=answers(CorpusModel), openapi_extra=takes(NewVocabulary, **_VOCABULARY_TYPES))
+async def import_vocabulary(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
+    """Replace the vocabulary with a table or a SKOS file, for documents from now on. Creates the corpus if need be."""
+    if _media_type(request) == "application/json":
+        entries = await asyncio.to_thread(
+            checked, (await read_json(request, NewVocabulary, MAX_VOCABULARY_BYTES)).items
+        )
+    else:
+        if _media_type(request) != _FORM:
+            files = [("body", bytes(await read_body(request, MAX_VOCABULARY_BYTES)))]
+        elif len(files := await _read_files(request, MAX_VOCABULARY_BYTES)) != 1:
+            raise InputError(f"a vocabulary is one file, and the form has {len(files)}")
+        [(file_name, content)] = files
+        entries = await asyncio.to_thread(parse_vocabulary, io.BytesIO(content), file_name)
+    return reply(await stack.statistics.call(SetVocabulary(name, entries)))
+
+
+@router.get("/vocabulary", responses=_ENTRIES)
+async def list_vocabulary(
+    stack: StackParameter,
+    name: CorpusPath,
+    cursor: Cursor = 0,
+    limit: Annotated[int, Query(ge=1, le=MAX_ENTRIES)] = 10_000,
+    output_format: Annotated[Literal["json", "csv"], Query(alias="format")] = "json",
+) -> Response:
+    """The imported vocabulary, or else the model's. CSV has all of it."""
+    await stack.statistics.call(GetModel(name))
+    directory = await directory_of(stack, name)
+    entries, end = list(directory.entries) if directory else [], cursor + limit
+    if output_format == "json":
+        return reply(Page(entries[cursor:end], str(end) if end < len(entries) else None))
+    table = await asyncio.to_thread("".join, vocabulary_csv(entries))
+    return Response(table, 200, {"Content-Disposition": 'attachment; filename="vocabulary.csv"'}, "text/csv")
+
+
+@router.delete("/vocabulary", status_code=204)
+async def remove_vocabulary(stack: StackParameter, name: CorpusPath) -> None:
+    """Remove the imported vocabulary. That of the model, if any, applies again."""
+    await stack.statistics.call(SetVocabulary(name, []))
+
+
+@router.put("/model", responses=answers(CorpusModel), openapi_extra=_TAKES_FILES)
+async def upload_model(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
+    """Replace the corpus's model with files of a model folder, for documents from now on. The stack's has the rest."""
+    files = _by_part(await _read_files(request, MAX_MODEL_BYTES) if _media_type(request) == _FORM else [])
+    await asyncio.to_thread(check_model, files, stack.analyzer)
+    return reply(await stack.statistics.call(SetModel(name, files)))
+
+
+@router.get("/model", responses=answers(CorpusModel))
+async def get_model(stack: StackParameter, name: CorpusPath) -> Response:
+    return reply(await stack.statistics.call(GetModel(name)))
+
+
+@router.delete("/model", status_code=204)
+async def remove_model(stack: StackParameter, name: CorpusPath) -> None:
+    await stack.statistics.call(SetModel(name, {}))
+
+
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def _read_files(request: Request, limit: int) -> list[tuple[str, bytes]]:
+    """The name and content of each file of a form."""
+    refusal = ProblemError(413, too_large("the upload", limit))
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    try:
+        async with request.form() as form:
+            files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
+            if sum(file.size or 0 for file in files) > limit:
+                raise refusal
+            return [(file.filename or "upload", await file.read()) for file in files]
+    except OSError as error:
+        raise unavailable(f"the upload could not be held on disk: {error.strerror}") from None
+
+
+def _by_part(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+    parts: dict[str, bytes] = {}
+    known = ", ".join(f"{part}.npz" for part in OWN_PARTS)
+    for file_name, content in files:
+        part = PurePath(file_name).name.removesuffix(".npz")
+        if part == "tagger":
+            raise InputError("tagger.npz: a tagger serves the whole stack, through MUSTALAH_MODEL, and not one corpus")
+        if part not in OWN_PARTS or part in parts:
+            raise InputError(f"{file_name[:100]}: a corpus's model has at most one each of {known}")
+        parts[part] = content
+    if "keyphrases" in parts and "background" not in parts:
+        raise InputError("keyphrases.npz needs the background.npz that it was trained with, from the same folder")
+    if not parts:
+        raise InputError(f"the body must be a form ({_FORM}) with some of the files {known}")
+    return parts

@@ -1,0 +1,18 @@
+"""The vocabulary in force in a corpus, whether it was imported or came with the corpus's model or the stack's."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from mustalah_services.gateway.stack import Stack
+from mustalah_services.runtime.own_models import analyzer_for
+
+if TYPE_CHECKING:
+    from mustalah.vocabulary.names import Directory
+
+
+async def directory_of(stack: Stack, corpus: str) -> "Directory | None":
+    def look() -> "Directory | None":
+        assigner = analyzer_for(stack.analyzer, stack.published.of(corpus)).assigner
+        return assigner.directory if assigner else None
+
+    return await asyncio.to_thread(look)

@@ -1,0 +1,1 @@
+"""Learning house tags from a tagged archive."""

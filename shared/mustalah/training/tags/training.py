@@ -1,0 +1,197 @@
+"""`train tags`: a vocabulary, a memory of how it was used, and a judge that weighs the evidence.
+
+The judge learns as it will work: from articles that come after all those in the memory. So its scores allow for how
+news and editors' habits move on.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mustalah.analyzer import Analyzer
+from mustalah.columns import Array, Hashes, owners
+from mustalah.errors import InputError
+from mustalah.key_index import KeyIndex
+from mustalah.keyphrases.network import Network, probability
+from mustalah.text.documents import Document, batches
+from mustalah.text.hashing import hash_words
+from mustalah.text.letters import ARABIC, DIGIT, LATIN
+from mustalah.training.keyphrases.classifiers import Examples, Shape, fit
+from mustalah.training.tags.evaluation import CUTS, NO_TAGS, Marks
+from mustalah.training.tags.memory import Lesson, remember
+from mustalah.training.tags.vocabulary import learn_vocabulary
+from mustalah.training.tally import Tally
+from mustalah.vocabulary.entries import Entry
+from mustalah.vocabulary.names import Directory, bare_words, loose_key, without_qualifier
+from mustalah.vocabulary.tags.evidence import Survey, weigh
+from mustalah.vocabulary.tags.memory import Memory
+from mustalah.vocabulary.tags.mentions import MentionFinder
+from mustalah.vocabulary.tags.model import Experience, TagModel
+from mustalah.vocabulary.tags.sparse import Sparse
+
+JUDGE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
+
+# The archive is cut into periods. From the third on, a memory of the earlier ones is tried on the next few.
+_PERIODS, _FIRST_TRIAL, _TRIED_PERIODS = 10, 2, 2
+_TRIED_BATCHES = 12
+_LONGEST_GAP_DAYS = 7
+_MOST_WORDS = 100_000
+# How many tags, chosen and passed over, a judge must see: a linear one, and a network.
+_LEAST_EXAMPLES, _NETWORK_EXAMPLES = 60, 3_000
+
+
+@dataclass(frozen=True)
+class Training:
+    model: TagModel
+    documents: int
+    # Of a model that never saw the latest tenth, on that tenth.
+    held_out: Marks | None
+    # The archive's tags that a given vocabulary lacks, and their uses.
+    unknown: Counter[str]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    period: int
+    lesson: Lesson
+    shortlist: Sparse
+    examples: Examples
+
+
+def train_tags(
+    documents: Iterable[Document],
+    analyzer: Analyzer | None = None,
+    *,
+    vocabulary: Sequence[Entry] | None = None,
+    earlier: Sequence[Entry] = (),
+    min_articles: int = 1,
+) -> Training:
+    """Learn from each document's `keyphrases`: ids or names of `vocabulary`, or else what a new vocabulary is made of.
+
+    A new one has the tags of at least `min_articles` documents, under the ids that they have in `earlier`.
+    """
+    # Of two copies of a text, the later is the corrected one.
+    archive, days = _in_order(list({one.content_id(): one for one in documents if one.keyphrases}.values()))
+    if not archive:
+        raise InputError(NO_TAGS)
+    tag_lists = [document.keyphrases for document in archive]
+    uses = Counter(name for names in tag_lists for name in names)
+    entries = list(vocabulary or learn_vocabulary(tag_lists, earlier, min_articles))
+    entries, numbers = _commonest_first(entries, uses)
+    if not numbers:
+        raise InputError(
+            "none of the documents' tags is an id, label or alias of the vocabulary"
+            if vocabulary
+            else f"no tag with a letter or digit in it is on {min_articles} or more documents"
+        )
+    unknown = Counter({name: count for name, count in uses.items() if vocabulary and name not in numbers})
+    words, label_words, periods = _study(archive, days, entries, numbers, analyzer or Analyzer())
+
+    def memory_of(count: int) -> Memory:
+        return remember([one for period in periods[:count] for one in period], label_words, is_closed=bool(vocabulary))
+
+    trials = []
+    for start in range(_FIRST_TRIAL, len(periods)):
+        memory = memory_of(start)
+        for period in range(start, min(start + _TRIED_PERIODS, len(periods))):
+            step = -(-len(periods[period]) // _TRIED_BATCHES)
+            trials += [(start, _try(memory, lesson, period)) for lesson in periods[period][::step]]
+    judge = _fit_judge([trial for _, trial in trials])
+    if judge is None:
+        return Training(TagModel(entries, None), len(archive), None, unknown)
+    last = len(periods) - 1
+    earlier_judge = _fit_judge([trial for _, trial in trials if trial.period < last])
+    held_out = _mark(earlier_judge, [trial for start, trial in trials if start == last]) if earlier_judge else None
+    return Training(
+        TagModel(entries, Experience(words, memory_of(len(periods)), judge)), len(archive), held_out, unknown
+    )
+
+
+def _in_order(documents: list[Document]) -> tuple[list[Document], Array]:
+    """The documents, oldest first, and their days. Those without a date count as old as the oldest."""
+    days = np.array([one.published.timestamp() / 86_400 if one.published else np.nan for one in documents])
+    days = np.nan_to_num(days, nan=min(days[~np.isnan(days)], default=0))
+    # A file may be sorted by section, which would pass for time.
+    order = np.lexsort((np.random.default_rng(0).permutation(len(days)), days))
+    # A mistyped year, or a few corrections long after the archive, must not make all the rest look old.
+    gaps = np.diff(days[order], prepend=days.min(initial=np.inf)).clip(max=_LONGEST_GAP_DAYS)
+    return [documents[number] for number in order], gaps.cumsum()
+
+
+def _commonest_first(entries: list[Entry], uses: Counter[str]) -> tuple[list[Entry], dict[str, int]]:
+    """The entries, and which of them each tag is."""
+    directory = Directory(entries)
+    numbers = {name: number for name in uses if (number := directory.find(name)) is not None}
+    totals = np.bincount(np.array([*numbers.values()], int), [uses[name] for name in numbers], len(entries))
+    order = np.argsort(-totals, kind="stable")
+    places = order.argsort().tolist()
+    return [entries[number] for number in order], {name: places[number] for name, number in numbers.items()}
+
+
+def _study(
+    archive: list[Document], days: Array, entries: list[Entry], numbers: dict[str, int], analyzer: Analyzer
+) -> tuple[KeyIndex, Sparse, list[list[Lesson]]]:
+    """The words worth knowing, those of each label, and the lessons of each period."""
+    labels = [list(dict.fromkeys(bare_words(without_qualifier(entry.label)))) for entry in entries]
+    hashes, bounds = hash_words([word for label in labels for word in label]), np.cumsum([0, *map(len, labels)])
+    words = KeyIndex(np.union1d(_shared_words(archive, analyzer), hashes))
+    label_words = Sparse.of_cells(owners(bounds), words.find(hashes), np.ones(len(hashes)), len(entries), len(words))
+    finder, periods = MentionFinder([entry.names for entry in entries]), []
+    for start, end in pairwise(np.unique(np.linspace(0, len(archive), _PERIODS + 1).astype(int)).tolist()):
+        lessons, done = [], start
+        for batch in batches(archive[start:end]):
+            candidates = analyzer.find_candidates(analyzer.tag(batch))
+            tags = [{numbers[name] for name in one.keyphrases if name in numbers} for one in batch]
+            columns = np.array([number for carried in tags for number in sorted(carried)], int)
+            rows = owners(np.cumsum([0, *map(len, tags)]))
+            carried = Sparse.of_cells(rows, columns, np.ones(len(rows)), len(batch), len(entries))
+            lacking = [len({loose_key(name) for name in one.keyphrases if name not in numbers}) for one in batch]
+            survey = Survey.of(candidates, words, finder.find(candidates))
+            lessons.append(Lesson(survey, carried, np.diff(carried.bounds) + lacking, days[done : done + len(batch)]))
+            done += len(batch)
+        periods.append(lessons)
+    return words, label_words, periods
+
+
+def _shared_words(archive: list[Document], analyzer: Analyzer) -> Hashes:
+    """The commonest words that occur more than once."""
+    tally = Tally(1)
+    for batch in batches(archive):
+        candidates = analyzer.find_candidates(analyzer.tag(batch))
+        is_word = np.isin(candidates.tagged.tokens.kinds, (ARABIC, LATIN, DIGIT))
+        hashes, counts = np.unique(candidates.words[is_word], return_counts=True)
+        tally.add(hashes, counts[:, None])
+    words, totals = tally.totals()
+    commonest = np.argsort(-totals[:, 0], kind="stable")[:_MOST_WORDS]
+    return np.asarray(words[commonest[totals[commonest, 0] > 1]])
+
+
+def _try(memory: Memory, lesson: Lesson, period: int) -> _Trial:
+    shortlist, features = weigh(lesson.survey, memory)
+    rows = np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
+    chosen = lesson.carried.find(shortlist) >= 0
+    return _Trial(period, lesson, shortlist, Examples(list(features), rows, chosen, np.ones(len(rows), np.float32)))
+
+
+def _fit_judge(trials: Sequence[_Trial]) -> Network | None:
+    if not trials:
+        return None
+    examples = Examples.joined([trial.examples for trial in trials])
+    fewest = min(examples.chosen.sum(), (~examples.chosen).sum()) // _TRIED_PERIODS
+    if fewest < _LEAST_EXAMPLES:
+        return None
+    return fit("network" if fewest >= _NETWORK_EXAMPLES else "logistic", examples, JUDGE)
+
+
+def _mark(judge: Network, trials: Sequence[_Trial]) -> Marks:
+    marks = Marks()
+    for trial in trials:
+        features = dict(zip(judge.features, trial.examples.rows.T, strict=True))
+        best = trial.shortlist.holding(probability(judge.log_odds(features))).best(max(CUTS))
+        tags = list(zip(best.values.tolist(), (trial.lesson.carried.find(best) >= 0).tolist(), strict=True))
+        marks.given += trial.lesson.given.tolist()
+        marks.assigned += [tags[start:end] for start, end in pairwise(best.bounds.tolist())]
+    return marks

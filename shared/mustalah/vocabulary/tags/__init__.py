@@ -1,0 +1,1 @@
+"""Assigning the entries of a house vocabulary to documents."""
