@@ -42,7 +42,7 @@ models: .venv/.has-base ## Retrain the bundled models, each on the output of tho
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
 	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
 	$(BIN)/mustalah train topics $(SECTIONED) $(addprefix --rename ,$(RENAMES)) \
-		--off-topic shared/mustalah/models/off-topic.txt --out $(MODELS)
+		--infer health --off-topic shared/mustalah/models/off-topic.txt --out $(MODELS)
 
 wheel: .venv/.has-dev
 	$(BIN)/python -m build --wheel

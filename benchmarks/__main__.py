@@ -9,7 +9,6 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from benchmarks import feeds, keyphrases, local, scale, services
-from benchmarks.growing import growing_articles
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
 from benchmarks.workload import Workload
@@ -21,18 +20,12 @@ def _feeds(workload: Workload) -> None:
     row("A new entry's event, polled every second", f"at worst {found['worst_delay_seconds']:.2f} s", "under 2 s")
 
 
-def _scale(workload: Workload) -> None:
-    real, made = (scale.vocabulary_growth(a) for a in (workload.real, growing_articles(workload.real, 40_000)))
-    row("Heaps' exponent", f"{real:.2f} in the real articles, {made:.2f} in 40,000 made ones", "")
-    scale.measure(workload)
-
-
 SPEED = {
     "local": local.measure,
     "services": services.measure,
     "queries": scale.while_ingesting,
     "feeds": _feeds,
-    "scale": _scale,
+    "scale": scale.measure,
 }
 ACCURACY = {"keyphrases": keyphrases.measure, "classifiers": keyphrases.compare}
 USUAL = ("local", "services", "queries", "feeds", "scale", "keyphrases")

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -38,10 +38,12 @@ FILTERED = {
 def measure(workload: Workload) -> None:
     articles, tenth = growing_articles(workload.real, ARTICLES, seed=1), ARTICLES // 10
     folder, speeds, raw = workload.reference.scratch / "scale", [], 0
+    vocabulary: set[str] = set()
     with Stack(folder) as stack:
         for step in range(10):
             made = list(islice(articles, tenth))
             raw += sum(len(article.text.encode()) + len(article.title.encode()) for article in made)
+            vocabulary.update(word for article in made for word in article.text.split())
             speeds.append(tenth / _post(stack, made))
             if step == 0:
                 row(f"Queries at {tenth:,} articles", _times(stack, QUERIES), "")
@@ -49,6 +51,8 @@ def measure(workload: Workload) -> None:
         result = (
             f"{speeds[0]:,.0f} articles/s in the first tenth, {last:,.0f} in the last fifth: {last / speeds[0]:.0%}"
         )
+        foretold = _foretold_vocabulary(workload.real, ARTICLES)
+        row(f"Distinct words in {name}", f"{len(vocabulary):,}; Heaps' law foretells {foretold:,.0f}", "")
         row(f"Ingesting {name}", result, "80%")
         row(f"Queries at {name}", _times(stack, QUERIES), "under 2 s")
         row("Other filters there", _times(stack, FILTERED), "under 10 s")
@@ -75,11 +79,10 @@ def while_ingesting(workload: Workload) -> None:
         row("The slowest of them, repeated", f"{max(repeated) * 1000:.0f} ms", "under 50 ms")
 
 
-def vocabulary_growth(articles: Iterable[Document]) -> float:
-    """Heaps' exponent, between a quarter of the articles and all of them."""
-    texts = [article.text for article in articles]
-    few, many = ({word for text in part for word in text.split()} for part in (texts[: len(texts) // 4], texts))
-    return math.log(len(many) / len(few), 4)
+def _foretold_vocabulary(real: Sequence[Document], articles: int) -> float:
+    """By Heaps' law, with the exponent between a quarter of the real articles and all of them."""
+    few, many = (len({word for one in part for word in one.text.split()}) for part in (real[: len(real) // 4], real))
+    return many * (articles / len(real)) ** math.log(many / few, 4)
 
 
 def _post(stack: Stack, articles: list[Document]) -> float:

@@ -55,6 +55,8 @@ def test_clitics_leave_the_key_the_display_form_and_the_span(text, written):
         ("تراجعت إصابات كوفيد-19 هذا العام.", "كوفيد-19", "كوفيد 19"),
         ("توسعت شبكات 5G في المدن.", "شبكات 5G", "شبكات 5g"),
         ("عقد الوزير مؤتمراً صحفياً.", "مؤتمر صحفي", "مءتمر صحفي"),
+        ("وصلت القافلة إلى ريف درعا.", "ريف درعا", "ريف درعا"),
+        ("فاز دبا الحصن بالمباراة.", "دبا الحصن", "دبا حصن"),
         ("استقبل ولي العهد الوفد.", "ولي العهد", "ولي عهد"),
     ],
 )
@@ -85,6 +87,13 @@ def test_a_name_is_never_cut_after_its_particle():
 
 def test_stop_words_flag_a_phrase_whatever_their_clitics():
     assert phrases("تحدث الوزير وبعض النواب.")["بعض النواب"][1] & STOPPED
+
+
+def test_a_blessing_and_half_an_ordinal_are_stopped():
+    found = phrases("روى عمر رضي الله عنه الخبر في الحلقة الحادية عشرة من برنامج حزب الله.")
+    open_to_ranking = [text for text, (_, flags) in found.items() if not flags & STOPPED]
+    assert "حزب الله" in open_to_ranking
+    assert not [text for text in open_to_ranking if "رضي" in text or "الحادية" in text]
 
 
 def test_markup_left_in_a_text_is_no_phrase():

@@ -16,11 +16,24 @@ from mustalah.candidates.batch import (
     Candidates,
 )
 from mustalah.candidates.grouping import group_occurrences
-from mustalah.candidates.stop_words import STOP_WORDS
+from mustalah.candidates.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
 from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable
-from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, CONJUNCTION, NOUN, NUM, PARTICLE, PRONOUN, PROPN, Tagged, X
+from mustalah.tagging.protocol import (
+    ADJ,
+    ADP,
+    ARTICLE,
+    CONJUNCTION,
+    NOUN,
+    NUM,
+    PARTICLE,
+    PRONOUN,
+    PROPN,
+    VERB,
+    Tagged,
+    X,
+)
 from mustalah.text.hashing import EMPTY, extend, hash_words
 from mustalah.text.letters import ARABIC, DIGIT, FOLDED, LATIN
 from mustalah.text.tokens import GLUED, SENTENCE_START
@@ -38,7 +51,7 @@ _BREAK, _BOUND, _TIGHT, _LOOSE, _NAMED, _LINK, _AND = range(7)
 _LINKING_PREPOSITIONS = ("في", "من", "على", "عن", "إلى", "مع", "ضد")
 # These are no name without the word after them.
 _NAME_PARTICLES = ("بن", "ابن", "أبو", "أبي", "أبا", "عبد", "آل")
-_LINKING, _NAME_PARTICLE = 2 * STOP_WORD, 4 * STOP_WORD
+_LINKING, _NAME_PARTICLE, _FORMULA_START, _FORMULA_END = (STOP_WORD << bit for bit in range(1, 5))
 _ALEF, _WAW, _KAF, _DASH = map(ord, "اوك-")
 
 
@@ -51,6 +64,8 @@ def find_candidates(tagged: Tagged) -> Candidates:
     )  # fmt: skip
     listed = _closed_words().look_up(tagged.stems)
     traits |= (listed & STOP_WORD) * (tagged.tags != PROPN)
+    formulas = np.flatnonzero((listed[:-1] & _FORMULA_START > 0) & (listed[1:] & _FORMULA_END > 0))
+    traits[np.append(formulas, formulas + 1)] |= STOP_WORD
     # One more than the tokens, so that the last of them has something after it.
     roles, joins = np.full(size + 1, _OUTSIDE, np.uint8), np.zeros(size + 1, np.uint8)
     _find_joins(
@@ -65,7 +80,13 @@ def find_candidates(tagged: Tagged) -> Candidates:
 
 @cache
 def _closed_words() -> KeyTable:
-    lists = {STOP_WORD: sorted(STOP_WORDS), _LINKING: _LINKING_PREPOSITIONS, _NAME_PARTICLE: _NAME_PARTICLES}
+    lists = {
+        STOP_WORD: sorted(STOP_WORDS),
+        _LINKING: _LINKING_PREPOSITIONS,
+        _NAME_PARTICLE: _NAME_PARTICLES,
+        _FORMULA_START: FORMULA_STARTS,
+        _FORMULA_END: FORMULA_ENDS,
+    }
     keys = np.unique(hash_words([word for words in lists.values() for word in words]))
     bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
     return KeyTable(keys, bits.astype(np.uint8))
@@ -87,8 +108,13 @@ def _key_words(
     for token in range(len(words)):
         end = bounds[token + 1]
         has_pronoun = clitics[token] & PRONOUN != 0
-        common = tags[token] == NOUN or tags[token] == ADJ
-        if has_pronoun or (common and letters[end - 1] == _ALEF and not clitics[token] & ARTICLE):
+        # A noun after a preposition or a bare noun is no object: ريف درعا has no درع.
+        before = tags[token - 1] if token and not clitics[token - 1] & (ARTICLE | PRONOUN) else VERB
+        is_object = tags[token] == ADJ or (tags[token] == NOUN and before != ADP and before != NOUN)
+        long_enough = end - bounds[token] - stem_starts[token] > 3
+        if has_pronoun or (
+            is_object and long_enough and letters[end - 1] == _ALEF and not clitics[token] & (ARTICLE | PARTICLE)
+        ):
             word = EMPTY
             for at in range(bounds[token] + stem_starts[token], end if has_pronoun else end - 1):
                 word = extend(word, folded[letters[at]])

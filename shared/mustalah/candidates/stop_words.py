@@ -28,3 +28,8 @@ _ADVERBS = """
 """
 
 STOP_WORDS = frozenset(map(fold, f"{_GRAMMAR}{_PLACING}{_QUANTITY}{_ADVERBS}".split()))
+
+# Words that are stop words only as a pair: blessings such as رضي الله عنه, and ordinals such as الحادية عشرة.
+_ORDINALS = "حادي ثاني ثالث رابع خامس سادس سابع ثامن تاسع"
+FORMULA_STARTS = ("رضي", "صلى", "رحم", *(word + ending for word in _ORDINALS.split() for ending in ("", "ة")))
+FORMULA_ENDS = ("الله", "عشر", "عشرة")

@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 
-from mustalah.columns import Floats
+from mustalah.keyphrases.features.evidence import Features
 from mustalah.keyphrases.network import Network
 from mustalah.results import Reason
 
 # The first pattern that matches a feature's name claims it.
 _KINDS = {
-    "": "^document_|has_title",
+    "": "^document_|has_title|screening_gap",
+    "its place among the document's other phrases": "screening_rank",
     "how often it was chosen in training": "chosen|seen|assigned",
     "how it is used in other text": "usual_|rarity|burstiness|topical",
     "how often it and its words occur": "frequency|tf_idf|sentence_count|c_value|whole_count",
@@ -25,21 +26,22 @@ _KINDS = {
 _LEAST_EFFECT = 0.05
 
 
-def reasons_for(network: Network, matrix: Floats) -> list[list[Reason]]:
-    """For each column of features, the reasons for its score, strongest first."""
-    kinds = np.array([next(kind for kind, names in _KINDS.items() if re.search(names, f)) for f in network.features])
-    # The nameless kind describes the document, and so is the same for all its phrases.
-    named = [kind for kind in _KINDS if kind and kind in kinds]
-    actual = network.log_odds(matrix)
-    without = [network.log_odds(np.where((kinds == kind)[:, None], network.typical[:, None], matrix)) for kind in named]
-    return [
-        sorted(
-            (
-                Reason(kind, round(effect, 2))
-                for kind, effect in zip(named, effects, strict=True)
-                if abs(effect) >= _LEAST_EFFECT
-            ),
-            key=lambda reason: -abs(reason.effect),
-        )
-        for effects in (actual - np.array(without)).T.tolist()
-    ]
+def reasons_for(screen: Network, judge: Network, features: Features) -> list[list[Reason]]:
+    """For each phrase, the reasons for its score, strongest first."""
+    kinds = {name: next(kind for kind, names in _KINDS.items() if re.search(names, name)) for name in judge.features}
+    screened, judged = screen.log_odds(features), judge.log_odds(features)
+
+    def effect_of(kind: str) -> list[float]:
+        typical = zip(judge.features, judge.typical, strict=True)
+        changed = features | {name: np.full(len(judged), usual) for name, usual in typical if kinds[name] == kind}
+        # The judge also hears the evidence through the screen's score.
+        changed["screening_gap"] = features["screening_gap"] + screen.log_odds(changed) - screened
+        return list((judged - judge.log_odds(changed)).tolist())
+
+    # The nameless kind describes the document, or repeats other evidence.
+    named = [kind for kind in _KINDS if kind and kind in kinds.values()]
+    reasons = []
+    for effects in zip(*map(effect_of, named), strict=True):
+        ranked = sorted(zip(named, effects, strict=True), key=lambda pair: -abs(pair[1]))
+        reasons.append([Reason(kind, round(effect, 2)) for kind, effect in ranked if abs(effect) >= _LEAST_EFFECT])
+    return reasons

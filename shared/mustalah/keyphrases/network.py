@@ -7,8 +7,10 @@ import numpy as np
 
 from mustalah.columns import Array, Floats
 
-# Phrases per matrix product, so that every layer's output stays in the processor's cache.
-_BLOCK = 1024
+# Every matrix product is of this many phrases. With one shape, rounding can't depend on a document's neighbours.
+_TILE = 96
+# So that a layer's output stays in the processor's cache.
+_TILES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -18,21 +20,22 @@ class Network:
     biases: list[Floats]
     typical: Floats  # Each feature's mean in training.
 
-    def matrix(self, features: Mapping[str, Array]) -> Floats:
-        """The network's inputs, a row for each feature and a column for each phrase."""
-        return np.array([features[name] for name in self.features], np.float32)
-
-    def log_odds(self, matrix: Floats) -> Floats:
-        scores = np.empty(matrix.shape[1], np.float32)
-        for start in range(0, len(scores), _BLOCK):
-            values = matrix[:, start : start + _BLOCK]
+    def log_odds(self, features: Mapping[str, Array]) -> Floats:
+        count = len(features[self.features[0]])
+        inputs = np.zeros((len(self.features), -(-count // _TILE) * _TILE), np.float32)
+        for row, name in zip(inputs[:, :count], self.features, strict=True):
+            row[:] = features[name]
+        tiles = inputs.reshape(len(inputs), -1, _TILE).transpose(1, 2, 0)
+        scores = np.empty(tiles.shape[:2], np.float32)
+        for start in range(0, len(tiles), _TILES_AT_ONCE):
+            values = tiles[start : start + _TILES_AT_ONCE]
             for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
                 if layer:
                     np.maximum(values, 0, out=values)
-                values = weights @ values
-                values += bias[:, None]
-            scores[start : start + _BLOCK] = values[0]
-        return scores
+                values = values @ weights.T
+                values += bias
+            scores[start : start + _TILES_AT_ONCE] = values[:, :, 0]
+        return scores.reshape(-1)[:count]
 
     def to_arrays(self, name: str) -> dict[str, Array]:
         arrays: dict[str, Array] = {f"{name}.features": np.array(self.features), f"{name}.typical": self.typical}

@@ -65,8 +65,7 @@ class Ranker:
         evidence = Evidence(candidates, self.background, self.memory)
         phrases, features = judge_inputs(evidence, self.screen, top)
         documents = evidence.documents.take(phrases)
-        matrix = self.judge.matrix(features)
-        log_odds = self.judge.log_odds(matrix)
+        log_odds = self.judge.log_odds(features)
         if frequencies:
             log_odds -= frequencies.penalties(candidates.keys.take(phrases), features, self.background.documents)
         # A listed phrase is at least as likely as not: its chance of being passed over is halved.
@@ -78,7 +77,8 @@ class Ranker:
         order, scores = order[scores >= min_score], scores[scores >= min_score]
         found = present(candidates, phrases[order], scores)
         if explain:
-            for keyphrase, reasons in zip(found, reasons_for(self.judge, matrix[:, order]), strict=True):
+            shown = {name: column[order] for name, column in features.items()}
+            for keyphrase, reasons in zip(found, reasons_for(self.screen, self.judge, shown), strict=True):
                 keyphrase.reasons = reasons
         bounds = documents[order].searchsorted(np.arange(len(candidates.phrase_bounds))).tolist()
         return [found[start:end] for start, end in pairwise(bounds)]
@@ -87,7 +87,7 @@ class Ranker:
 def judge_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[Ints, Features]:
     """The shortlisted phrases, by document and best first, and all their features."""
     screening = screening_features(evidence)
-    scores = screen.log_odds(screen.matrix(screening))
+    scores = screen.log_odds(screening)
     phrases = _shortlist(evidence.candidates, evidence.documents, scores, max(SHORTLIST, 4 * top))
     return phrases, shortlist_features(evidence, screening, scores, phrases)
 

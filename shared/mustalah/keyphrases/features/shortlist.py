@@ -18,19 +18,22 @@ def shortlist_features(evidence: Evidence, screening: Features, scores: Floats, 
     documents = evidence.documents.take(phrases)
     return (
         features
-        | _standing(features, documents)
+        | _standing(features, scores.take(phrases), documents)
         | _occurrence_features(evidence, phrases, documents)
         | nesting_features(evidence.candidates, phrases, scores)
         | word_features(evidence, phrases, documents)
     )
 
 
-def _standing(features: Features, documents: Ints) -> Features:
+def _standing(features: Features, scores: Floats, documents: Ints) -> Features:
     """A phrase against the leaders of its shortlist, who are the same however long that is."""
     starts = np.flatnonzero(np.diff(documents, prepend=-1))
     sizes = np.diff(starts, append=len(documents))
-    leads = np.arange(len(documents)) - starts.repeat(sizes) < _LEADERS
+    ranks = np.arange(len(documents)) - starts.repeat(sizes)
+    leads = ranks < _LEADERS
     standing = {
+        "screening_rank": log1p(np.minimum(ranks, _LEADERS)),
+        "screening_gap": scores - scores.take(starts).repeat(sizes),
         "frequency_is_one": features["term_frequency"] == 0,
         "two_words": features["length"] == 2,
         "usual_unknown": features["usual_log_documents"] == 0,

@@ -16,7 +16,7 @@ from mustalah.training.keyphrases.classifiers import Examples, Shape, blend, fit
 from mustalah.training.keyphrases.labels import remember
 from mustalah.training.keyphrases.lessons import Lesson, memories
 
-SCREEN = Shape(units=24, members=1, epochs=16, decay=0.1, dropout=0)
+SCREEN = Shape(units=24, members=1, epochs=24, decay=0.1, dropout=0)
 JUDGE = Shape(units=48, members=4, epochs=16, decay=0.5, dropout=0.1)
 
 # Of the candidates that nobody chose, the screen learns from about this many in each document.
