@@ -5,7 +5,9 @@ loops over arrays that the caller allocates: array expressions, sorting and type
 the first run after installing waits for that.
 """
 
+import importlib
 import logging
+import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -40,4 +42,16 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+def _spare_scipy() -> None:
+    """Numba imports scipy.linalg only to see if np.convolve can use it. That would be a fifth of every start-up."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
+
+
+_spare_scipy()
 event.register("numba:compile", _FirstRunNotice())
