@@ -24,6 +24,18 @@ def test_any_written_form_names_the_same_entry(store):
     assert entry == GlossaryEntry("القطاع الخاص", "قطاع خاص", "rejected", [], "ما لا تملكه الدولة")
 
 
+@pytest.mark.parametrize(
+    ("typed", "listed"),
+    [
+        ("وللقطاع  الخاص", "القطاع الخاص"),
+        ("بمصر", "مصر"),
+        *((text, text) for text in ("بالون", "لبنان", "وزارة الصحة", "المانيا", "فالكوزينكو", "القِطاع العام")),
+    ],
+)
+def test_an_entry_is_named_without_the_clitics_that_it_was_typed_with(store, typed, listed):
+    assert decide(store, "approve", typed)[0].text == listed
+
+
 def test_a_split_gives_back_what_an_alias_had_before(store):
     decide(store, "merge", "قوقل", into="جوجل")
     decide(store, "reject", "جوجل")
@@ -43,7 +55,7 @@ def test_merging_the_other_way_round_changes_the_preferred_spelling(store):
     decide(store, "merge", "غوغل", into="جوجل")
     assert entries(store) == {"جوجل": ("approved", ["غوغل", "قوقل"])}
     decide(store, "split", "غوغل")
-    assert "غوغل" not in entries(store).get("جوجل", ("", []))[1]
+    assert entries(store) == {"جوجل": ("approved", ["قوقل"])}
 
 
 @pytest.mark.parametrize(

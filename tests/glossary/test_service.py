@@ -57,6 +57,10 @@ def test_the_commands_decide_and_export(stack, corpus, tmp_path):
     assert json.loads(run("list", "--status", "rejected", "--json"))["text"] == "البنك المركزي"
     for exported in (run("export"), run("export", "--format", "csv")):
         assert [term in exported for term in ("القطاع الخاص", "البنك المركزي", "ترامب")] == [True, False, False]
+    stack.add([Document("ينمو القطاع الخاص")], f"{corpus}-other")
+    terms = run("terms", "--against", f"{corpus}-other")
+    assert terms.index("دونالد ترامب") < terms.index("approved")
+    assert run("concordance", "ترمب", "--sort", "before").count("«") == 3
     assert run("export", "--format", "synonyms").splitlines()[1:] == ["ترامب, ترمب"]
 
 

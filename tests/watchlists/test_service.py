@@ -11,8 +11,10 @@ from mustalah.text.documents import Document
 from tests.feeds.site import Site
 from tests.stack import Stack, until
 
-OIL = Document("ارتفعت أسعار النفط في الأسواق العالمية.", "النفط يرتفع", "oil", url="https://news.example/oil")
-SECTOR = Document("تعمل الحكومة على النهوض بالقطاع الخاص.", id="sector", source="Wire")
+OIL = Document(
+    "ارتفعت أسعار النفط في الأسواق العالمية.", "النفط يرتفع", "oil", url="https://news.example/oil", topic="economy"
+)
+SECTOR = Document("تعمل الحكومة على النهوض بالقطاع الخاص.", id="sector", source="Wire", topic="economy")
 MATCH = Document("فاز المنتخب في المباراة النهائية.", id="match", topic="sport")
 
 
@@ -46,11 +48,14 @@ def test_a_query_searches_and_filters_the_stream(stack, corpus):
     live.close()
     replayed = list(stack.client.events(corpus, 0, follow=False, watchlist=watchlist["id"]))
     assert [event.result.id for event in replayed] == ["oil", "match"]
-    assert [e.result.id for e in stack.client.events(corpus, replayed[0].number, follow=False, query=query)] == ["match"]
+    assert [e.result.id for e in stack.client.events(corpus, replayed[0].number, follow=False, query=query)] == [
+        "match"
+    ]
     for params in ({"q": query}, {"watchlist": watchlist["id"]}):
         found = stack.http.get(f"{path}/documents", params=params).json()["items"]
         assert {document["id"] for document in found} == {"oil", "match"}
     assert len(stack.http.get(f"{path}/documents", params={"q": query, "topic": "sport"}).json()["items"]) == 1
+    assert stack.http.get(f"{path}/facets", params={"topic": "sport"}).json() == {"topics": {"sport": 1}, "sources": {}}
 
 
 def test_a_stream_ends_when_its_watchlist_is_removed(stack, corpus):

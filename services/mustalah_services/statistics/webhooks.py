@@ -1,6 +1,6 @@
 """Emptying the outbox: signed requests, sent beside the writer and never in its way.
 
-Requests follow Standard Webhooks. A watchlist has one in flight at a time, so its news arrives in order.
+Requests follow Standard Webhooks. A watchlist has one in flight at a time, so its matches arrive in order.
 """
 
 import asyncio

@@ -32,12 +32,11 @@ def compile_for(store: Store, corpus: str, query: str) -> Compiled:
 def find_keys(store: Store, corpus: str, decision: Decision) -> dict[str, str]:
     """The key that each of a decision's texts has in a corpus. It may have to count, so it is a step of its own."""
     texts = [*decision.terms, *([] if decision.into is None else [decision.into])]
-    readings = [list(dict.fromkeys([*listed_keys(text), *possible_keys(text)])) for text in texts]
     if any(known.name == corpus for known in store.corpora()):
         with store.view(corpus) as view:
-            keys = _likeliest(view, readings)
+            keys = _likeliest(view, texts)
     else:
-        keys = _likeliest(None, readings)
+        keys = _likeliest(None, texts)
     return dict(zip(texts, keys, strict=True))
 
 
@@ -53,18 +52,21 @@ def decide(store: Store, corpus: str, decision: Decision, keys: Mapping[str, str
     return entries
 
 
-def _likeliest(view: View | None, readings: Sequence[list[str]]) -> list[str]:
-    """Of each text's readings, the first that the corpus has, or else the background, slips aside."""
-    texts = [key for keys in readings for key in keys]
-    keys, is_phrase = signed_keys(texts), np.array([" " in key for key in texts])
+def _likeliest(view: View | None, texts: Sequence[str]) -> list[str]:
+    """Each text's commonest reading in the corpus, or else in the background. As listed, it need only be no slip."""
+    readings = [list(dict.fromkeys([*listed_keys(text), *possible_keys(text)])) for text in texts]
+    every = [key for own in readings for key in own]
+    keys, is_phrase = signed_keys(every), np.array([" " in key for key in every])
     evidence = [background_documents(keys)[0]]
     if view is not None:
         tally = count(view, "phrases", keys[is_phrase]) + count(view, "words", keys[~is_phrase])
         evidence.insert(0, tally.look_up("frequency", keys))
     chosen, start = [], 0
-    for own in readings:
-        counts = next((part for counts in evidence if (part := counts[start : start + len(own)]).any()), None)
-        chosen.append(own[0 if counts is None else int(np.argmax(counts > SLIP * counts.max()))])
+    for text, own in zip(texts, readings, strict=True):
+        listed, parts = len(listed_keys(text)), [counts[start : start + len(own)] for counts in evidence]
+        # Whatever knows the word as listed has the say: a corpus with no كوريا may well have كوري.
+        known = [part[:listed] for part in parts if part[:listed].max() > SLIP * part.max()]
+        chosen.append(own[next((int(part.argmax()) for part in (*known, *parts) if part.any()), 0)])
         start += len(own)
     return chosen
 

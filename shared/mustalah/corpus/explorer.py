@@ -120,12 +120,12 @@ class Explorer:
         check_top(top)
         return self._ask(("suggestions", top), {}, lambda view: suggest_merges(view, top))
 
-    def facets(self) -> Facets:
+    def facets(self, **filters: Unpack[Filters]) -> Facets:
         def values(view: View, column: str) -> dict[str, int]:
             sql = f"SELECT {column}, count(*) FROM {view.documents} WHERE {column} != '' GROUP BY 1 ORDER BY 2 DESC, 1"
             return dict(view.rows(f"{sql} LIMIT {MAX_TOP}"))
 
-        return self._ask("facets", {}, lambda view: Facets(values(view, "topic"), values(view, "source")))
+        return self._ask("facets", filters, lambda view: Facets(values(view, "topic"), values(view, "source")))
 
     def stop_list(self) -> StopList:
         self.store.corpus(self.corpus)

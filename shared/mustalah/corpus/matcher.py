@@ -14,6 +14,7 @@ from mustalah.corpus.renames import signed_keys
 from mustalah.key_index import KeyIndex
 from mustalah.text.letters import fold
 from mustalah.vocabulary.aliases import Aliases
+from mustalah.vocabulary.glossary import listed_keys
 from mustalah.vocabulary.queries import Condition, Query, conditions, evaluate, parse
 
 # A likelier reading of a word that is this much rarer than another is the tagger's slip: بمصر left in one piece.
@@ -98,10 +99,11 @@ def _readings(text: str) -> tuple[str, ...]:
 
     The bundled background judges that, not the corpus, so that a query's meaning doesn't drift as documents arrive.
     """
-    keys = possible_keys(text)
-    counts = background_documents(signed_keys(keys))[0]
-    known = np.flatnonzero(counts > SLIP * counts.max())
-    taken = keys[: known[0] + 1] if len(known) else keys
-    weights = dict(zip(keys, counts.tolist(), strict=True))
-    readings = dict.fromkeys([*possible_keys(text, leading_clitics=False), *taken])
-    return tuple(sorted(readings, key=lambda key: -weights.get(key, 0)))
+    keys, listed = possible_keys(text), listed_keys(text)
+    weights = dict(zip(keys, background_documents(signed_keys(keys))[0].tolist(), strict=True))
+    least = SLIP * max(weights.values())
+    known = [key for key in keys if weights[key] > least]
+    readings = [*listed]
+    if set(known).isdisjoint(listed):
+        readings += possible_keys(text, leading_clitics=False) + (keys[: keys.index(known[0]) + 1] if known else keys)
+    return tuple(sorted(dict.fromkeys(readings), key=lambda key: -weights.get(key, 0)))

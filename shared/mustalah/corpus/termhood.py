@@ -12,6 +12,7 @@ from mustalah.columns import Array
 from mustalah.corpus.edges import NEXT_WORD
 from mustalah.corpus.pool import Pool
 from mustalah.corpus.rows import APPOSITION, COMPOUND, DEFINITE, ENDS_IN_ADJECTIVE, KEPT, NAME, STARTS_WITH_NAME
+from mustalah.corpus.word_classes import NAME_HEADS
 from mustalah.corpus.wording import DOUBTFUL, SELDOM, Wording
 
 _LEAST = 0.02
@@ -26,9 +27,9 @@ def termhood(pool: Pool) -> Array:
 
 
 def quality(pool: Pool) -> Array:
-    """From 0 to 1. A phrase that the user listed to keep, or exempted whole, has 1."""
+    """From 0 to 1. A phrase that the user listed to keep, exempted whole or merged has 1."""
     listed = (pool.share(KEPT) > 0) | ((pool.lengths > 1) & (pool.lengths == [len(places) for places in pool.exempt]))
-    return np.where(listed, 1, np.prod(list(_factors(pool).values()), axis=0))
+    return np.where(listed | pool.is_merged, 1, np.prod(list(_factors(pool).values()), axis=0))
 
 
 def _factors(pool: Pool) -> dict[str, Array]:
@@ -51,6 +52,8 @@ def _factors(pool: Pool) -> dict[str, Array]:
         "starts": np.where(is_phrase, starts, 1),
         "variety": _ramp(1 - _predictability(pool), 0.35, 0.7),
         "independence": _independence(pool),
+        "head": _headedness(pool, starts_with_name & ends_in_adjective),
+        "freedom": _freedom(pool),
         "shape": (1 - (1 - _LEAST) * pool.share(APPOSITION)) * (1 - (1 - SELDOM) * pool.share(COMPOUND)),
         "naming": np.where(has_name, 1, _naming(pool, ends_in_adjective)),
         "wording": _wordings(pool, has_name, starts_with_name, ends_in_adjective),
@@ -74,10 +77,34 @@ def _independence(pool: Pool) -> Array:
     inner, outer = pool.nestings
     absorbed = np.zeros(len(pool))
     np.maximum.at(absorbed, inner, pool.frequency[outer] / (pool.frequency[inner] + 1))
-    tails = np.array([pool.rows.get(key[1:], row) if len(key) > 2 else row for row, key in enumerate(pool.words)], int)
+    tails = [
+        pool.rows.get(key[1:], row) if len(key) > 2 and key[0] not in NAME_HEADS else row
+        for row, key in enumerate(pool.words)
+    ]
     # A tail of three words or more is surely the term itself.
     excess = (pool.frequency[tails] / pool.frequency) ** np.where(pool.lengths > 3, 2.5, 1)
     scores: Array = _ramp(1 - absorbed, 0.1, 0.5) * np.interp(excess, (2, 5), (1, DOUBTFUL))
+    return scores
+
+
+def _headedness(pool: Pool, may_be_headless: Array) -> Array:
+    """Low for a name and an adjective that are often the rest of a body's name, as دبي الإسلامي is of a bank's."""
+    headed = np.zeros(len(pool))
+    for key, frequency in zip(pool.words, pool.frequency.tolist(), strict=True):
+        if key[0] in NAME_HEADS and len(key) > 2 and (tail := pool.rows.get(key[1:])) is not None:
+            headed[tail] += frequency
+    scores: Array = np.interp(may_be_headless * headed / pool.frequency, (0.1, 0.25), (1, 0.5 * SELDOM))
+    return scores
+
+
+def _freedom(pool: Pool) -> Array:
+    """Low for an idiom that nearly always has the preposition ب on it, as in بإذن الله."""
+    commonest = pool.tally.forms["frequency"][pool.tally.bounds[:-1]] / (pool.frequency + 1)
+    bound = [
+        form.written != form.text and form.written[0] == "ب" and key[0] not in NAME_HEADS
+        for form, key in zip(pool.spellings, pool.words, strict=True)
+    ]
+    scores: Array = np.interp(commonest * bound, (0.55, 0.75), (1, SELDOM))
     return scores
 
 

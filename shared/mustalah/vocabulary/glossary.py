@@ -1,5 +1,6 @@
 """A terminologist's decisions. They change how a corpus is counted, never what is stored, so each can be undone."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
@@ -7,11 +8,14 @@ from msgspec import Struct
 
 from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
+from mustalah.text.letters import fold
+from mustalah.text.tokens import clean_words
 from mustalah.vocabulary.aliases import Aliases
 from mustalah.vocabulary.glossary_shapes import MAX_TERMS, Decision, GlossaryEntry, Status
 
 MAX_TERM_CHARACTERS, MAX_SPELLINGS = 200, 100
 
+_CLITIC_AND_ARTICLE = re.compile("[وف]?(?:[بك]ال|لل)|[وف]ال")
 _STATUSES: dict[str, Status] = {"approve": "approved", "reject": "rejected", "reset": "undecided"}
 
 
@@ -72,7 +76,7 @@ class Glossary(Struct, dict=True):
         def find(text: str) -> str:
             key = next((known[reading] for reading in (keys[text], *listed_keys(text)) if reading in known), keys[text])
             known.setdefault(key, key)
-            self.spellings.setdefault(key, Spelling(" ".join(text.split())))
+            self.spellings.setdefault(key, Spelling(_headword(text, key)))
             return key
 
         target = "" if into is None else find(into)
@@ -98,13 +102,16 @@ class Glossary(Struct, dict=True):
             head.status = _STATUSES[decision.action]
             head.definition = head.definition if decision.definition is None else decision.definition.strip()
             if decision.action == "approve" and head is self.spellings[key]:
-                head.text = " ".join(text.split())
+                head.text = _headword(text, key)
 
     def _merge(self, key: str, target: str) -> None:
         if self._head(target) == key:
             # The other way round from before: the alias becomes the preferred spelling, of the same entry.
             old, new = self.spellings[key], self.spellings[target]
             new.into, new.status, new.definition = "", old.status, old.definition
+            old.status, old.definition = "undecided", ""
+            for spelling in self.spellings.values():
+                spelling.into = target if spelling.into == key else spelling.into
         self.spellings[key].into = self._head(target)
 
     def _split(self, key: str) -> None:
@@ -143,9 +150,19 @@ class Glossary(Struct, dict=True):
 
 @lru_cache(maxsize=4 * MAX_TERMS)
 def listed_keys(text: str) -> tuple[str, ...]:
-    """The keys that a term may have, written as in a list."""
+    """The keys that a term may have, written as in a list: with no clitic before it, so that بالون is no ون."""
     if len(text) > MAX_TERM_CHARACTERS:
         raise InputError(f"the term {text[:40]!r}… is over {MAX_TERM_CHARACTERS} characters")
     if not (keys := possible_keys(text, leading_clitics=False)):
         raise InputError(f"the term {text!r} has no word")
-    return tuple(keys)
+    first = clean_words(text)[0]
+    return tuple(key for key in keys if not _CLITIC_AND_ARTICLE.match(first) or key.split()[0] == fold(first))
+
+
+def _headword(text: str, key: str) -> str:
+    """A term as it was typed, less any clitics that its key shows it to start with."""
+    typed, *rest = text.split()
+    stem, words = key.split()[0], clean_words(typed)
+    if len(words) == 1 and fold(words[0]).endswith(stem) and (prefix := words[0][: -len(stem)]) not in ("", "ال"):
+        typed = "ال" * prefix.endswith(("ال", "لل")) + words[0][-len(stem) :]
+    return " ".join([typed, *rest])

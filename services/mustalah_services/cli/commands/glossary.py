@@ -2,15 +2,18 @@
 
 import json
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 
+from mustalah.corpus.answers import Line, Term
 from mustalah.errors import InputError
 from mustalah.vocabulary.glossary_shapes import Action, GlossaryEntry, Suggestion
 from mustalah_services.cli.app import app
+from mustalah_services.cli.commands.terms import Sort, Top, Topic
 from mustalah_services.cli.output import write, write_table
 from mustalah_services.cli.remote import Corpus, Url
 from mustalah_services.cli.remote_corpus import remote_corpus
@@ -40,6 +43,49 @@ Terms = Annotated[list[str] | None, typer.Argument(metavar="TERM...", help="Term
 File = Annotated[Path | None, typer.Option("--file", help="A file with a term on each line, or - for standard input.")]
 Into = Annotated[str, typer.Option("--into", help="The preferred spelling.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+
+
+@glossary.command("terms", epilog="Example: mustalah glossary terms --corpus law --against news")
+def list_terms(
+    top: Top = 100,
+    measure: Annotated[str | None, typer.Option(help="Default: termhood, or keyness with --against.")] = None,
+    against: Annotated[str | None, typer.Option(help="Another corpus for keyness to compare with.")] = None,
+    topic: Topic = None,
+    single_words: Annotated[bool, typer.Option("--single-words", help="Rank single words too.")] = False,
+    corpus: Corpus = "default",
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the corpus's terms as the glossary has them, each with its status."""
+    options: dict[str, Any] = {"top": top, "against": against, "topic": topic, "single_words": single_words}
+    with remote_corpus(url, corpus) as (client, path):
+        found = list(client.pages(f"{path}/terms", Term, measure=measure or (against and "keyness"), **options))
+        statuses = {entry.key: entry.status for entry in client.pages(f"{path}/glossary", GlossaryEntry)}
+    if as_json:
+        write(msgspec.json.Encoder().encode_lines(found))
+    else:
+        rows = [
+            (one.score, one.frequency, one.documents, statuses.get(one.key, "undecided"), one.text) for one in found
+        ]
+        write_table(("score", "frequency", "documents", "status", "term"), rows)
+
+
+@glossary.command(epilog='Example: mustalah glossary concordance "القطاع الخاص" --sort before --corpus news')
+def concordance(
+    term: Annotated[str, typer.Argument(help="Any written form of a term.")],
+    top: Top = 50,
+    sort: Annotated[Sort, typer.Option(help="The latest first, or by the words before or after.")] = Sort.TIME,
+    corpus: Corpus = "default",
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a term's occurrences in the corpus, in all its merged spellings."""
+    with remote_corpus(url, corpus) as (client, path):
+        found = list(islice(client.pages(f"{path}/concordance", Line, term=term, sort=sort, limit=min(top, 500)), top))
+    if as_json:
+        write(msgspec.json.Encoder().encode_lines(found))
+    else:
+        write_table(("id", "context"), [(line.id, f"{line.before}«{line.match}»{line.after}") for line in found])
 
 
 @glossary.command(epilog='Example: mustalah glossary approve "القطاع الخاص" "البنك المركزي"')

@@ -1,6 +1,7 @@
 """`mustalah watchlists` and `mustalah search`"""
 
 import json
+import os
 from enum import StrEnum
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,6 +28,9 @@ app.add_typer(
 )
 
 
+_SECRET_VARIABLE = "MUSTALAH_WEBHOOK_SECRET"
+
+
 class Occasion(StrEnum):
     MATCH = "match"
     TREND = "trend"
@@ -37,7 +41,7 @@ Hook = Annotated[str | None, typer.Option("--webhook", help="A URL to call.")]
 On = Annotated[list[Occasion] | None, typer.Option("--on", help="When to call it. Default: on both.")]
 Secret = Annotated[
     str | None,
-    typer.Option("--secret", envvar="MUSTALAH_WEBHOOK_SECRET", help="What to sign with. Default: one is made."),
+    typer.Option("--secret", envvar=_SECRET_VARIABLE, help="What to sign with. Default: one is made."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
@@ -158,8 +162,8 @@ def _find(client: "Client", path: str, name: str) -> Watchlist:
 
 
 def _webhook(url: str | None, on: list[Occasion] | None, secret: str | None) -> dict[str, object] | None:
-    if on and url is None:
-        raise InputError("--on needs --webhook")
+    if url is None and (on or secret not in (None, os.environ.get(_SECRET_VARIABLE))):
+        raise InputError("--on and --secret need --webhook")
     return None if url is None else {"url": url, "secret": secret, "on": sorted(set(on or Occasion))}
 
 

@@ -129,9 +129,9 @@ async def list_documents(
 
 
 @router.get("/facets", responses=answers(Facets))
-async def get_facets(stack: StackParameter, name: CorpusPath) -> Response:
+async def get_facets(stack: StackParameter, name: CorpusPath, filters: Filtered) -> Response:
     """The topics and sources to filter by, each with its number of documents."""
-    return reply(await stack.statistics.call(calls.GetFacets(name)))
+    return reply(await stack.statistics.call(calls.GetFacets(name, filters)))
 
 
 @router.get("/stop-list", responses=answers(StopList))

@@ -72,6 +72,7 @@ class FindDocuments(Call[list[bytes]]):
 
 class GetFacets(Call[Facets]):
     corpus: str
+    filters: Filters
 
 
 class GetStopList(Call[StopList]):

@@ -53,7 +53,7 @@ def find_documents(context: Context, call: calls.FindDocuments) -> list[bytes]:
 
 @operation
 def get_facets(context: Context, call: calls.GetFacets) -> Facets:
-    return Explorer(context.store, call.corpus).facets()
+    return Explorer(context.store, call.corpus).facets(**call.filters)
 
 
 @operation
