@@ -5,6 +5,8 @@ from datetime import timedelta
 import msgspec
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mustalah import Analyzer, Document
@@ -14,7 +16,7 @@ from mustalah.training.tags.evaluation import Marks, evaluate_tags
 from mustalah.training.tags.training import train_tags
 from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.vocabulary.entries import Entry
-from mustalah.vocabulary.names import checked
+from mustalah.vocabulary.names import Directory, checked, name_key
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import json_lines, mustalah
 from tests.tags.archive import VOCABULARY_PATH, archive, story
@@ -32,6 +34,7 @@ def groups(tag_lists):
         ("عبد الله الثاني", "عبدالله الثاني"),
         ("خان يونس", "خانيونس"),
         ("الأونروا", "أونروا"),
+        ("الألعاب", "ألعاب"),
         ("اللاجئون السوريون", "اللاجئين السوريين"),
     ],
 )
@@ -52,6 +55,15 @@ def test_spellings_of_one_tag_are_merged_under_the_commonest(usual, other):
 )
 def test_tags_that_only_look_alike_stay_apart(tag_lists):
     assert [len(names) for names in groups(tag_lists)] == [1, 1]
+
+
+@given(st.lists(st.lists(st.text("األمنيةه ـ-", min_size=1, max_size=6), min_size=1, max_size=3), max_size=8))
+@example([["ألمانيا"], ["المانيا"]])
+def test_a_learnt_vocabulary_could_be_imported_and_has_every_tag(tag_lists):
+    entries = learn_vocabulary([*tag_lists, ["مصر"]])
+    assert checked(entries) == entries
+    directory = Directory(entries)
+    assert all(directory.entry(name) for names in tag_lists for name in names if name_key(name))
 
 
 def test_ids_survive_a_growing_archive_and_one_that_forgets():
@@ -86,7 +98,7 @@ def test_a_large_archive_trains_a_network_even_without_dates_or_titles():
 
 def test_one_article_from_years_later_doesnt_unsettle_a_model(tmp_path):
     documents = archive(300)
-    documents[0].published += timedelta(days=3000)
+    documents[1].published += timedelta(days=3000)
     train_tags(documents).model.save(tmp_path)
     for _, _, mean_score, precision, _ in evaluate_tags(archive(150, seed=1), Analyzer(tmp_path)).by_threshold():
         assert mean_score == pytest.approx(precision, abs=0.1)

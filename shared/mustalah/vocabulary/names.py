@@ -10,7 +10,8 @@ from mustalah.text.tokens import clean_words
 from mustalah.vocabulary.entries import MAX_ENTRIES, MAX_ID_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, Entry
 
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)\s*$")
-_ARTICLE = re.compile(r"^ال(?=..)")
+# Twice, since folded ألعاب looks as if it had one already.
+_ARTICLE = re.compile(r"^(?:ال){1,2}(?=..)")
 _LISTED_FAULTS = 10
 
 
@@ -21,7 +22,7 @@ def name_key(name: str) -> str:
 
 def bare_words(name: str) -> list[str]:
     """A name's folded words, without their articles."""
-    return fold(" ".join(_ARTICLE.sub("", word) for word in clean_words(name))).split()
+    return [_ARTICLE.sub("", word) for word in name_key(name).split()]
 
 
 def loose_key(name: str) -> str:

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from mustalah.analyzer import Analyzer
+from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex
@@ -25,7 +26,7 @@ from mustalah.training.tags.memory import Lesson, remember
 from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.training.tally import Tally
 from mustalah.vocabulary.entries import Entry
-from mustalah.vocabulary.names import Directory, bare_words, loose_key, without_qualifier
+from mustalah.vocabulary.names import Directory, loose_key, without_qualifier
 from mustalah.vocabulary.tags.evidence import Survey, weigh
 from mustalah.vocabulary.tags.memory import Memory
 from mustalah.vocabulary.tags.mentions import MentionFinder
@@ -135,7 +136,7 @@ def _study(
     archive: list[Document], days: Array, entries: list[Entry], numbers: dict[str, int], analyzer: Analyzer
 ) -> tuple[KeyIndex, Sparse, list[list[Lesson]]]:
     """The words worth knowing, those of each label, and the lessons of each period."""
-    labels = [list(dict.fromkeys(bare_words(without_qualifier(entry.label)))) for entry in entries]
+    labels = [_label_words(entry) for entry in entries]
     hashes, bounds = hash_words([word for label in labels for word in label]), np.cumsum([0, *map(len, labels)])
     words = KeyIndex(np.union1d(_shared_words(archive, analyzer), hashes))
     label_words = Sparse.of_cells(owners(bounds), words.find(hashes), np.ones(len(hashes)), len(entries), len(words))
@@ -154,6 +155,11 @@ def _study(
             done += len(batch)
         periods.append(lessons)
     return words, label_words, periods
+
+
+def _label_words(entry: Entry) -> list[str]:
+    keys = possible_keys(without_qualifier(entry.label), leading_clitics=False)
+    return list(dict.fromkeys(keys[0].split())) if keys else []
 
 
 def _shared_words(archive: list[Document], analyzer: Analyzer) -> Hashes:
