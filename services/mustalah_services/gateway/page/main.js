@@ -31,7 +31,12 @@ function show() {
   document.title = `${t(`view.${name}`)} · ${t("name")}`;
   if (!header.hasChildNodes()) drawHeader(name, [], "");
   const content = region(
-    () => get("v1/corpora", {}, signal),
+    () =>
+      get("v1/corpora", {}, signal).catch((error) => {
+        // One text can be analysed while the store is down.
+        if (name === "analyse" && error.status === 503) return { items: [] };
+        throw error;
+      }),
     ({ items: corpora }) => {
       const corpus = chooseCorpus(corpora, params.corpus);
       drawHeader(name, corpora, corpus.name);

@@ -17,7 +17,9 @@ export function findings({ keyphrases, topics, tags = [] }, article) {
   const phraseRows = keyphrases.map((phrase, index) =>
     row(phrase.text, phraseButton(phrase, index, article), phrase.score, keyphrases[0].score, true),
   );
-  const tagRows = tags.map(({ label, score }) => row(label, h("span.name", quoted(label)), score, 1, score >= SURE_TAG));
+  const tagRows = tags.map(({ label, score }) =>
+    row(label, h("span.name", quoted(label)), score, 1, score >= SURE_TAG),
+  );
   const ticked = () => {
     const boxes = [...phraseRows, ...tagRows].map((one) => one.querySelector("input"));
     return [...new Set(boxes.filter((box) => box.checked).map((box) => box.value))];
@@ -66,7 +68,8 @@ function phraseButton({ text, spans, title_spans }, index, article) {
     "button.plain.name",
     { onclick, onfocus: light, onblur: dim, onpointerenter: light, onpointerleave: dim },
     quoted(text),
-    occurrences > 1 && h("small", { dir: "ltr", title: t("count.times", { n: occurrences }) }, `×${number(occurrences)}`),
+    occurrences > 1 &&
+      h("small", { dir: "ltr", title: t("count.times", { n: occurrences }) }, `×${number(occurrences)}`),
   );
 }
 

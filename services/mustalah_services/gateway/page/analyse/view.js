@@ -85,7 +85,13 @@ export function analyseView({ corpus, signal }) {
     try {
       work.files = { ...(await upload("v1/read", files)), position: 0 };
     } catch (error) {
-      fill(fromFiles, h("div.card", failure(error, () => readFiles(files))));
+      fill(
+        fromFiles,
+        h(
+          "div.card",
+          failure(error, () => readFiles(files)),
+        ),
+      );
       return;
     }
     showFiles();

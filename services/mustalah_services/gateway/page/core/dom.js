@@ -25,7 +25,8 @@ function furnish(element, rest) {
   return element;
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+const present = (children) =>
+  children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 
 /** Replace the children. The focus moves to the new element with the same `data-focus`, or else stays nearby. */
 export function fill(element, ...children) {
@@ -33,12 +34,14 @@ export function fill(element, ...children) {
   element.replaceChildren();
   furnish(element, [{}, children]);
   if (!focused) return element;
-  const name = focused.dataset.focus;
-  const heir = focused.isConnected ? focused : name && element.querySelector(`[data-focus="${CSS.escape(name)}"]`);
+  const heir = focused.isConnected ? focused : heirOf(focused, element);
   if (!heir) element.tabIndex = -1;
   (heir || element).focus({ preventScroll: true });
   return element;
 }
+
+export const heirOf = ({ dataset: { focus } }, within) =>
+  focus ? within.querySelector(`[data-focus="${CSS.escape(focus)}"]`) : null;
 
 /** Unlike `dir="auto"`, this keeps an Arabic sentence right-to-left when it starts with a Latin name. */
 export const scriptOf = (text) => (ARABIC_LETTER.test(text) ? { dir: "rtl", lang: "ar" } : { dir: "auto" });

@@ -4,9 +4,13 @@ import ar from "../words/ar.js";
 import en from "../words/en.js";
 
 const WORDS = { ar, en };
-// Most Arabic news sites write 123 and date by the Gregorian calendar.
+// Digits and the calendar are fixed, as browsers disagree on them for plain `ar`.
 const LOCALES = { ar: "ar-u-nu-latn-ca-gregory", en: "en-GB" };
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const formats = new Map();
 
 export const language = () => document.documentElement.lang;

@@ -36,7 +36,11 @@ function openMerge(glossary, text, others) {
   const into = h("input", { required: true, autofocus: true, dir: "rtl", list: "merge-targets", autocomplete: "off" });
   const offered = others.filter((other) => other.text !== text).map((other) => h("option", { value: other.text }));
   const merge = () => glossary.merge(text, into.value.trim());
-  const fields = [h("p", t("merge.why")), field(t("merge.into"), into), h("datalist", { id: "merge-targets" }, offered)];
+  const fields = [
+    h("p", t("merge.why")),
+    field(t("merge.into"), into),
+    h("datalist", { id: "merge-targets" }, offered),
+  ];
   ask(glossary, t("action.merge.named", { text }), merge, fields, t("action.merge"));
 }
 

@@ -13,7 +13,8 @@ import { openTerm } from "./term.js";
 
 const EXTENSIONS = { csv: "csv", tbx: "tbx", synonyms: "txt" };
 
-const termButton = (glossary, term) => h("button.plain.term", { onclick: () => openTerm(glossary, term) }, quoted(term.text));
+const termButton = (glossary, term) =>
+  h("button.plain.term", { onclick: () => openTerm(glossary, term) }, quoted(term.text));
 
 /** `status` is `approved` or `rejected`. */
 export function decisionList(status, { corpus, glossary }) {
@@ -41,7 +42,10 @@ export function decisionList(status, { corpus, glossary }) {
   );
   const save = ([format, extension]) =>
     exportButton(format, () => download(glossary.path, { format }, `${corpus}-glossary.${extension}`));
-  return { element: card(t(`${status}.title`), isApproved && Object.entries(EXTENSIONS).map(save), list), reload: list.reload };
+  return {
+    element: card(t(`${status}.title`), isApproved && Object.entries(EXTENSIONS).map(save), list),
+    reload: list.reload,
+  };
 }
 
 export function suggestionList({ glossary, signal }) {

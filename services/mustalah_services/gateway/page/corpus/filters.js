@@ -40,7 +40,10 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
   function ranking() {
     const { measure, against, single_words } = chosenRanking();
     const others = corpora.filter((other) => other.name !== corpus && other.documents).map(({ name }) => [name, name]);
-    const reference = field(t("filter.against"), select([["", t("filter.automatic")], ...others], against, set("against")));
+    const reference = field(
+      t("filter.against"),
+      select([["", t("filter.automatic")], ...others], against, set("against")),
+    );
     const singles = checkbox(t("filter.singleWords"), single_words, set("single_words"));
     const offer = (chosen) => {
       reference.hidden = chosen !== "keyness" || !others.length;
@@ -58,7 +61,10 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
   function draw({ topics, sources }) {
     const chosen = chosenFilters();
     const facet = (name, counts, nameOf) => {
-      const options = Object.entries(counts).map(([value, n]) => [value, `\u2068${nameOf(value)}\u2069 (${number(n)})`]);
+      const options = Object.entries(counts).map(([value, n]) => [
+        value,
+        `\u2068${nameOf(value)}\u2069 (${number(n)})`,
+      ]);
       return field(t(`filter.${name}`), select([["", t(`filter.${name}.all`)], ...options], chosen[name], set(name)));
     };
     const dayField = (name) => {

@@ -8,7 +8,13 @@ const ACTION_FOR = { approved: "approve", rejected: "reject", undecided: "reset"
 
 /** A spelling without what writers vary, for matching what is typed against what is on the screen. */
 export const folded = (text) =>
-  text.normalize("NFKD").replace(/[\p{M}ـ]/gu, "").replaceAll("ى", "ي").replaceAll("ة", "ه").toLowerCase().trim();
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}ـ]/gu, "")
+    .replaceAll("ى", "ي")
+    .replaceAll("ة", "ه")
+    .toLowerCase()
+    .trim();
 
 export class Glossary extends EventTarget {
   #signal;
@@ -36,7 +42,9 @@ export class Glossary extends EventTarget {
   }
 
   find({ key = "", text }) {
-    return this.#byName.get(folded(key)) ?? this.#byName.get(folded(text)) ?? { text, status: "undecided", aliases: [] };
+    return (
+      this.#byName.get(folded(key)) ?? this.#byName.get(folded(text)) ?? { text, status: "undecided", aliases: [] }
+    );
   }
 
   async setStatus(term, status) {

@@ -1,19 +1,20 @@
 // The table of a corpus's terms, or of its commonest keyphrases.
 
 import { corpusPath, download, get } from "../core/api.js";
-import { fill, h, quoted } from "../core/dom.js";
-import { fixed, number, t } from "../core/language.js";
-import { bar } from "../parts/charts.js";
+import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { icon } from "../parts/icons.js";
 import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
-import { decisionButtons } from "./actions.js";
 import { chosenFilters, chosenRanking, clearFilters, filterBar } from "./filters.js";
 import { folded } from "./glossary.js";
+import { grid, pager } from "./rows.js";
 import { openTerm } from "./term.js";
 
-const SIZES = [100, 300, 1000, 3000];
-const FORMS_SHOWN = 3;
+const ROWS = 100;
+// The API has no cursor here, so a later page asks for a longer list.
+const SIZES = [100, 300, 1000, 3000, 10_000];
+const LEAST_EXPORTED = 1000;
 
 /** `kind` is `terms` or `keyphrases`. */
 export function termTable(kind, context) {
@@ -23,6 +24,7 @@ export function termTable(kind, context) {
   const open = (term) => openTerm(glossary, term, terms);
   const rows = h("div");
   let size = 0;
+  let first = 0;
   let terms = [];
 
   const load = async () => (await Promise.all([get(path, question(), signal), glossary.loaded()]))[0];
@@ -30,25 +32,39 @@ export function termTable(kind, context) {
     terms = items;
     return drawRows();
   });
-  const filters = filterBar(context, kind === "terms", table.reload);
+  const startOver = () => {
+    size = first = 0;
+    table.reload();
+  };
+  const filters = filterBar(context, kind === "terms", startOver);
   const search = h("input", {
     type: "search",
     "aria-label": t("terms.search"),
     placeholder: t("terms.search"),
-    oninput: () => drawRows(),
+    oninput() {
+      first = 0;
+      drawRows();
+    },
   });
 
   function drawRows() {
     const sought = folded(search.value);
     const found = terms.filter((term) => [term.text, ...term.variants].some((form) => folded(form).includes(sought)));
     if (!found.length) return fill(rows, sought ? notListed() : noTerms());
-    const grow = () => {
-      size = Math.min(size + 1, SIZES.length - 1);
-      table.reload();
+    first = Math.min(first, Math.floor((found.length - 1) / ROWS) * ROWS);
+    const end = first + ROWS;
+    const canGrow = !sought && terms.length === SIZES[size] && size < SIZES.length - 1;
+    const turn = (to) => async () => {
+      first = to;
+      if (to < found.length) drawRows();
+      else {
+        size = SIZES.findIndex((top) => top > to);
+        await table.reload();
+      }
+      rows.querySelector(".term")?.focus();
     };
-    const hasMore = terms.length === SIZES[size] && size < SIZES.length - 1;
-    const more = hasMore && h("div.more", h("button", { onclick: grow, "data-focus": "more" }, t("more")));
-    return fill(rows, grid(kind, terms, new Set(found), glossary, open), more);
+    const pages = pager(first > 0 && turn(first - ROWS), (end < found.length || canGrow) && turn(end));
+    return fill(rows, grid(kind, terms, found.slice(first, end), glossary, open), pages);
   }
 
   function lookUp(event) {
@@ -64,47 +80,28 @@ export function termTable(kind, context) {
     const clear = () => {
       clearFilters();
       filters.reload();
-      table.reload();
+      startOver();
     };
     return empty("search", "terms.none", h("button", { onclick: clear }, t("filter.clear")));
   }
 
-  const save = (format) => exportButton(format, () => download(path, { ...question(), format }, `${corpus}-${kind}.${format}`));
-  const tools = h("header", h("form.search", { role: "search", onsubmit: lookUp }, icon("search"), search), save("csv"), save("tbx"));
-  return { element: [h("div.card.filter-card", filters), h("div.card", tools, table)], reload: table.reload };
+  const exported = (format) => ({ ...question(), top: Math.max(SIZES[size], LEAST_EXPORTED), format });
+  const save = (format) => exportButton(format, () => download(path, exported(format), `${corpus}-${kind}.${format}`));
+  const tools = h(
+    "header",
+    h("form.search", { role: "search", onsubmit: lookUp }, icon("search"), search),
+    save("csv"),
+    save("tbx"),
+  );
+  return { element: [filterCard(filters), h("div.card", tools, table)], reload: table.reload };
+}
+
+/** On a phone the filters are folded away, unless one is set. */
+function filterCard(filters) {
+  const narrow = matchMedia("(max-width: 45rem)");
+  const open = !narrow.matches || Object.keys(chosenFilters()).length > 0;
+  return h("details.card.filter-card", { open }, h("summary", t("filter.title")), filters);
 }
 
 export const exportButton = (format, save) =>
   h("button", { onclick: () => attempt(save) }, icon("download"), t(`export.${format}`));
-
-function grid(kind, terms, shown, glossary, open) {
-  const best = Math.max(...terms.map((term) => term.score));
-  const score = (value) => (kind === "keyphrases" ? `${fixed(value * 100, 1)}%` : fixed(value, best > 10 ? 1 : 3));
-  // The focus is kept by rank, so that hiding a term leaves it on the next one.
-  const row = (term, rank) =>
-    shown.has(term) &&
-    h(
-      "tr",
-      h("td.rank", number(rank + 1)),
-      h(
-        "th",
-        { scope: "row" },
-        h("button.plain.term", { onclick: () => open(term), "data-focus": `term ${rank}` }, quoted(term.text)),
-      ),
-      h("td.forms", quoted(term.variants.filter((form) => form !== term.text).slice(0, FORMS_SHOWN).join("، "))),
-      h("td.score", h("div", bar(term.score / best), h("span.figure", score(term.score)))),
-      h("td.count", number(term.frequency)),
-      h("td.count.optional", number(term.documents)),
-      h("td.decide", decisionButtons(glossary, term, { others: terms, place: rank })),
-    );
-  const columns = [
-    h("th.rank", "#"),
-    h("th", t(`column.${kind}`)),
-    h("th.forms", t("column.forms")),
-    h("th.score", t(kind === "terms" ? "column.score" : "column.share")),
-    h("th.count", t("column.frequency")),
-    h("th.count.optional", t("column.documents")),
-    h("th.decide", t("column.decision")),
-  ];
-  return h("table.terms", { "aria-label": t(`list.${kind}`) }, h("thead", h("tr", columns)), h("tbody", terms.map(row)));
-}

@@ -31,7 +31,11 @@ export function openTerm(glossary, term, others = []) {
     documents: () =>
       pagedRegion(
         (cursor) => ask("/documents", { cursor, limit: 20 }),
-        (documents) => h("ul.summaries", documents.map((stored) => documentSummary(stored, goTo))),
+        (documents) =>
+          h(
+            "ul.summaries",
+            documents.map((stored) => documentSummary(stored, goTo)),
+          ),
         nothing,
       ),
   };
@@ -50,9 +54,16 @@ export function openTerm(glossary, term, others = []) {
   const forms = region(
     async () => term.variants ?? commonest((await ask("/concordance", { limit: 200 })).items),
     (variants) => [
-      variants.length > 0 && labelled(t("term.variants"), variants.map((form) => h("span.chip", quoted(form)))),
+      variants.length > 0 &&
+        labelled(
+          t("term.variants"),
+          variants.map((form) => h("span.chip", quoted(form))),
+        ),
       term.related?.length > 0 &&
-        labelled(t("term.related"), term.related.map((text) => h("button.chip", { onclick: () => goTo(text) }, quoted(text)))),
+        labelled(
+          t("term.related"),
+          term.related.map((text) => h("button.chip", { onclick: () => goTo(text) }, quoted(text))),
+        ),
     ],
   );
   const chart = timeline(ask);
@@ -65,7 +76,11 @@ export function openTerm(glossary, term, others = []) {
     decisions,
     forms,
     chart.element,
-    h("section.uses", choices(t("term.uses"), names, "concordance", (name) => fill(list, lists[name]())), list),
+    h(
+      "section.uses",
+      choices(t("term.uses"), names, "concordance", (name) => fill(list, lists[name]())),
+      list,
+    ),
   );
 
   const follow = () => {

@@ -37,7 +37,10 @@ export function timeline(ask) {
     const total = (name) => points.reduce((sum, point) => sum + point[name], 0);
     if (!total("frequency")) return h("p.hint", t("term.absent.title"));
     const usage = (frequency, documents) =>
-      t("term.usage", { times: t("count.times", { n: frequency }), documents: t("count.inDocuments", { n: documents }) });
+      t("term.usage", {
+        times: t("count.times", { n: frequency }),
+        documents: t("count.inDocuments", { n: documents }),
+      });
     const nameOf = (index) => {
       const start = date(points[index].time, INTERVALS[interval].format);
       return interval === "week" ? t("term.week", { start }) : start;
@@ -46,7 +49,12 @@ export function timeline(ask) {
       points[index].frequency ? usage(points[index].frequency, points[index].documents) : t("term.unused");
     return [
       h("p.usage", usage(total("frequency"), total("documents"))),
-      columns(points.map((point) => point.frequency), t("term.timeline"), nameOf, describe),
+      columns(
+        points.map((point) => point.frequency),
+        t("term.timeline"),
+        nameOf,
+        describe,
+      ),
     ];
   }
 
@@ -55,7 +63,13 @@ export function timeline(ask) {
     chosen = interval;
     chart.reload();
   };
-  const intervals = [["", t("filter.automatic")], ...Object.keys(INTERVALS).map((name) => [name, t(`interval.${name}`)])];
+  const intervals = [
+    ["", t("filter.automatic")],
+    ...Object.keys(INTERVALS).map((name) => [name, t(`interval.${name}`)]),
+  ];
   const picker = select(intervals, chosen, choose, { "aria-label": t("interval") });
-  return { element: h("section.timeline", h("header", h("h3", t("term.timeline")), picker), chart), reload: chart.reload };
+  return {
+    element: h("section.timeline", h("header", h("h3", t("term.timeline")), picker), chart),
+    reload: chart.reload,
+  };
 }

@@ -15,7 +15,11 @@ const SHOWN = 25;
 const SECONDS_PER_ARTICLE = 0.15;
 
 export function arrivals(corpus, viewSignal, onTerm) {
-  const [status, count, scope, content, pause] = [h("span", { role: "status" }), h("span.hint"), h("div"), h("div", loading()), h("span")];
+  const status = h("span", { role: "status" });
+  const count = h("span.hint");
+  const pause = h("span");
+  const scope = h("div");
+  const content = h("div", loading());
   let following = new AbortController();
   let isPaused = false;
   let showWaiting = () => {};
@@ -23,7 +27,10 @@ export function arrivals(corpus, viewSignal, onTerm) {
   function setPaused(value) {
     isPaused = value;
     const [picture, name] = isPaused ? ["play", "live.resume"] : ["pause", "live.pause"];
-    fill(pause, iconButton(picture, t(name), () => setPaused(!isPaused), { "data-focus": "pause" }));
+    fill(
+      pause,
+      iconButton(picture, t(name), () => setPaused(!isPaused), { "data-focus": "pause" }),
+    );
     element.classList.toggle("paused", isPaused);
     showWaiting();
   }
@@ -36,11 +43,17 @@ export function arrivals(corpus, viewSignal, onTerm) {
     const list = h("ul.summaries");
     const nothing = watchlist ? empty("watch", "live.noMatches") : empty("live", "live.empty", sourcesLink(corpus));
     const summary = (stored) => Object.assign(documentSummary(stored, onTerm), { documentId: stored.id });
-    let [waiting, arrived, isShowing, latest] = [[], 0, false, null];
+    let waiting = [];
+    let arrived = 0;
+    let isShowing = false;
+    let hasGap = false;
+    let latest = null;
 
     // Reading the latest only once the stream is open leaves no gap between the two.
     function readLatest() {
-      if (latest) return isPaused || latest.refresh();
+      hasGap = isPaused && Boolean(latest);
+      if (hasGap) return;
+      if (latest) return latest.refresh();
       const load = () => get(corpusPath(corpus, "/documents"), { ...params, limit: SHOWN }, signal);
       latest = region(load, ({ items }) => [fill(list, items.map(summary)), nothing]);
       fill(content, latest);
@@ -66,7 +79,10 @@ export function arrivals(corpus, viewSignal, onTerm) {
       isShowing = false;
     }
 
-    showWaiting = showNew;
+    showWaiting = () => {
+      if (hasGap) readLatest();
+      showNew();
+    };
     fill(count);
     fill(scope, watchlist && h("p.scope", t("live.only"), " ", h("strong", quoted(watchlist.name))));
     follow(corpus, params, signal, {

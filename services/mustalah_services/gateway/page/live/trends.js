@@ -10,27 +10,43 @@ import { empty, region } from "../parts/states.js";
 
 const WINDOWS = ["1h", "6h", "24h", "7d", "30d"];
 const TRENDS_SHOWN = 12;
+const TOPICS_SHOWN = 20;
 // A refresh waits this many times as long as the last one took, so an open page never keeps a large corpus busy.
 const REST = 20;
+
+/** Only a trend's series tells where the server's window starts. */
+const windowStart = (trends) => trends[0]?.series.at(-1).time;
 
 export function trendCards(corpus, asked, signal, onTerm) {
   let window = WINDOWS.includes(asked) ? asked : "24h";
   let [size, restUntil] = [null, 0];
   const ask = (path, params) => get(corpusPath(corpus, path), params, signal);
+  let trends;
 
   const rising = region(
-    () => ask("/trends", { window, top: TRENDS_SHOWN }),
+    () => (trends = ask("/trends", { window, top: TRENDS_SHOWN })),
     ({ items }) => {
       if (!items.length) return empty("live", "trends.empty");
-      const since = moment(items[0].series.at(-1).time);
-      return [h("ol.trends", items.map((trend) => trendRow(trend, onTerm))), h("p.note", t("trends.note", { since }))];
+      const since = moment(windowStart(items));
+      return [
+        h(
+          "ol.trends",
+          items.map((trend) => trendRow(trend, onTerm)),
+        ),
+        h("p.note", t("trends.note", { since })),
+      ];
     },
   );
-  const mix = region(() => ask("/facets"), ({ topics }) => topicMix(corpus, topics));
+  const loadMix = async () => {
+    const since = windowStart((await trends).items);
+    return { since, topics: (await ask("/facets", { since })).topics };
+  };
+  const mix = region(loadMix, ({ since, topics }) => topicMix(corpus, since, topics));
   const choose = (chosen) => {
     window = chosen;
     keepInAddress({ window });
     rising.reload();
+    mix.reload();
   };
 
   /** The corpus's size is cheap to ask for, and changes with any article, whatever watchlist is on the screen. */
@@ -44,7 +60,12 @@ export function trendCards(corpus, asked, signal, onTerm) {
     restUntil = started + Math.min((Date.now() - started) * REST, 60_000);
   }
 
-  const windows = select(WINDOWS.map((name) => [name, t(`window.${name}`)]), window, choose, { "aria-label": t("window") });
+  const windows = select(
+    WINDOWS.map((name) => [name, t(`window.${name}`)]),
+    window,
+    choose,
+    { "aria-label": t("window") },
+  );
   return {
     rising: card(t("trends.title"), windows, rising),
     mix: card(t("mix.title"), null, mix),
@@ -65,12 +86,16 @@ function trendRow(trend, onTerm) {
     ),
     sparkline(counts, t("trends.series", { counts: counts.join(t("comma")) })),
     counts.slice(0, -1).some(Boolean)
-      ? h("span.rise", { dir: "ltr", title: t("trends.rise") }, rise < 99 ? `×${number(rise, rise < 10 ? 1 : 0)}` : "×99+")
+      ? h(
+          "span.rise",
+          { dir: "ltr", title: t("trends.rise") },
+          rise < 99 ? `×${number(rise, rise < 10 ? 1 : 0)}` : "×99+",
+        )
       : h("span.rise", t("trends.new")),
   );
 }
 
-function topicMix(corpus, topics) {
+function topicMix(corpus, since, topics) {
   const counts = Object.entries(topics);
   if (!counts.length) return empty("corpus", "mix.empty");
   const total = counts.reduce((sum, [, n]) => sum + n, 0);
@@ -83,5 +108,6 @@ function topicMix(corpus, topics) {
       bar(n / highest),
       h("span.figure", percent(n / total)),
     );
-  return h("ul.mix", counts.slice(0, 20).map(row));
+  const note = t(since ? "mix.window" : "mix.whole", { count: t("count.articles", { n: total }) });
+  return [h("ul.mix", counts.slice(0, TOPICS_SHOWN).map(row)), h("p.note", note)];
 }

@@ -19,7 +19,8 @@ const REFRESH_SECONDS = 5;
 export function liveView({ corpus, params, signal, restart }) {
   const title = heading(t("live.title"), t("live.summary"));
   if (!corpus.exists) {
-    follow(corpus.name, {}, signal, { onResult: restart });
+    // From the start, in case the first article came since the corpora were listed.
+    follow(corpus.name, { after: 0 }, signal, { onResult: restart });
     return [title, h("div.card", empty("live", "live.empty", sourcesLink(corpus.name)))];
   }
   const glossary = new Glossary(corpus.name, signal);

@@ -17,7 +17,11 @@ export function openWatchlistForm(path, existing, onSaved) {
   const webhook = h("input", { type: "url", dir: "ltr", placeholder: existing?.webhook?.host ?? "https://" });
 
   async function save() {
-    const json = { name: name.value.trim(), query: query.value, ...(webhook.value && { webhook: { url: webhook.value } }) };
+    const json = {
+      name: name.value.trim(),
+      query: query.value,
+      ...(webhook.value && { webhook: { url: webhook.value } }),
+    };
     const sent = existing ? call("PATCH", `${path}/${existing.id}`, { json }) : call("POST", path, { json });
     const saved = await sent.catch((error) => {
       pointAtFault(query, error.message);
@@ -38,7 +42,10 @@ export function openWatchlistForm(path, existing, onSaved) {
       field(t("watch.name"), name),
       field(t("watch.query"), query),
       h("p.hint", t("watch.syntax")),
-      h("div.chips", EXAMPLES.map((example) => h("span.chip", { dir: "rtl" }, example))),
+      h(
+        "div.chips",
+        EXAMPLES.map((example) => h("span.chip", { dir: "rtl" }, example)),
+      ),
       field(t(existing?.webhook ? "watch.webhookKept" : "watch.webhook"), webhook),
       h("div.actions", h("button.primary", t("save"))),
     ),

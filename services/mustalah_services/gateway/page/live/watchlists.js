@@ -44,7 +44,11 @@ export function watchlists(corpus, chosenId, signal, onChoose) {
         h("strong", quoted(name)),
         h("span.hint", h("bdi", scriptOf(query), query)),
       ),
-      h("a.button.quiet.square", { href: `.${feed}`, title: t("watch.feed"), "aria-label": t("watch.feed") }, icon("sources")),
+      h(
+        "a.button.quiet.square",
+        { href: `.${feed}`, title: t("watch.feed"), "aria-label": t("watch.feed") },
+        icon("sources"),
+      ),
       iconButton("edit", t("watch.edit", { name }), edit, { "data-focus": `edit ${id}` }),
       iconButton("remove", t("watch.remove", { name }), () => attempt(() => remove(watchlist))),
       webhook?.failures > 0 && h("div.trouble", badge("bad", t("watch.undelivered")), serverWords(webhook.last_error)),

@@ -1,4 +1,4 @@
-// Bars and lines. Time runs from left to right in both languages, as it does in Arabic newspapers' charts.
+// Bars and lines. Time runs from left to right in both languages, as the digits on the axes do.
 
 import { fill, h, svg } from "../core/dom.js";
 import { number } from "../core/language.js";
@@ -9,7 +9,10 @@ export const bar = (share) =>
 
 export function sparkline(values, label) {
   const highest = Math.max(...values, 1);
-  const points = values.map((value, index) => [3 + (index * 94) / (values.length - 1 || 1), 28 - (value / highest) * 24]);
+  const points = values.map((value, index) => [
+    3 + (index * 94) / (values.length - 1 || 1),
+    28 - (value / highest) * 24,
+  ]);
   const [x, y] = points.at(-1);
   return svg(
     "svg",

@@ -11,7 +11,12 @@ import { form } from "./states.js";
 export function corpusPicker(corpora, current, view) {
   const names = new Set([...corpora.map((corpus) => corpus.name), current]);
   const open = (corpus) => location.assign(addressOf(view, { corpus }));
-  const picker = select([...names].map((name) => [name, name]), current, open, { "data-focus": "picker" });
+  const picker = select(
+    [...names].map((name) => [name, name]),
+    current,
+    open,
+    { "data-focus": "picker" },
+  );
   return h("label.picker", h("span", t("corpus.current")), picker);
 }
 
@@ -42,4 +47,5 @@ export function openNewCorpus() {
   );
 }
 
-export const sourcesLink = (corpus) => h("a.button.primary", { href: addressOf("sources", { corpus }) }, t("addSources"));
+export const sourcesLink = (corpus) =>
+  h("a.button.primary", { href: addressOf("sources", { corpus }) }, t("addSources"));

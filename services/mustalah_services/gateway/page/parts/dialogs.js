@@ -1,15 +1,25 @@
 // Modal dialogs. The browser keeps the focus inside one, closes it on Escape, and gives the focus back.
 
-import { h, quoted } from "../core/dom.js";
+import { h, heirOf, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { iconButton } from "./controls.js";
 
 /** `kind` is `box` for a question, or `drawer` for a tall panel at the side. */
 export function openDialog(kind, title, ...content) {
+  const opener = document.activeElement;
+  const onclose = () => {
+    dialog.remove();
+    // The list that it was opened from may have been drawn again meanwhile.
+    if (!opener.isConnected) heirOf(opener, document)?.focus();
+  };
   const dialog = h(
     `dialog.${kind}`,
-    { "aria-label": title, closedby: kind === "drawer" ? "any" : "closerequest", onclose: () => dialog.remove() },
-    h("header", h("h2", quoted(title)), iconButton("close", t("close"), () => dialog.close())),
+    { "aria-label": title, closedby: kind === "drawer" ? "any" : "closerequest", onclose },
+    h(
+      "header",
+      h("h2", quoted(title)),
+      iconButton("close", t("close"), () => dialog.close()),
+    ),
     h("div.body", content),
   );
   document.body.append(dialog);

@@ -18,11 +18,17 @@ export const getDocument = (corpus, id, signal) =>
 export function headline({ title, text }) {
   const whole = (title || text).slice(0, 1000).trim();
   const letters = Array.from(whole);
-  const shown = letters.length > 120 ? `${letters.slice(0, 120).join("").replace(/\s+\S*$/, "")}…` : whole;
+  const shown =
+    letters.length > 120
+      ? `${letters
+          .slice(0, 120)
+          .join("")
+          .replace(/\s+\S*$/, "")}…`
+      : whole;
   return shown || t("document.untitled");
 }
 
-export const timeOf = (time) => h("time", { datetime: time, title: moment(time) }, relative(time));
+export const timeOf = (time) => h("time", { dir: "auto", datetime: time, title: moment(time) }, relative(time));
 
 const byline = ({ topic, source, time }, ...more) =>
   h("div.byline", topic && topicBadge(topic), source && quoted(source), timeOf(time), more);
@@ -34,11 +40,11 @@ export function documentSummary(stored, onTerm) {
   const chip = ({ text }) => h("button.chip", { onclick: () => onTerm(text) }, quoted(text));
   return h(
     "li.summary",
+    { dir: scriptOf(title).dir },
     byline(stored),
     h("h3", scriptOf(title), h("button.plain", { onclick: () => openDocument(async () => stored) }, title)),
     h(
       "div.chips",
-      scriptOf(title),
       stored.result.keyphrases.slice(0, PHRASES_IN_SUMMARY).map(chip),
       tagsOf(stored.result).slice(0, PHRASES_IN_SUMMARY),
     ),

@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { icon } from "./icons.js";
+import { notify } from "./notices.js";
 import { serverWords } from "./states.js";
 
 export function fileButton(onFiles) {
@@ -22,7 +23,9 @@ export function acceptDrops(element, onFiles) {
   element.addEventListener("dragleave", () => element.classList.remove("dropping"));
   element.addEventListener("drop", (event) => {
     element.classList.remove("dropping");
-    if (event.dataTransfer.files.length) onFiles([...event.dataTransfer.files]);
+    const { items, files } = event.dataTransfer;
+    if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) notify(t("files.folder"));
+    else if (files.length) onFiles([...files]);
   });
   return element;
 }

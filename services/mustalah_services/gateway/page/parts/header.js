@@ -8,7 +8,8 @@ import { currentKey, setKey } from "./key.js";
 
 const root = document.documentElement;
 
-export const brand = (href) => h("a.brand", { href }, h("img", { src: "page/icon.svg", alt: "" }), h("span", t("name")));
+export const brand = (href) =>
+  h("a.brand", { href }, h("img", { src: "page/icon.svg", alt: "" }), h("span", t("name")));
 
 export const skipLink = (main) => h("button.skip", { onclick: () => main.focus() }, t("skip"));
 

@@ -31,7 +31,11 @@ export async function attempt(action) {
 }
 
 function post(...content) {
-  const notice = h("div.notice", content, iconButton("close", t("close"), () => notice.remove()));
+  const notice = h(
+    "div.notice",
+    content,
+    iconButton("close", t("close"), () => notice.remove()),
+  );
   // Whatever is outside an open dialog can be neither read nor pressed.
   const parent = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
   if (shelf.parentNode !== parent) parent.append(shelf);

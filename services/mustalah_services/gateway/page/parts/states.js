@@ -66,11 +66,18 @@ export function region(load, draw) {
 export function pagedRegion(loadPage, drawItems, drawNothing) {
   const drawPage = (page) => {
     const rest = h("div.more");
-    const more = () => fill(rest, region(() => loadPage(page.next), drawPage));
+    const more = () =>
+      fill(
+        rest,
+        region(() => loadPage(page.next), drawPage),
+      );
     if (page.next) rest.append(h("button", { onclick: more }, t("more")));
     return [drawItems(page.items), page.next && rest];
   };
-  return region(() => loadPage(null), (page) => (page.items.length ? drawPage(page) : drawNothing()));
+  return region(
+    () => loadPage(null),
+    (page) => (page.items.length ? drawPage(page) : drawNothing()),
+  );
 }
 
 /** A form that sends once at a time, and shows a refusal beneath its fields, with what was typed still there. */

@@ -13,16 +13,31 @@ function draw(spec) {
     Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
   );
   const place = (name) => (FIRST_GROUPS.includes(name) ? FIRST_GROUPS.indexOf(name) : FIRST_GROUPS.length);
-  const groups = [...Map.groupBy(operations, ({ tags }) => tags?.[0] ?? "other")].sort(([a], [b]) => place(a) - place(b));
+  const groups = [...Map.groupBy(operations, ({ tags }) => tags?.[0] ?? "other")].sort(
+    ([a], [b]) => place(a) - place(b),
+  );
   const section = ([name, own]) =>
-    h("section", { id: name }, h("h2", name), h("div.card", own.map((operation) => operationCard(operation, spec))));
+    h(
+      "section",
+      { id: name },
+      h("h2", name),
+      h(
+        "div.card",
+        own.map((operation) => operationCard(operation, spec)),
+      ),
+    );
   const sections = groups.map(section);
   const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the operations" });
   search.addEventListener("input", () => narrow(sections, search.value.trim().toLowerCase()));
   requestAnimationFrame(reveal);
   return h(
     "div.reference",
-    h("nav", { "aria-label": "Groups" }, search, groups.map(([name]) => h("a", { href: `#${name}` }, name))),
+    h(
+      "nav",
+      { "aria-label": "Groups" },
+      search,
+      groups.map(([name]) => h("a", { href: `#${name}` }, name)),
+    ),
     h(
       "div.stack",
       h("h1", `${spec.info.title} API ${spec.info.version}`),
@@ -56,7 +71,11 @@ function reveal() {
   target?.scrollIntoView();
 }
 
-const main = h("main", { tabindex: -1 }, region(() => get("openapi.json"), draw));
+const main = h(
+  "main",
+  { tabindex: -1 },
+  region(() => get("openapi.json"), draw),
+);
 const tools = h("div.tools", h("a.button.quiet", { href: "./" }, "Web page"), themeButton());
 restoreTheme();
 document.body.append(h("header.masthead", skipLink(main), brand("./"), tools), main);

@@ -21,7 +21,12 @@ export function operationCard(operation, spec) {
   const details = () => [
     description && h("p.about", prose(description)),
     trialForm(operation, spec),
-    h("div.stack", requestBody && [h("h3", "Body"), content(requestBody.content)], h("h3", "Answers"), Object.entries(responses).map(answer)),
+    h(
+      "div.stack",
+      requestBody && [h("h3", "Body"), content(requestBody.content)],
+      h("h3", "Answers"),
+      Object.entries(responses).map(answer),
+    ),
   ];
   const card = h(
     "details.operation",

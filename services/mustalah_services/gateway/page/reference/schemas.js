@@ -2,7 +2,13 @@
 
 import { h } from "../core/dom.js";
 
-const LIMITS = { minimum: "from", maximum: "up to", exclusiveMinimum: "above", minLength: "length from", maxLength: "length up to" };
+const LIMITS = {
+  minimum: "from",
+  maximum: "up to",
+  exclusiveMinimum: "above",
+  minLength: "length from",
+  maxLength: "length up to",
+};
 const SAMPLES = { string: "", integer: 1, number: 1, boolean: false };
 const SAMPLE_TEXT = "ارتفعت أسعار النفط في الأسواق العالمية";
 
@@ -17,7 +23,10 @@ export function plain(schema, spec) {
 
 export function typeName(schema, spec) {
   const own = resolve(schema, spec);
-  if (alternatives(own)) return alternatives(own).map((one) => typeName(one, spec)).join(" | ");
+  if (alternatives(own))
+    return alternatives(own)
+      .map((one) => typeName(one, spec))
+      .join(" | ");
   if (own.enum) return own.enum.map((value) => JSON.stringify(value)).join(" | ");
   if (own.prefixItems) return `[${own.prefixItems.map((one) => typeName(one, spec)).join(", ")}]`;
   if (own.type === "array") return `list of ${typeName(own.items ?? {}, spec)}`;
@@ -50,7 +59,11 @@ export function fieldList(schema, spec, above = []) {
       field.description && h("p.hint", prose(field.description)),
       fieldList(field, spec, [...above, own]),
     );
-  return h("div.fields", own.description && h("p.hint", prose(own.description)), h("ul", Object.entries(own.properties).map(item)));
+  return h(
+    "div.fields",
+    own.description && h("p.hint", prose(own.description)),
+    h("ul", Object.entries(own.properties).map(item)),
+  );
 }
 
 export const signature = (name, schema, isRequired, spec) =>

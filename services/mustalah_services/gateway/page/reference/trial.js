@@ -18,12 +18,15 @@ export function trialForm({ method, path, parameters = [], requestBody }, spec) 
   const output = h("div.stack.output");
   const stop = h("button", { type: "button", hidden: true }, "Stop");
   const given = (place) =>
-    Object.fromEntries(inputs.filter(([one, input]) => one.in === place && input.value).map(([one, input]) => [one.name, input.value]));
+    Object.fromEntries(
+      inputs.filter(([one, input]) => one.in === place && input.value).map(([one, input]) => [one.name, input.value]),
+    );
 
   async function send() {
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(given("path")[name]));
     const url = new URL(withQuery(`.${filled}`, given("query")), location.href);
-    if (method === "DELETE" && !(await confirmed(`DELETE ${filled}`, "This acts on the server's real data.", "Delete"))) return;
+    if (method === "DELETE" && !(await confirmed(`DELETE ${filled}`, "This acts on the server's real data.", "Delete")))
+      return;
     const { type, content } = body?.read() ?? {};
     const headers = { ...given("header"), ...(type && type !== FILES_TYPE && { "Content-Type": type }) };
     const stopped = new AbortController();
@@ -32,7 +35,11 @@ export function trialForm({ method, path, parameters = [], requestBody }, spec) 
       const options = { method, body: content, signal: stopped.signal };
       const response = await authorised((key) => fetch(url, { ...options, headers: { ...headers, ...key } }));
       const text = h("pre.response", { tabindex: 0 });
-      const status = h(`span.badge.${response.ok ? "good" : "bad"}`, { role: "status" }, `${response.status} ${response.statusText}`);
+      const status = h(
+        `span.badge.${response.ok ? "good" : "bad"}`,
+        { role: "status" },
+        `${response.status} ${response.statusText}`,
+      );
       fill(output, h("pre", { tabindex: 0 }, asCurl(method, url, headers, content)), h("p", status), text);
       await showAnswer(response, text);
     } finally {
@@ -49,7 +56,11 @@ export function trialForm({ method, path, parameters = [], requestBody }, spec) 
 function parameterInput({ name, required, schema }, spec) {
   const own = plain(schema, spec);
   const values = own.enum ?? (own.type === "boolean" ? [true, false] : null);
-  if (values) return select([["", ""], ...values.map((value) => [String(value), String(value)])], "", undefined, { name, required });
+  if (values)
+    return select([["", ""], ...values.map((value) => [String(value), String(value)])], "", undefined, {
+      name,
+      required,
+    });
   return h("input", { name, required, dir: "auto", value: required ? own.examples?.[0] : null });
 }
 
@@ -61,7 +72,11 @@ function bodyInput(content, spec) {
     [text.hidden, files.hidden] = [type === FILES_TYPE, type !== FILES_TYPE];
     text.value = type === JSON_TYPE ? JSON.stringify(sample(content[type].schema ?? {}, spec), null, 2) : "";
   };
-  const picker = select(types.map((type) => [type, type]), types[0], choose);
+  const picker = select(
+    types.map((type) => [type, type]),
+    types[0],
+    choose,
+  );
   choose(types[0]);
 
   function read() {
@@ -77,7 +92,7 @@ function bodyInput(content, spec) {
 
 async function showAnswer(response, element) {
   const type = response.headers.get("content-type") ?? "";
-  if (!type) return;
+  if (response.status === 204 || response.status === 304) return;
   if (type.includes("octet-stream")) {
     const name = /filename="(.+?)"/.exec(response.headers.get("content-disposition"))?.[1] ?? "answer";
     saveAs(await response.blob(), name);
@@ -88,7 +103,7 @@ async function showAnswer(response, element) {
     return fill(element, text.slice(0, CHARACTERS_SHOWN), text.length > CHARACTERS_SHOWN && "\n…");
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let room = CHARACTERS_SHOWN; room > 0; ) {
+  for (let room = CHARACTERS_SHOWN; room > 0;) {
     const { done, value } = await reader.read();
     if (done) return;
     element.append(value.slice(0, room));
@@ -103,7 +118,8 @@ function asCurl(method, url, headers, content) {
   const words = [`curl -X ${method} ${quote(url)}`];
   if (currentKey()) words.push('-H "Authorization: Bearer $MUSTALAH_API_KEY"');
   words.push(...Object.entries(headers).map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`));
-  if (content instanceof FormData) words.push(...[...content].map(([name, file]) => `-F ${quote(`${name}=@${JSON.stringify(file.name)}`)}`));
+  if (content instanceof FormData)
+    words.push(...[...content].map(([name, file]) => `-F ${quote(`${name}=@${JSON.stringify(file.name)}`)}`));
   else if (content) words.push(`--data-raw ${quote(content)}`);
   return words.join(" \\\n  ");
 }

@@ -14,7 +14,10 @@ const REFRESH_SECONDS = 3;
 
 export function feedCard(corpus, signal) {
   const url = h("input", { required: true, dir: "ltr", inputmode: "url", placeholder: "https://news.example/rss" });
-  const interval = select(INTERVALS.map((seconds) => [seconds, pace(seconds)]), 300);
+  const interval = select(
+    INTERVALS.map((seconds) => [seconds, pace(seconds)]),
+    300,
+  );
 
   async function add() {
     const typed = url.value.trim();
@@ -37,11 +40,18 @@ export function feedCard(corpus, signal) {
     () => getAll("v1/feeds", { corpus }, signal),
     (feeds) =>
       feeds.length
-        ? h("ul.rows.feeds", feeds.toSorted(failingFirst).map((feed) => row(feed, remove)))
+        ? h(
+            "ul.rows.feeds",
+            feeds.toSorted(failingFirst).map((feed) => row(feed, remove)),
+          )
         : empty("sources", "feeds.empty"),
   );
   every(REFRESH_SECONDS, signal, list.refresh);
-  const fields = [field(t("feeds.url"), url), field(t("feeds.interval"), interval), h("button.primary", t("feeds.add"))];
+  const fields = [
+    field(t("feeds.url"), url),
+    field(t("feeds.interval"), interval),
+    h("button.primary", t("feeds.add")),
+  ];
   return card(t("feeds.title"), null, form("add-feed", add, fields), list);
 }
 
@@ -69,7 +79,10 @@ function row(feed, remove) {
       "div.grow",
       h("div.chips", h("strong", quoted(feed.title || t("feeds.untitled"))), badge(tone, t(`feeds.${health}`))),
       h("p.address", h("bdi", { dir: "ltr" }, link ?? feed.url)),
-      h("p.facts", facts.map((fact) => fact && h("span", fact))),
+      h(
+        "p.facts",
+        facts.map((fact) => fact && h("span", fact)),
+      ),
       feed.last_error && h("div.refusal", h("p", trouble.filter(Boolean).join(" ")), serverWords(feed.last_error)),
     ),
     iconButton("remove", t("feeds.remove", { name: feed.title || feed.url }), () => attempt(() => remove(feed)), {

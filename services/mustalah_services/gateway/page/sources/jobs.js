@@ -15,6 +15,7 @@ import { empty, region } from "../parts/states.js";
 const REFRESH_SECONDS = 1.5;
 // Counted apart, so that a stream of other clients' jobs doesn't push the user's own off the list.
 const KEPT = { own: 8, others: 6 };
+const KEPT_MILLISECONDS = 24 * 3_600_000;
 const FAILURES_LISTED = 200;
 
 export function jobCard(corpus, signal) {
@@ -23,7 +24,7 @@ export function jobCard(corpus, signal) {
   let known = [];
 
   function remember(jobs) {
-    const latest = jobs.toSorted((a, b) => b.seen - a.seen);
+    const latest = jobs.filter((job) => Date.now() - job.seen < KEPT_MILLISECONDS).sort((a, b) => b.seen - a.seen);
     const kept = [
       ...latest.filter((job) => job.name).slice(0, KEPT.own),
       ...latest.filter((job) => !job.name).slice(0, KEPT.others),
@@ -47,7 +48,10 @@ export function jobCard(corpus, signal) {
     await Promise.all(unheard.map(async ({ id }) => news.set(id, await reread(id))));
     const old = remembered().filter((job) => news.get(job.id) !== null);
     const fresh = items.slice(0, KEPT.others).filter((job) => !old.some(({ id }) => id === job.id));
-    const jobs = [...fresh.map((job) => ({ ...job, seen: Date.now() })), ...old.map((job) => ({ ...job, ...news.get(job.id) }))];
+    const jobs = [
+      ...fresh.map((job) => ({ ...job, seen: Date.now() })),
+      ...old.map((job) => ({ ...job, ...news.get(job.id) })),
+    ];
     return remember(jobs);
   }
 
@@ -67,18 +71,31 @@ function row(job) {
   const title = name || t("jobs.other");
   const isDone = status === "done";
   const showFailures = () =>
-    openDialog("drawer", t("jobs.failuresOf", { name: title }), region(() => failuresOf(job), (found) => failureList(found, failed)));
+    openDialog(
+      "drawer",
+      t("jobs.failuresOf", { name: title }),
+      region(
+        () => failuresOf(job),
+        (found) => failureList(found, failed),
+      ),
+    );
   return h(
     "li",
     h(
       "div.grow",
-      h("div.chips", h("strong", quoted(title)), badge(isDone ? (failed ? "warning" : "good") : "neutral", t(`jobs.${status}`))),
+      h(
+        "div.chips",
+        h("strong", quoted(title)),
+        badge(isDone ? (failed ? "warning" : "good") : "neutral", t(`jobs.${status}`)),
+      ),
       !isDone && h("progress", { max: total, value: succeeded + failed, "aria-label": title }),
       h(
         "p.facts",
         h("span", t("jobs.progress", { done: succeeded, total })),
         timeOf(new Date(seen).toISOString()),
-        isDone && succeeded > 0 && h("a", { href: addressOf("corpus", { corpus }), "data-focus": `terms ${id}` }, t("jobs.terms")),
+        isDone &&
+          succeeded > 0 &&
+          h("a", { href: addressOf("corpus", { corpus }), "data-focus": `terms ${id}` }, t("jobs.terms")),
       ),
     ),
     failed > 0 && h("button.warning", { onclick: showFailures, "data-focus": id }, t("jobs.failed", { n: failed })),

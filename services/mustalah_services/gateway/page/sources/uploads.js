@@ -13,7 +13,8 @@ export function uploadCard(corpus, onAccepted) {
   const refusal = h("div.refusal", { role: "alert" });
 
   async function send(files) {
-    const name = files.length === 1 ? files[0].name : t("upload.several", { first: files[0].name, n: files.length - 1 });
+    const name =
+      files.length === 1 ? files[0].name : t("upload.several", { first: files[0].name, n: files.length - 1 });
     const progress = h("progress", { "aria-label": t("upload.sending") });
     const row = h("div", h("p.hint", t("upload.sending"), " ", quoted(name)), progress);
     // Once all is sent, the server reads the files, and how long that takes is unknown.

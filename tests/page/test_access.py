@@ -1,0 +1,115 @@
+"""A stack with a key, and one that fails."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.articles import ARTICLES, ARTICLES_PATH
+from tests.page.browsing import button, downloaded, settled, top_dialog
+from tests.stack import Stack
+
+KEY = "a-key-for-the-newsroom"
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guarded")
+    paths = [str(Path(__file__).parents[1] / "chaos" / "faults"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = {"PYTHONPATH": os.pathsep.join(paths), "FAULTS_FILE": str(folder / "faults")}
+    with Stack(folder, environment=environment, api_key=KEY) as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def refusals(visitor):
+    visitor.expected.add(401)
+
+
+def enter(page, key=KEY):
+    top_dialog(page).get_by_label("Key", exact=True).fill(key)
+    page.keyboard.press("Enter")
+    return page
+
+
+def test_the_key_is_asked_for_and_goes_with_uploads_events_and_downloads(visit, stack, corpus):
+    page = visit("sources")
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    enter(page, "wrong")
+    expect(top_dialog(page).get_by_role("alert")).to_contain_text("That key is wrong")
+    enter(page)
+
+    page.locator("input[type=file]").set_input_files(ARTICLES_PATH)
+    page.get_by_role("link", name="See the terms").click()
+    assert "القطاع الخاص" in downloaded(page, button(page, "CSV"))
+    page.get_by_role("link", name="Live").click()
+    expect(page.locator(".summary")).to_have_count(len(ARTICLES))
+    stack.add([{"title": "خبر عاجل", "text": ARTICLES[0].text}], corpus)
+    expect(page.locator(".summary h3").first).to_have_text("خبر عاجل")
+    assert not [address for address in addresses if KEY in address]
+
+
+def test_the_key_lasts_for_the_tab_unless_it_is_to_be_remembered(visit):
+    page = settled(enter(visit("analyse")))
+    page.reload()
+    settled(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_label("Remember it").check()
+    settled(enter(other))
+
+    third = page.context.new_page()
+    third.goto(page.url)
+    button(third, "Sign out and forget the key").click()
+    expect(top_dialog(third)).to_contain_text("Access key")
+    assert KEY not in third.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_dismissed_prompt_can_be_brought_back(visit):
+    page = visit("analyse")
+    button(top_dialog(page), "Close").click()
+    button(page, "Enter the key").click()
+
+    expect(enter(page).locator("textarea")).to_be_visible()
+
+
+def test_the_reference_is_open_and_asks_for_the_key_to_send(visitor, stack):
+    page = visitor.open(f"{stack.url}/docs#list_corpora")
+    button(page, "Send").click()
+    enter(page)
+
+    expect(page.locator(".output")).to_contain_text("200 OK")
+    expect(page.locator(".output")).not_to_contain_text(KEY)
+
+
+def test_a_failed_document_is_listed_and_tried_again(visit, stack, corpus):
+    fault = Path(stack.environment["FAULTS_FILE"])
+    fault.touch()
+    stack.add([{"id": "raise-tagging", "text": ARTICLES[0].text}], corpus)
+    fault.unlink()
+    page = enter(visit("sources"))
+    failures = page.get_by_role("region", name="Failed documents")
+
+    expect(failures).to_contain_text("raise-tagging")
+    button(failures, "Try again").click()
+    expect(page.locator(".jobs")).to_contain_text("Added 1 of 1")
+    expect(failures).to_have_count(0)
+
+
+def test_an_outage_is_explained_and_the_page_recovers(visit, visitor, stack, corpus, articles):
+    visitor.expected |= {0, 503}
+    live, table = settled(enter(visit("live"))), settled(enter(visit("corpus")))
+    stack.stop()
+    try:
+        expect(live.locator(".arrivals header")).to_contain_text("Reconnecting")
+        table.get_by_role("combobox", name="Measure").select_option("frequency")
+        expect(table.get_by_role("alert")).to_contain_text("The server can't be reached")
+    finally:
+        stack.start()
+
+    stack.add([{"title": "بعد العودة", "text": articles[0].text, "published": "2026-11-19"}], corpus)
+    expect(live.locator(".summary h3").first).to_have_text("بعد العودة")
+    button(table, "Try again").click()
+    expect(table.locator(".terms")).to_be_visible()
