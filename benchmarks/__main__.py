@@ -8,27 +8,26 @@ from pathlib import Path
 # As the command line does. It must come before NumPy is imported.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from benchmarks import feeds, keyphrases, local, scale, services
+from benchmarks import feeds, keyphrases, local, scale, services, tags, topics, watchlists
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
 from benchmarks.workload import Workload
-
-
-def _feeds(workload: Workload) -> None:
-    found = feeds.measure(workload.articles(10_000))
-    row("500 feeds of 20 entries", f"{found['ingest_seconds']:.0f} s", "under 60 s")
-    row("A new entry's event, polled every second", f"at worst {found['worst_delay_seconds']:.2f} s", "under 2 s")
-
 
 SPEED = {
     "local": local.measure,
     "services": services.measure,
     "queries": scale.while_ingesting,
-    "feeds": _feeds,
+    "feeds": feeds.measure,
+    "watchlists": watchlists.measure,
     "scale": scale.measure,
 }
-ACCURACY = {"keyphrases": keyphrases.measure, "classifiers": keyphrases.compare}
-USUAL = ("local", "services", "queries", "feeds", "scale", "keyphrases")
+ACCURACY = {
+    "keyphrases": keyphrases.measure,
+    "classifiers": keyphrases.compare,
+    "topics": topics.measure,
+    "tags": tags.measure,
+}
+USUAL = (*SPEED, "keyphrases")
 
 
 def main() -> None:

@@ -1,18 +1,12 @@
-"""How quickly feeds are ingested, and how soon a new entry's result is on the event stream.
+"""How quickly feeds are ingested, and how soon a new entry's result is on the event stream."""
 
-python -m benchmarks.feeds ARTICLES...
-"""
-
-import json
 import random
-import sys
-import tempfile
 import time
-from collections.abc import Sequence
 from itertools import cycle
 from statistics import median
 
-from mustalah.readers import read_documents
+from benchmarks.tables import row
+from benchmarks.workload import Workload
 from mustalah.text.documents import Document
 from tests.feeds.site import Site
 from tests.readers.files import item, rss
@@ -21,13 +15,12 @@ from tests.stack import Stack, until
 INTERVAL = 1.0
 
 
-def measure(articles: Sequence[Document], feeds: int = 500, entries: int = 20, trials: int = 20) -> dict[str, float]:
-    """`articles` fill the feeds, and are repeated under other links if there are too few."""
+def measure(workload: Workload, feeds: int = 500, entries: int = 20, trials: int = 20) -> None:
+    articles = workload.articles(feeds * entries)
     supply = cycle(articles)
     with (
-        tempfile.TemporaryDirectory() as folder,
         Site() as site,
-        Stack(folder, feed_allow_hosts=f"127.0.0.1:{site.server_port}") as stack,
+        Stack(workload.reference.scratch / "feeds", feed_allow_hosts=f"127.0.0.1:{site.server_port}") as stack,
     ):
         stack.add(articles[:20], "warm-up")
         urls = [
@@ -36,14 +29,8 @@ def measure(articles: Sequence[Document], feeds: int = 500, entries: int = 20, t
         ]
         seconds = _ingest(stack, urls, feeds * entries)
         delays = _delays(stack, site, [next(supply) for _ in range(trials)])
-    return {
-        "feeds": feeds,
-        "entries": feeds * entries,
-        "ingest_seconds": seconds,
-        "interval_seconds": INTERVAL,
-        "median_delay_seconds": median(delays),
-        "worst_delay_seconds": max(delays),
-    }
+    row(f"{feeds} feeds of {entries} entries", f"{seconds:.0f} s", "under 60 s")
+    row("A new entry's event, polled every second", f"median {median(delays):.2f} s, worst {max(delays):.2f} s", "2 s")
 
 
 def _ingest(stack: Stack, urls: list[str], total: int) -> float:
@@ -68,8 +55,3 @@ def _delays(stack: Stack, site: Site, articles: list[Document]) -> list[float]:
         next(events)
         delays.append(time.perf_counter() - start)
     return delays
-
-
-if __name__ == "__main__":
-    found = read_documents(sys.argv[1:] or ["examples/articles.jsonl"])
-    print(json.dumps(measure([one for one in found if isinstance(one, Document)]), indent=2))

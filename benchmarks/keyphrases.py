@@ -62,10 +62,23 @@ def compare(reference: Reference) -> None:
     corpora = {name: _frequencies(reference.documents(f"{name}-train", f"{name}-dev")) for name in SETS}
     _row("With its corpus's frequencies", [_analysed(reference, n, ANALYZER, frequencies=corpora[n]) for n in SETS])
     if "MUSTALAH_STANZA_DIR" in os.environ:
-        stanza = Analyzer(tagger="stanza")
-        _row("Bundled, `--tagger stanza`", [_analysed(reference, name, stanza) for name in SETS])
+        _taggers(reference)
     _boilerplate(reference)
     _calibration(reference)
+
+
+def _taggers(reference: Reference) -> None:
+    """On the first documents of each set only, since Stanza is slow."""
+    samples = [reference.documents(f"{name}-dev")[:size] for name, size in zip(SETS, (29, 200, 20), strict=True)]
+    for tagger in ("fast", "stanza"):
+        analyzer = Analyzer(tagger=tagger)
+        scores = [
+            reference.score(
+                "keyphrases", reference.file("gold", sample), reference.file("found", analyzer.analyze(sample))
+            )
+            for sample in samples
+        ]
+        _row(f"A sample, `--tagger {tagger}`", scores)
 
 
 def _analysed(reference: Reference, name: str, analyzer: Analyzer, **options) -> dict[str, float]:

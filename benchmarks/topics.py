@@ -1,23 +1,15 @@
-"""How accurate and how well calibrated the topic classifiers are, beside a linear SVM on the same splits.
-
-python -m benchmarks.topics DATA TOOLS
-
-DATA holds topics/{sanad,ant}-{train,dev}.jsonl.xz, and TOOLS the reference peers.py and score.py.
-"""
+"""How accurate and how well calibrated the topic classifiers are, beside a linear SVM on the same splits."""
 
 import json
-import subprocess
-import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.analyzer import Analyzer
-from mustalah.readers import read_documents
+from benchmarks.keyphrases import find
+from benchmarks.reference import Reference
+from benchmarks.tables import heading, row
 from mustalah.results import Topic
 from mustalah.text.documents import Document, batches
 from mustalah.topics.model import CLASSIFIERS, TopicModel
@@ -29,11 +21,6 @@ RENAMES = {
 }  # fmt: skip
 HERE = Path(__file__).parent
 LEAD_WORDS = 25
-ANALYZER = Analyzer()
-
-
-def find(documents):
-    return ANALYZER.find_candidates(ANALYZER.tag(documents))
 
 
 def best_topics(model: TopicModel, documents: Sequence[Document]) -> list[Topic]:
@@ -41,38 +28,14 @@ def best_topics(model: TopicModel, documents: Sequence[Document]) -> list[Topic]
     return [topics[0] if topics else Topic("", 0.0) for topics in found]
 
 
-class Reference:
-    """The peer and the scorer, which share no code with the product."""
-
-    def __init__(self, tools: Path, scratch: Path) -> None:
-        self._tools, self._scratch = tools, scratch
-
-    def svm(self, training: Sequence[Document], test: Sequence[Document]) -> list[Topic]:
-        lines = self._run("peers.py", "svm", self._file("test", test), self._file("train", training)).splitlines()
-        return [Topic(json.loads(line)["topics"][0]["label"], 1.0) for line in lines]
-
-    def score(self, test: Sequence[Document], topics: Sequence[Topic]) -> dict[str, float]:
-        predicted = [{"id": document.id, "topics": [topic]} for document, topic in zip(test, topics, strict=True)]
-        return json.loads(self._run("score.py", "topics", self._file("gold", test), self._file("found", predicted)))
-
-    def _file(self, name: str, records: Sequence[object]) -> Path:
-        path = self._scratch / f"{name}.jsonl"
-        path.write_bytes(msgspec.json.Encoder().encode_lines({"title": ""} | msgspec.to_builtins(r) for r in records))
-        return path
-
-    def _run(self, tool: str, *arguments: object) -> str:
-        command = [sys.executable, str(self._tools / tool), *map(str, arguments)]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def svm_topics(reference: Reference, training: Sequence[Document], test: Sequence[Document]) -> list[Topic]:
+    output, _ = reference.peer("svm", reference.file("test", test), reference.file("train", training))
+    return [Topic(json.loads(line)["topics"][0]["label"], 1.0) for line in output.read_text().splitlines()]
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def heading(*names: str) -> None:
-    print()
-    row(*names)
-    row(*["---"] * len(names))
+def score(reference: Reference, test: Sequence[Document], topics: Sequence[Topic]) -> dict[str, float]:
+    predicted = [{"id": document.id, "topics": [topic]} for document, topic in zip(test, topics, strict=True)]
+    return reference.score("topics", reference.file("gold", test), reference.file("found", predicted))
 
 
 def are_right(documents: Sequence[Document], topics: Sequence[Topic]) -> np.ndarray:
@@ -83,8 +46,12 @@ def one_outlet(data: dict[str, list[Document]], reference: Reference) -> None:
     heading("Trained on sanad-train, on sanad-dev", "macro F1", "errors")
     training, test = data["sanad-train"], data["sanad-dev"]
     for name in ("svm", *CLASSIFIERS):
-        found = reference.svm(training, test) if name == "svm" else best_topics(train(training, find, name).model, test)
-        row(name, reference.score(test, found)["macro_f1"], (~are_right(test, found)).sum())
+        found = (
+            svm_topics(reference, training, test)
+            if name == "svm"
+            else best_topics(train(training, find, name).model, test)
+        )
+        row(name, score(reference, test, found)["macro_f1"], (~are_right(test, found)).sum())
 
 
 def unseen_outlets(data: dict[str, list[Document]], reference: Reference) -> None:
@@ -97,12 +64,12 @@ def unseen_outlets(data: dict[str, list[Document]], reference: Reference) -> Non
         in_dev = np.array([document.id in dev_ids for document in test])
         model = train(training, find).model
         found = {
-            "svm": reference.svm(training, test),
+            "svm": svm_topics(reference, training, test),
             "linear": best_topics(model, test),
             "linear --infer health": best_topics(train(training, find, infer=["health"]).model, test),
         }
         for name, topics in found.items():
-            wrong, macro_f1 = ~are_right(test, topics), reference.score(test, topics)["macro_f1"]
+            wrong, macro_f1 = ~are_right(test, topics), score(reference, test, topics)["macro_f1"]
             row(outlet, name, len(test), wrong.sum(), macro_f1, in_dev.sum(), wrong[in_dev].sum())
         leads = [replace(document, text=" ".join(document.text.split()[:LEAD_WORDS])) for document in test]
         for pairs, topics in zip(scored.values(), (found["linear"], best_topics(model, leads)), strict=True):
@@ -129,24 +96,14 @@ def bundled(data: dict[str, list[Document]], reference: Reference) -> None:
     for name, documents in samples.items():
         topics = best_topics(model, documents)
         scores = np.array([topic.score for topic in topics])
-        figures = reference.score(documents, topics) if name in data else {"macro_f1": "", "accuracy": ""}
+        figures = score(reference, documents, topics) if name in data else {"macro_f1": "", "accuracy": ""}
         row(name, len(documents), figures["macro_f1"], figures["accuracy"], np.median(scores), (scores < 0.5).sum())
 
 
-def main(folder: Path, tools: Path) -> None:
+def measure(reference: Reference) -> None:
     data = {
-        name: [
-            replace(document, topic=RENAMES.get(document.topic, document.topic))
-            for document in read_documents([folder / "topics" / f"{name}.jsonl.xz"])
-        ]
+        name: [replace(one, topic=RENAMES.get(one.topic, one.topic)) for one in reference.documents(name)]
         for name in ("sanad-train", "sanad-dev", "ant-train", "ant-dev")
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        for part in (bundled, one_outlet, unseen_outlets):
-            part(data, Reference(tools, Path(scratch)))
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    for part in (bundled, one_outlet, unseen_outlets):
+        part(data, reference)

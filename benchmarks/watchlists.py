@@ -1,30 +1,21 @@
-"""What 1,000 watchlists cost a commit, and how many of a name's articles a watchlist finds.
+"""What a tag model and 1,000 watchlists cost ingestion, and how many of a name's articles a watchlist finds."""
 
-python -m benchmarks.watchlists ARTICLES...
-"""
-
-import json
 import random
-import sys
-import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from pathlib import Path
 
-from mustalah.analyzer import default_analyzer
-from mustalah.corpus.commits import Added, Commit, Slot
-from mustalah.corpus.database import Transaction
+from benchmarks.local import run
+from benchmarks.services import ingest
+from benchmarks.tables import row
+from benchmarks.workload import Workload
+from mustalah.corpus.api import explore
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.rows import prepare
-from mustalah.corpus.store import Store
-from mustalah.corpus.watching import Watchlists
-from mustalah.readers import read_documents
-from mustalah.text.documents import Document, batches
+from mustalah.text.documents import Document
 from mustalah.text.tokens import clean_words
-from mustalah.vocabulary.watchlists import NewWatchlist, Webhook
+from tests.feeds.site import Site
+from tests.stack import Stack
 
+WATCHLISTS, ARTICLES, ROUNDS = 1000, 10_000, 2
 _RECALL_TERMS = 200
 
 
@@ -39,43 +30,41 @@ def draw_queries(terms: Sequence[str], count: int) -> list[str]:
     return [shapes[number % len(shapes)].format(some(5), some(3)) for number in range(count)]
 
 
-def measure(articles: Sequence[Document], count: int = 1000) -> dict[str, float]:
-    """Every watchlist has a webhook. Nothing is sent: this is the cost that a commit bears."""
-    with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "store")) as store:
-        for commit in _commits(articles, "sample"):
-            store.commit([commit])
-        sample = Explorer(store, "sample")
-        terms = [term.text for term in sample.keyphrases(3000)]
-        watchlists = Watchlists(store)
-        for number, query in enumerate(draw_queries(terms, count)):
-            watchlists.add("news", NewWatchlist(str(number), query, Webhook("https://cms.example/in")))
-        [hook], seconds = store.on_commit, []
-
-        def timed(transaction: Transaction, added: list[Added]) -> None:
-            started = time.process_time()
-            hook(transaction, added)
-            seconds.append(time.process_time() - started)
-
-        store.on_commit[:] = [timed]
-        for commit in _commits(articles, "news"):
-            store.commit([commit])
-        return {
-            "articles": len(articles),
-            "watchlists": count,
-            "matches per article": round(sum(store.outbox.pending().values()) / len(articles), 1),
-            "CPU ms per article": round(1000 * sum(seconds) / len(articles), 4),
-            "recall": round(_recall(sample, articles, terms[:_RECALL_TERMS]), 3),
-        }
-
-
-def _commits(articles: Sequence[Document], corpus: str) -> list[Commit]:
-    analyzer, commits, version = default_analyzer(), [], 0
-    for batch in batches(articles):
-        candidates = analyzer.find_candidates(analyzer.tag(batch))
-        slots = [Slot("", 0, version := version + 1) for _ in batch]
-        prepared = prepare(candidates, analyzer.classify(candidates))
-        commits.append(Commit(corpus, analyzer.fingerprint, datetime.now(UTC), [], slots, prepared))
-    return commits
+def measure(workload: Workload) -> None:
+    """Every watchlist has a webhook, whose receiver is down."""
+    reference, sample = workload.reference, workload.reference.documents("news-dev", "ant-dev")
+    with explore(sample) as corpus:
+        terms = [term.text for term in corpus.keyphrases(3000)]
+        row(
+            "Articles with a common keyphrase that a query finds",
+            f"{_recall(corpus, sample, terms[:_RECALL_TERMS]):.1%}",
+            "",
+        )
+    model, articles = reference.scratch / "house", workload.articles(ARTICLES)
+    seconds, _ = run("train", "tags", reference.path("news-train"), "--out", model)
+    row("`train tags` on news-train", f"{seconds:.0f} s", "under 5 minutes")
+    with (
+        Site() as site,
+        Stack(reference.scratch / "watched", feed_allow_hosts=f"127.0.0.1:{site.server_port}") as stack,
+    ):
+        stack.run("model", "upload", model, "--corpus", "watched").check_returncode()
+        for number, query in enumerate(draw_queries(terms, WATCHLISTS)):
+            hook = {"url": f"http://127.0.0.1:{site.server_port}/missing"}
+            stack.client.request(
+                "POST", "/v1/corpora/watched/watchlists", json={"name": str(number), "query": query, "webhook": hook}
+            )
+        spent = dict.fromkeys(("plain", "watched"), 0.0)
+        for name in spent:
+            ingest(stack, articles[:500], name)
+        for turn in range(ROUNDS):
+            fresh = [Document(one.text, one.title, f"{turn}-{one.id}") for one in articles]
+            for name in spent:
+                spent[name] += ingest(stack, fresh, name)
+    row(
+        f"Ingestion with that model and {WATCHLISTS:,} watchlists",
+        f"{spent['plain'] / spent['watched']:.0%} as fast",
+        "70%",
+    )
 
 
 def _recall(corpus: Explorer, articles: Sequence[Document], terms: Sequence[str]) -> float:
@@ -91,8 +80,3 @@ def _recall(corpus: Explorer, articles: Sequence[Document], terms: Sequence[str]
         for term, ids in having.items()
     )
     return found / sum(map(len, having.values()))
-
-
-if __name__ == "__main__":
-    documents = read_documents([Path(argument) for argument in sys.argv[1:]])
-    print(json.dumps(measure([document for document in documents if isinstance(document, Document)])))

@@ -16,12 +16,12 @@ from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.model_files import find_part
-from mustalah.parallel import map_batches
+from mustalah.parallel import batches_for, map_batches
 from mustalah.readers import document_from_record
 from mustalah.results import Failure, Outcome, Result, Topic
 from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
-from mustalah.text.documents import Document, batches
+from mustalah.text.documents import Document
 from mustalah.text.letters import NORMALISER_VERSION
 from mustalah.topics.model import TopicModel
 from mustalah.vocabulary.entries import TAGS, Entry, Spellings
@@ -123,7 +123,8 @@ class Analyzer:
     def analyze_in_batches(
         self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
     ) -> Iterator[list[Outcome]]:
-        return map_batches(lambda batch: self.analyze_batch(batch, **options), batches(as_documents(documents)), jobs)
+        stream = batches_for(as_documents(documents), jobs)
+        return map_batches(lambda batch: self.analyze_batch(batch, **options), stream, jobs)
 
     def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[Options]) -> list[Outcome]:
         documents = [item for item in batch if isinstance(item, Document)]

@@ -6,12 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from mustalah.text.documents import BATCH_CHARACTERS, Item, batches
+
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def batches_for(items: Iterable[Item], jobs: int | None) -> Iterator[list[Item]]:
+    """Threads get longer batches, as each step of a batch has to wait its turn for the GIL."""
+    return batches(items, BATCH_CHARACTERS * (1 if (jobs or available_cores()) == 1 else 3))
 
 
 def map_batches(

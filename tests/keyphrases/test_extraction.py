@@ -110,6 +110,12 @@ def test_one_thing_is_listed_once(text, forms):
     assert len(forms & set(texts(mustalah.extract(text, top=30)))) == 1
 
 
+def test_the_tail_of_a_phrase_is_not_listed_in_its_place():
+    found = texts(mustalah.extract("بدأ تشغيل محطة الحاويات أمس. وقال الوزير إن محطة الحاويات ستخفض التكاليف الباهظة."))
+    assert "محطة الحاويات" in found
+    assert not {"الحاويات", "الباهظة"} & set(found)
+
+
 def test_the_five_classic_features_by_hand():
     text = "ارتفعت أسعار النفط. تراجعت أسعار النفط الخام ثم استقرت أسعار النفط."
     candidates = ANALYZER.find_candidates(ANALYZER.tag([Document(text)]))

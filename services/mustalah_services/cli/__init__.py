@@ -1,5 +1,7 @@
 """The `mustalah` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -22,6 +24,9 @@ def main() -> None:
     # Work is spread over cores by batch, and matrix threads on top of that only compete.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Start-up and batches make many objects and few cycles, and searching them at exit would free nothing of use.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         load_commands()(prog_name="mustalah")
     except (MustalahError, OSError) as error:

@@ -48,14 +48,14 @@ class Child:
             self.process, self._due = None, now + self._pause
         if self.process is not None or now < self._due:
             return False
-        # In a session of its own, Ctrl-C reaches only the supervisor, which stops its children in order.
+        # In a group of its own, Ctrl-C reaches only the supervisor, which stops its children in order.
         self.process = subprocess.Popen(
             self._command,
             env=self._environment,
             cwd=self._folder,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            start_new_session=True,
+            process_group=0,
             preexec_fn=_die_with_parent if sys.platform == "linux" else None,
         )
         self._started = now

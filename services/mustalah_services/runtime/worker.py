@@ -3,6 +3,7 @@
 import faulthandler
 import gc
 import logging
+import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -29,6 +30,7 @@ SAMPLE = [Document("ارتفعت أسعار النفط في الأسواق ال�
 
 # A batch gets MUSTALAH_TASK_SECONDS for every so many characters.
 _CHARACTERS_PER_ALLOWANCE = {"fast": 2_000_000, "stanza": 20_000}
+_NICENESS = 10
 _log = logging.getLogger(__name__)
 
 
@@ -55,6 +57,8 @@ def run_stage(
     details: dict[str, str] | None = None,
 ) -> None:
     """Run a stateless stage until SIGTERM. `work_for` gets a corpus's name, and may use Redis; the work may not."""
+    # On a shared machine, whoever is waiting for an answer comes before the backlog.
+    os.nice(_NICENESS)
     presence = Presence(ledger, stage, details)
     pace = _CHARACTERS_PER_ALLOWANCE[settings.tagger if stage == TAGGING else "fast"]
 

@@ -7,7 +7,6 @@ from mustalah.key_index import KeyTable
 from mustalah.model_files import Part, load_part, make_part, save_part
 
 BACKGROUND, BACKGROUND_FORMAT = "background", 1
-_TABLES = ("phrases", "words", "vectors")
 
 # The columns of the background's tables. Each is a byte: a share of 255, or a logarithm in steps of 1/LOG_STEPS.
 LOG_STEPS = 20
@@ -28,25 +27,31 @@ PHRASE_COUNTS = ("seen", "chosen", "prominent", "chosen_prominent", "assigned")
 WORD_COUNTS = ("seen", "chosen", "chosen_first", "chosen_last")
 
 
+@dataclass
 class Background:
     """Statistics of unlabelled text: of phrases by key, and of words by lemma, with their latent semantic vectors."""
 
-    def __init__(self, part: Part) -> None:
-        self._part, self.version = part, part.version
-        self.documents: int = part.settings["documents"]
-        self.phrases, self.words, self.vectors = (KeyTable.from_arrays(part.arrays, name) for name in _TABLES)
+    documents: int
+    phrases: KeyTable
+    words: KeyTable
+    vectors: KeyTable
+    version: str = ""
 
-    @classmethod
-    def of(cls, documents: int, *tables: KeyTable) -> "Background":
-        named = (table.to_arrays(name) for name, table in zip(_TABLES, tables, strict=True))
-        return cls(make_part({key: array for arrays in named for key, array in arrays.items()}, documents=documents))
+    def __post_init__(self) -> None:
+        self.version = self.version or self._part().version
 
     @classmethod
     def load(cls, folder: Path | None) -> "Background":
-        return cls(load_part(folder, BACKGROUND, BACKGROUND_FORMAT))
+        part = load_part(folder, BACKGROUND, BACKGROUND_FORMAT)
+        phrases, words, vectors = (KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words", "vectors"))
+        return cls(part.settings["documents"], phrases, words, vectors, part.version)
 
     def save(self, folder: Path) -> None:
-        save_part(folder, BACKGROUND, self._part, BACKGROUND_FORMAT)
+        save_part(folder, BACKGROUND, self._part(), BACKGROUND_FORMAT)
+
+    def _part(self) -> Part:
+        arrays = self.phrases.to_arrays("phrases") | self.words.to_arrays("words") | self.vectors.to_arrays("vectors")
+        return make_part(arrays, documents=self.documents)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.knowledge import Background, Memory
 from mustalah.keyphrases.network import Network, probability
 from mustalah.keyphrases.presentation import present
-from mustalah.keyphrases.selection import best_first, distinct
+from mustalah.keyphrases.selection import best_first, distinct, is_leftover
 from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
 from mustalah.results import Keyphrase
 from mustalah.text.letters import ARABIC
@@ -72,6 +72,7 @@ class Ranker:
         kept = _is_kept(candidates, phrases)
         log_odds[kept] = np.logaddexp(0, log_odds[kept] + np.log(2))
         order = best_first(documents, log_odds)
+        order = order[(kept | ~is_leftover(features))[order]]
         order = order[distinct(candidates, phrases[order], documents[order], top)]
         scores = probability(log_odds[order]).astype(np.float64).round(4)
         order, scores = order[scores >= min_score], scores[scores >= min_score]

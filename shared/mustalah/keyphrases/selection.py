@@ -8,6 +8,7 @@ from mustalah.candidates.batch import APPOSITION, KEPT, Candidates
 from mustalah.columns import Array, Bools, Floats, Hashes, Ints
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyIndex
+from mustalah.keyphrases.features.evidence import Features
 from mustalah.tagging.protocol import PROPN, X
 from mustalah.text.hashing import hash_words
 
@@ -29,6 +30,14 @@ def best_first(documents: Ints, log_odds: Floats) -> Array:
     packed = (documents.astype(np.int64) << 20 | steps) << row_bits | np.arange(len(log_odds))
     packed.sort()
     return np.asarray(packed & (1 << row_bits) - 1)
+
+
+def is_leftover(features: Features) -> Bools:
+    """An ordinary word that is only ever another's adjective, or the tail of one repeated phrase: محطة الحاويات."""
+    is_tail = features["single_word"] & ~features["first_is_name"] & (features["starts_phrase"] == 0)
+    of_one_phrase = (features["share_in_longer"] == 1) & ~features["frequency_is_one"]
+    never_chosen = features["chosen_before"] == 0
+    return np.asarray(is_tail & never_chosen & (features["first_is_adjective"] | of_one_phrase))
 
 
 def distinct(candidates: Candidates, ranked: Ints, documents: Ints, top: int) -> Array:

@@ -42,7 +42,7 @@ def learn_background(batches: Iterable[Candidates]) -> Background:
         raise InputError(f"background statistics need at least {LEAST_DOCUMENTS} documents")
     sizes, lemmas, frequencies = map(np.concatenate, zip(*document_words, strict=True))
     word_keys, word_counts = words.totals()
-    return Background.of(
+    return Background(
         len(sizes),
         _statistics(*phrases.totals(), PHRASE_DOCUMENTS),
         _statistics(word_keys, word_counts, WORD_DOCUMENTS),
