@@ -29,7 +29,7 @@ chaos: .venv/.has-dev redis ## Kill services at random while documents stream in
 demo: .venv/.has-base redis ## A local feed flowing into a stack
 	$(BIN)/python examples/demo.py
 
-bench: .venv/.has-bench redis ## Accuracy and speed, beside the peers
+bench: .venv/.has-dev .venv/.has-bench redis ## Accuracy and speed, beside the peers
 	$(BIN)/python -m benchmarks --data $(DATA) --tools $(TOOLS) $(ONLY)
 
 LABELLED := $(foreach set,akec long news,$(DATA)/keyphrases/$(set)-train.jsonl.xz)

@@ -54,7 +54,7 @@ def write_results(batches: Iterable[Sequence[Outcome]], output_format: Format) -
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns. Put Arabic in the last: a terminal that reorders it then can't disturb the others."""
-    table = [list(header), *(list(row) for row in rows)]
+    table: list[Sequence[object]] = [header, *rows]
     cells = [[f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell)) for cell in row] for row in table]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(isinstance(cell, int | float) for cell in column) for column in zip(*table, strict=True)]
