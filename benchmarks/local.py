@@ -11,6 +11,7 @@ import mustalah
 from benchmarks.reference import count_words
 from benchmarks.tables import row
 from benchmarks.workload import Workload
+from mustalah.text.documents import batches
 from tests.articles import EXAMPLES
 from tests.stack import MUSTALAH
 
@@ -49,16 +50,18 @@ def measure(workload: Workload) -> None:
         row(f"{label}, one core, without start-up", workload.beside_yake(reference.peer(name, large)[1], 1), "")
     one, memory = run("extract", large, "--format", "jsonl", "--jobs", 1, times=3)
     two, _ = run("extract", large, "--format", "jsonl", "--jobs", 2, times=3)
-    result = f"{workload.beside_yake(words, one)}, {memory:.0f} MB"
+    result = f"{workload.beside_yake(words, one)}, {memory:.0f} MiB"
     row(f"`extract --jobs 1`, {words / 1e6:.1f} million words", result, "20 × YAKE, above TF-IDF and TextRank; 600 MB")
     row("`extract --jobs 2`", f"{one / two:.2f} × `--jobs 1`", "1.7 ×")
     seconds, memory = run("extract", *[large] * 10, "--format", "jsonl", "--jobs", 1)
-    row("`extract --jobs 1`, that input ten times", f"{workload.beside_yake(10 * words, seconds)}, {memory:.0f} MB", "")
+    row(
+        "`--jobs 1`, that input ten times", f"{workload.beside_yake(10 * words, seconds)}, {memory:.0f} MiB", ""
+    )
 
     _python(workload)
     _tagging(workload, large, words)
     seconds, memory = run("terms", reference.path("sanad-train"), "--format", "jsonl")
-    result = f"{workload.beside_yake(count_words(reference.documents('sanad-train')), seconds)}, {memory:,.0f} MB"
+    result = f"{workload.beside_yake(count_words(reference.documents('sanad-train')), seconds)}, {memory:,.0f} MiB"
     row("`terms` on sanad-train, two cores", result, "10 × YAKE; 2 GB")
 
 
@@ -73,15 +76,16 @@ def _python(workload: Workload) -> None:
 
 
 def _tagging(workload: Workload, large: Path, words: int) -> None:
-    seconds, _ = run("tag", workload.reference.file("tag", workload.real[:2000]), "--format", "conllu")
-    row("`tag --format conllu`", workload.beside_yake(count_words(workload.real[:2000]), seconds), "")
     tagger, documents = mustalah.Analyzer().tagger, list(mustalah.read_documents([large]))
-    speed = words / timed(
-        lambda: [len(tagger.tag(documents[at : at + 100]).tags) for at in range(0, len(documents), 100)]
-    )
-    result = f"{speed:,.0f} words/s"
+    timings = {
+        "The fast tagger alone, one core": timed(lambda: [len(tagger.tag(batch).tags) for batch in batches(documents)]),
+        "`tag --format conllu`, whole process": run("tag", large, "--format", "conllu")[0],
+    }
+    stanza = None
     if "MUSTALAH_STANZA_DIR" in os.environ:
         sample = workload.reference.scratch / "stanza.txt"
         sample.write_text("\n\n".join(article.text for article in workload.real[:60]), encoding="utf-8")
-        result += f", {speed / workload.reference.peer('stanza', sample)[1]:,.0f} × Stanza"
-    row("The fast tagger alone, one core", result, "300 × Stanza")
+        stanza = workload.reference.peer("stanza", sample)[1]
+    for name, seconds in timings.items():
+        beside = f", {words / seconds / stanza:,.0f} × Stanza" if stanza else ""
+        row(name, f"{words / seconds:,.0f} words/s{beside}", "300 × Stanza")

@@ -58,7 +58,8 @@ def measure(workload: Workload) -> None:
         row(f"Queries at {name}", _times(stack, QUERIES), "under 2 s")
         row("Other filters there", _times(stack, FILTERED), "under 10 s")
         peaks = {service: megabytes(pid, "VmHWM") for service, pid in stack.pids.items()}
-        row("Peak MB there", ", ".join(f"{service} {peak:,.0f}" for service, peak in peaks.items()), "statistics 3 GB")
+        row("Peak MiB there", ", ".join(f"{service} {peak:,.0f}" for service, peak in peaks.items()), "statistics 3 GB")
+        time.sleep(10)  # Redis's log is shortened once the work is done.
         disk = sum(path.stat().st_size for path in Path(stack.data).rglob("*") if path.is_file())
         row("Disk there", f"{disk / 1e9:.2f} GB, {disk / raw:.2f} × the raw text", "under 3 ×")
 

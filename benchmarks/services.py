@@ -30,8 +30,8 @@ def cpu_seconds(stack: Stack) -> dict[str, float]:
     return {name: spent(pid) for name, pid in (stack.pids | {"supervisor": stack.process.pid}).items()}
 
 
-def megabytes(pid: int, kind: str = "VmRSS") -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{kind}:")[2].split()[0]) / 1024
+def megabytes(pid: int, kind: str, file: str = "status") -> float:
+    return int(Path(f"/proc/{pid}/{file}").read_text().partition(f"{kind}:")[2].split()[0]) / 1024
 
 
 def ingest(stack: Stack, articles: Sequence[Document], corpus: str) -> float:
@@ -71,8 +71,10 @@ def _idle(stack: Stack) -> None:
     before = sum(cpu_seconds(stack).values())
     time.sleep(IDLE_SECONDS)
     share = (sum(cpu_seconds(stack).values()) - before) / IDLE_SECONDS
-    memory = sum(map(megabytes, (stack.process.pid, *stack.pids.values())))
-    row("The idle stack", f"{memory:,.0f} MB resident, {share:.1%} of a core", "1.2 GB; 2%")
+    pids = stack.process.pid, *stack.pids.values()
+    memory, summed = (sum(megabytes(pid, kind, "smaps_rollup") for pid in pids) for kind in ("Pss", "Rss"))
+    result = f"{memory:,.0f} MiB ({summed:,.0f} if shared pages count in every process), {share:.1%} of a core"
+    row("The idle stack", result, "1.2 GB; 2%")
 
 
 def _one_by_one(stack: Stack, articles: Sequence[Document]) -> None:

@@ -1,5 +1,7 @@
 """Health and metrics."""
 
+from redis import Redis
+
 from mustalah_services.runtime.batches import STAGES
 from tests.services.documents import make_documents
 from tests.stack import Stack, until
@@ -29,3 +31,11 @@ def test_callers_cannot_add_labels(stack):
     assert "invented" not in text
     assert "PROPFIND" not in text
     assert stack.metric("mustalah_http_request_seconds_count", route="/v1/corpora/{name}", status="404") >= 1
+
+
+def test_a_burst_does_not_stay_in_the_redis_log(stack):
+    with Redis.from_url(stack.redis_url) as client:
+        for _ in range(80):
+            client.set("burst", bytes(1_000_000))
+        client.delete("burst")
+        until(lambda: client.info()["aof_current_size"] < 40_000_000, "a shorter log")

@@ -1,5 +1,5 @@
 from mustalah.tagging.conllu import to_conllu
-from mustalah.tagging.listing import list_tokens
+from mustalah.tagging.listing import Listing, list_tokens
 from mustalah.text.documents import Document
 from mustalah.training.tagger.treebank import read_treebank
 from tests.articles import ARTICLES, ARTICLES_PATH
@@ -32,8 +32,7 @@ def test_sentences_are_counted_in_each_document(fast):
 
 
 def test_conllu(fast):
-    (tokens,) = list_tokens(fast, [Document("قدم  قروضا للشركات.")])
-    assert to_conllu("a\n1", tokens).split("\n") == [
+    assert to_conllu(Listing(fast, [Document("قدم  قروضا للشركات.", id="a\n1")])).split("\n") == [
         "# newdoc id = a\ufffd1",
         "# sent_id = a\ufffd1:1",
         "# field = text",
@@ -50,9 +49,10 @@ def test_conllu(fast):
 
 
 def test_conllu_of_awkward_text_can_be_read_back(fast, tmp_path):
-    listed = list_tokens(fast, [*ARTICLES, *map(Document, AWKWARD)])
+    documents = [*ARTICLES, *map(Document, [*AWKWARD, "{0} وَ  بالشركات}"])]
+    listed = list_tokens(fast, documents)
     path = tmp_path / "tagged.conllu"
-    path.write_text("".join(to_conllu("id", tokens) for tokens in listed), encoding="utf-8")
+    path.write_text(to_conllu(Listing(fast, documents)), encoding="utf-8")
     read = [[word.upos for word in token.words] for sentence in read_treebank([path]) for token in sentence]
     assert read == [[word.upos for word in token.words] for tokens in listed for token in tokens]
 

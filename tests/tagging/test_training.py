@@ -13,7 +13,7 @@ from mustalah.tagging import load_tagger
 from mustalah.tagging.affixes import splits_of
 from mustalah.tagging.conllu import to_conllu
 from mustalah.tagging.fast import FORMAT, PART_NAME, FastTagger
-from mustalah.tagging.listing import list_tokens
+from mustalah.tagging.listing import Listing
 from mustalah.tagging.protocol import PROPN
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
@@ -48,7 +48,7 @@ def save(path, text):
 @pytest.fixture(scope="module")
 def treebanks(fast, tmp_path_factory):
     folder = tmp_path_factory.mktemp("treebanks")
-    texts = [to_conllu("id", tokens) for tokens in list_tokens(fast, ARTICLES)]
+    texts = [to_conllu(Listing(fast, [article])) for article in ARTICLES]
     return save(folder / "train.conllu", "".join(texts[3:])), save(folder / "held-out.conllu", "".join(texts[:3]))
 
 

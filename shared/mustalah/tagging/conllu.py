@@ -1,44 +1,59 @@
 """Writing CoNLL-U."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from functools import lru_cache
 
-from mustalah.tagging.listing import TaggedToken
+import numpy as np
+
+from mustalah.tagging.listing import Listing
+from mustalah.tagging.protocol import COMMON_READINGS, Reading
+from mustalah.text.tokens import GLUED, SENTENCE_START
 
 # These would end a field or a line, or drive a terminal.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SPACE_NOTES = ("TokenRange=", "SpaceAfter=No|TokenRange=")
+_NO_ANALYSIS = "\t_" * 7 + "\t"
 
 
-def to_conllu(document_id: str, tokens: Sequence[TaggedToken]) -> str:
-    """A document's sentences. `TokenRange` is a token's span in the title or the text."""
-    blocks: list[str] = []
-    for number, grouped in groupby(tokens, lambda token: token.sentence):
-        sentence = list(grouped)
-        text = "".join(" " * token.space_before + token.text for token in sentence).removeprefix(" ")
-        comments = [f"newdoc id = {document_id}"] * (not blocks)
-        comments += [f"sent_id = {document_id}:{number + 1}", f"field = {sentence[0].field}", f"text = {text}"]
-        lines = [*(f"# {_safe(comment)}" for comment in comments), *_rows(sentence)]
-        blocks.append("\n".join(lines) + "\n\n")
-    return "".join(blocks)
+def to_conllu(listing: Listing) -> str:
+    """Every document's sentences. `TokenRange` is a token's span in the title or the text."""
+    written, bounds = listing.written(_safe), listing.sentence_bounds
+    glued = np.append(listing.flags[1:] & (GLUED | SENTENCE_START) == GLUED, False)[: len(written)]
+    sizes = np.array([*map(len, listing.readings)], np.int64)[listing.numbers]
+    before = sizes.cumsum() - sizes
+    numbers = before - before[bounds[:-1]].repeat(np.diff(bounds)) + 1
+    templates = list(map(_template, listing.readings))
+    columns = (column.tolist() for column in (numbers, sizes, listing.numbers, glued, listing.starts, listing.ends))
+    rows = [
+        f"{number}\t{text}{templates[reading]}{_SPACE_NOTES[is_glued]}{start}:{end}\n"
+        if size == 1
+        else f"{number}-{number + size - 1}\t{text}{_NO_ANALYSIS}{_SPACE_NOTES[is_glued]}{start}:{end}\n"
+        + templates[reading] % tuple(range(number, number + size))
+        for text, number, size, reading, is_glued, start, end in zip(written, *columns, strict=True)
+    ]
+    spaced = [" "] * (2 * len(written))
+    spaced[::2] = written
+    for token in np.flatnonzero(glued).tolist():
+        spaced[2 * token + 1] = ""
+    parts = []
+    for document, sentences in zip(listing.documents, listing.sentences(), strict=True):
+        name = _safe(document.id)
+        for number, (field, first, last) in enumerate(sentences, 1):
+            parts += [f"# newdoc id = {name}\n"] * (number == 1)
+            text = "".join(spaced[2 * first : 2 * last - 1])
+            parts += [f"# sent_id = {name}:{number}\n# field = {field}\n# text = {text}\n", *rows[first:last], "\n"]
+    return "".join(parts)
 
 
-def _rows(sentence: list[TaggedToken]) -> Iterator[str]:
-    number = 1
-    for token, following in zip_longest(sentence, sentence[1:]):
-        notes = "SpaceAfter=No|" * bool(following and not following.space_before)
-        notes += f"TokenRange={token.start}:{token.end}"
-        if len(token.words) == 1:
-            yield _row(number, token.text, token.words[0].lemma, token.words[0].upos, notes)
-        else:
-            yield _row(f"{number}-{number + len(token.words) - 1}", token.text, "_", "_", notes)
-            yield from (_row(at, word.form, word.lemma, word.upos, "_") for at, word in enumerate(token.words, number))
-        number += len(token.words)
-
-
-def _row(number: int | str, form: str, lemma: str, upos: str, notes: str) -> str:
-    return f"{number}\t{_safe(form)}\t{_safe(lemma) or '_'}\t{upos}\t_\t_\t_\t_\t_\t{notes}"
+@lru_cache(COMMON_READINGS)
+def _template(reading: Reading) -> str:
+    """The fields that follow a lone word's form, or the rows of several words, with %d for their numbers."""
+    fields = [f"\t{_safe(word.lemma) or '_'}\t{word.upos}\t_\t_\t_\t_\t_\t" for word in reading]
+    if len(reading) == 1:
+        return fields[0]
+    rows = (f"\t{_safe(word.form)}{rest}_\n".replace("%", "%%") for word, rest in zip(reading, fields, strict=True))
+    return "".join(f"%d{row}" for row in rows)
 
 
 def _safe(text: str) -> str:
-    return _CONTROLS.sub("\ufffd", text)
+    return text if text.isprintable() else _CONTROLS.sub("\ufffd", text)

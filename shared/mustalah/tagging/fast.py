@@ -1,15 +1,16 @@
 """The bundled tagger: a lexicon proposes readings for each word, and a linear model chooses among them in context."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from mustalah.columns import Array
 from mustalah.model_files import Part, load_part
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
 from mustalah.tagging.cache import Choices, ReadingCache
-from mustalah.tagging.protocol import UPOS, Tagged, Word
+from mustalah.tagging.protocol import COMMON_READINGS, UPOS, Reading, Tagged
 from mustalah.tagging.readings import BUCKET_BITS, LEMMA_RULES, WEIGHT_UNIT, Lexicon
 from mustalah.tagging.words import Analysis, Parts, to_words
 from mustalah.text.documents import Document
@@ -29,6 +30,7 @@ class FastTagger:
         self._yeh_forms, self._maqsura_forms = arrays["yeh_forms"], arrays["maqsura_forms"]
         self._compounds: dict[str, Parts] = part.settings["compounds"]
         self._cache = ReadingCache(_read_lexicon(part), arrays["pairs"] * WEIGHT_UNIT)
+        self._reading = lru_cache(COMMON_READINGS)(self._spell)
 
     @classmethod
     def load(cls, model: Path | None) -> "FastTagger":
@@ -37,13 +39,13 @@ class FastTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[list[Word]]]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
         tagged, choices = self._analyse(documents)
-        prefixes, suffixes = choices.columns[5:].tolist()
-        forms = tagged.tokens.spellings()
-        analyses = list(zip(forms, prefixes, suffixes, tagged.tags.tolist(), choices.entries.tolist(), strict=True))
-        words = {analysis: self._spell(*analysis) for analysis in set(analyses)}
-        return tagged, [words[analysis].copy() for analysis in analyses]
+        tokens, columns = tagged.tokens, (*choices.columns[5:], tagged.tags, choices.entries)
+        choice = sum(column.astype(np.int64) << 8 * place for place, column in enumerate(columns))
+        _, leaders, numbers = np.unique(tokens.forms.view(np.int64) ^ choice, return_index=True, return_inverse=True)
+        readings = map(self._reading, tokens.spellings(leaders), *(column[leaders].tolist() for column in columns))
+        return tagged, list(readings), numbers
 
     def _analyse(self, documents: Sequence[Document]) -> tuple[Tagged, Choices]:
         tokens = tokenize(documents)
@@ -67,7 +69,7 @@ class FastTagger:
     def _lemma_texts(self) -> list[str]:
         return to_text(self._lemma_letters).split("\n")
 
-    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> list[Word]:
+    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> Reading:
         prefix, suffix = PREFIXES[prefix_number], SUFFIXES[suffix_number]
         stem = stem_of(form, prefix, suffix)
         if entry >= 0:
@@ -76,7 +78,7 @@ class FastTagger:
             drop, add = LEMMA_RULES[~entry]
             lemma = stem[: len(stem) - drop] + add
         parts = () if prefix.definite else self._compounds.get(f"{stem} {UPOS[tag]}", ())
-        return to_words(Analysis(prefix, suffix, stem, tag, lemma, parts))
+        return tuple(to_words(Analysis(prefix, suffix, stem, tag, lemma, parts)))
 
 
 def _read_lexicon(part: Part) -> Lexicon:

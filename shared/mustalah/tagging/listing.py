@@ -1,16 +1,18 @@
 """Tokens and their words as plain records, with offsets into the text as given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
-from mustalah.tagging.protocol import Tagger, Word
+from mustalah.tagging.protocol import Reading, Tagger
 from mustalah.text.documents import Document
 from mustalah.text.letters import ARABIC, CLASSES, SPELLINGS
 from mustalah.text.tokens import DETACHED_WAW, GLUED, SENTENCE_START
+
+Field = Literal["title", "text"]
 
 _LETTER_COUNTS = bytes((np.count_nonzero(SPELLINGS, axis=1) * (CLASSES == ARABIC)).astype(np.uint8))
 
@@ -29,7 +31,7 @@ class TaggedToken(Struct, gc=False):
     """`text` is exactly `start` to `end` of the document's `field`. Sentences count from 0, the title's first."""
 
     text: str
-    field: Literal["title", "text"]
+    field: Field
     start: int
     end: int
     sentence: int
@@ -37,32 +39,61 @@ class TaggedToken(Struct, gc=False):
     words: list[TaggedWord]
 
 
+class Listing:
+    """A batch's tokens as columns. A و that is written apart from its word is a token of its own."""
+
+    def __init__(self, tagger: Tagger, documents: Sequence[Document]) -> None:
+        tagged, self.readings, numbers = tagger.spell_out(documents)
+        tokens = tagged.tokens
+        self.documents, self.fields = documents, [field for one in documents for field in (one.title, one.text)]
+        joined = np.flatnonzero((tokens.flags & DETACHED_WAW > 0) & (tagged.word_starts > 0))
+        rows = np.insert(np.arange(len(tokens)), joined, joined)
+        self.field_bounds = rows.searchsorted(tokens.field_bounds)
+        self.numbers, self.flags = numbers[rows], tokens.flags[rows]
+        self.starts, self.ends = tokens.starts[rows], tokens.ends[rows]
+        self.proclitics, self.suffixes = tagged.word_starts[rows], tagged.suffix_lengths[rows]
+        for token, waw in zip(joined.tolist(), rows.searchsorted(joined).tolist(), strict=True):
+            text, reading = self.fields[self.field_bounds.searchsorted(waw, "right") - 1], self.readings[numbers[token]]
+            written, rest = text[self.starts[waw] : self.ends[waw]], waw + 1
+            offset = int(tokens.letter_offsets[tokens.letter_bounds[token] + 1])
+            self.ends[waw] = self.starts[waw] + len(written[:offset].split()[0])
+            self.starts[rest] += offset
+            self.numbers[waw : rest + 1] = len(self.readings), len(self.readings) + 1
+            self.readings += [reading[:1], reading[1:]]
+            self.proclitics[waw], self.suffixes[waw], self.flags[rest] = 0, 0, 0
+            self.proclitics[rest] -= 1
+        self.sentence_bounds = np.append(np.flatnonzero(self.flags & SENTENCE_START), len(rows))
+
+    def written(self, clean: Callable[[str], str]) -> list[str]:
+        """Each token as it stands in its field, once that is cleaned, character for character."""
+        spans = list(map(slice, self.starts.tolist(), self.ends.tolist()))
+        parts = zip(map(clean, self.fields), pairwise(self.field_bounds.tolist()), strict=True)
+        return [text[span] for text, (first, last) in parts for span in spans[first:last]]
+
+    def sentences(self) -> Iterator[list[tuple[Field, int, int]]]:
+        """For each document, its sentences: the field of each, and its first token and the one after its last."""
+        bounds = list(pairwise(self.sentence_bounds.tolist()))
+        cuts = self.sentence_bounds.searchsorted(self.field_bounds).tolist()
+        for title, text, end in zip(cuts[::2], cuts[1::2], cuts[2::2], strict=False):
+            yield [("title" if at < text else "text", *bounds[at]) for at in range(title, end)]
+
+
 def list_tokens(tagger: Tagger, documents: Sequence[Document]) -> list[list[TaggedToken]]:
-    """Each document's tokens. A و that is written apart from its word is a token of its own."""
-    tagged, words = tagger.spell_out(documents)
-    tokens = tagged.tokens
-    columns = tokens.starts, tokens.ends, tokens.flags, tagged.word_starts, tagged.suffix_lengths
-    rows = list(zip(words, *(column.tolist() for column in columns), strict=True))
+    """Each document's tokens."""
+    listing = Listing(tagger, documents)
+    columns = listing.numbers, listing.starts, listing.ends, listing.flags, listing.proclitics, listing.suffixes
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
     listed: list[list[TaggedToken]] = [[] for _ in documents]
-    sentence = -1
-    for number, (first, last) in enumerate(pairwise(tokens.field_bounds.tolist())):
-        field: Literal["title", "text"] = "text" if number % 2 else "title"
-        text, found = getattr(documents[number // 2], field), listed[number // 2]
-        sentence = sentence if found else -1
-        for own, start, end, flags, proclitics, suffix in rows[first:last]:
-            sentence += bool(flags & SENTENCE_START)
-            placed = list(_place_words(own, text, start, end, proclitics, suffix))
-            groups = (placed[:1], placed[1:]) if flags & DETACHED_WAW and proclitics else (placed,)
-            for group in groups:
-                begin, stop = group[0].start, group[-1].end
-                spaced = begin > start or not flags & GLUED
-                found.append(TaggedToken(text[begin:stop], field, begin, stop, sentence, spaced, group))
+    for document, found, sentences in zip(documents, listed, listing.sentences(), strict=True):
+        for sentence, (field, first, last) in enumerate(sentences):
+            text = getattr(document, field)
+            for number, start, end, flags, proclitics, suffix in rows[first:last]:
+                words = list(_place_words(listing.readings[number], text, start, end, proclitics, suffix))
+                found.append(TaggedToken(text[start:end], field, start, end, sentence, not flags & GLUED, words))
     return listed
 
 
-def _place_words(
-    words: list[Word], text: str, start: int, end: int, proclitics: int, suffix: int
-) -> Iterator[TaggedWord]:
+def _place_words(words: Reading, text: str, start: int, end: int, proclitics: int, suffix: int) -> Iterator[TaggedWord]:
     """A proclitic is one letter. The words of a contraction such as مما all get its span."""
     spans = [(start, end)] * len(words)
     if proclitics or suffix:
@@ -73,8 +104,5 @@ def _place_words(
         cuts += [(proclitics, -1 - suffix)] * (len(words) - proclitics - bool(suffix))
         cuts += [(-1 - suffix, -1)] * bool(suffix)
         spans = [(letters[first], max(letters[last], letters[first] + 1)) for first, last in cuts]
-        # A detached و doesn't own the space after it.
-        first, last = spans[0]
-        spans[0] = first, first + len(text[first:last].split()[0])
     for word, (first, last) in zip(words, spans, strict=True):
         yield TaggedWord(word.form, word.lemma, word.upos, first, last)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from mustalah.columns import Bytes, Hashes
+from mustalah.columns import Array, Bytes, Hashes
 from mustalah.text.documents import Document
 from mustalah.text.tokens import Tokens
 
@@ -40,12 +40,17 @@ class Tagged(Struct):
     lemmas: Hashes  # `hash_words` of the stem's lemma.
 
 
-class Word(Struct, gc=False):
+class Word(Struct, frozen=True, gc=False):
     """A syntactic word, as in CoNLL-U: the article stays on it."""
 
     form: str
     lemma: str
     upos: str
+
+
+Reading = tuple[Word, ...]
+# How many readings to keep spelled out.
+COMMON_READINGS = 2**17
 
 
 class Tagger(Protocol):
@@ -56,5 +61,5 @@ class Tagger(Protocol):
     def tag(self, documents: Sequence[Document]) -> Tagged:
         """Tag a batch. A document's answer doesn't depend on its neighbours. Safe to call from several threads."""
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[list[Word]]]:
-        """The same analysis, with the words of each token as text."""
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
+        """The same analysis, with readings as text, and which of them each token has."""

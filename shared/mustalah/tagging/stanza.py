@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from mustalah.columns import Array
 from mustalah.errors import ModelError
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES
-from mustalah.tagging.protocol import NUM, PRONOUN, PUNCT, SYM, UPOS, Tagged, Word, X
+from mustalah.tagging.protocol import NUM, PRONOUN, PUNCT, SYM, UPOS, Reading, Tagged, Word, X
 from mustalah.tagging.words import Analysis, Parts, from_words, strip_marks, to_words
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
@@ -35,9 +36,10 @@ class StanzaTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[list[Word]]]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
         tagged, analyses, given = self._analyse(documents)
-        return tagged, [_with_own_tags(to_words(found), parts) for found, parts in zip(analyses, given, strict=True)]
+        pairs = zip(analyses, given, strict=True)
+        return tagged, [_with_own_tags(to_words(found), parts) for found, parts in pairs], np.arange(len(given))
 
     def _analyse(self, documents: Sequence[Document]) -> tuple[Tagged, list[Analysis], list[Parts]]:
         tokens = tokenize(documents)
@@ -135,10 +137,11 @@ def _to_analysis(form: str, kind: int, parts: Parts) -> Analysis:
     return found._replace(lemma=found.lemma or found.stem)
 
 
-def _with_own_tags(words: list[Word], given: Parts) -> list[Word]:
+def _with_own_tags(words: list[Word], given: Parts) -> Reading:
     """Stanza tags clitics in context, where `to_words` can only go by their letters."""
-    if len(words) == len(given) > 1:
-        for word, (_, lemma, upos) in zip(words, given, strict=True):
-            if upos != UPOS[X]:
-                word.lemma, word.upos = strip_marks(lemma) or word.lemma, upos
-    return words
+    if not len(words) == len(given) > 1:
+        return tuple(words)
+    return tuple(
+        word if upos == UPOS[X] else Word(word.form, strip_marks(lemma) or word.lemma, upos)
+        for word, (_, lemma, upos) in zip(words, given, strict=True)
+    )

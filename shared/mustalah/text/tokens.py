@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -37,6 +36,7 @@ PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
 # A longer run of letters is a symbol, not a word.
 LONGEST_WORD = 32
 
+_EVERY = slice(None)
 _HTML_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,2000})?/?>")
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|h[1-6]|t[rdh]|blockquote)\b", re.IGNORECASE)
 _HTML_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{2,6}|#[xX][0-9a-fA-F]{2,5});")
@@ -69,10 +69,10 @@ class Tokens(Struct):
     def document_bounds(self) -> Ints:
         return self.field_bounds[::2].copy()
 
-    def spellings(self) -> list[str]:
-        """Every token's clean spelling."""
-        text = to_text(self.letters)
-        return [text[start:end] for start, end in pairwise(self.letter_bounds.tolist())]
+    def spellings(self, which: Array | slice = _EVERY) -> list[str]:
+        """The clean spelling of some tokens, or of all."""
+        text, starts, ends = to_text(self.letters), self.letter_bounds[:-1][which], self.letter_bounds[1:][which]
+        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def count_per_document(self, *kinds: int) -> Array:
         """How many tokens of those kinds each document has."""

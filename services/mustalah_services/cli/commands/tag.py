@@ -1,8 +1,7 @@
 """`mustalah tag`"""
 
-from collections.abc import Iterator
 from enum import StrEnum
-from itertools import groupby
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +11,11 @@ from mustalah_services.cli.output import printable, write
 from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
-    from mustalah.tagging.listing import TaggedToken
+    from mustalah.tagging import protocol
+    from mustalah.tagging.listing import Listing
+
+# Each distinct word of a batch is spelled out once.
+_BATCH_CHARACTERS = 1_000_000
 
 
 class TagFormat(StrEnum):
@@ -31,25 +34,30 @@ def tag(
     """Print each token's clitics, parts of speech and lemmas."""
     from mustalah.tagging import load_tagger
     from mustalah.tagging.conllu import to_conllu
-    from mustalah.tagging.listing import list_tokens
+    from mustalah.tagging.listing import Listing
     from mustalah.text.documents import batches
 
     loaded = load_tagger(tagger, model)
     describe = to_conllu if output_format is TagFormat.CONLLU else _to_table
     with Reading(paths, text_field) as documents:
-        for batch in batches(documents):
-            write("".join(map(describe, (document.id for document in batch), list_tokens(loaded, batch))))
+        for batch in batches(documents, _BATCH_CHARACTERS):
+            write(describe(Listing(loaded, batch)))
 
 
-def _to_table(document_id: str, tokens: "list[TaggedToken]") -> str:
-    sentences = ("".join(_lines(list(group))) + "\n" for _, group in groupby(tokens, lambda token: token.sentence))
-    return f"{printable(document_id)}\n" + ("".join(sentences) or "  no words\n\n")
+def _to_table(listing: "Listing") -> str:
+    described = list(map(_describe, listing.readings))
+    tokens = zip(listing.starts.tolist(), listing.ends.tolist(), listing.numbers.tolist(), strict=True)
+    lines = [f"{f'{start}:{end}':>15}  {described[number]}\n" for start, end, number in tokens]
+    return "".join(
+        f"{printable(document.id)}\n"
+        + ("".join("".join(lines[first:last]) + "\n" for _, first, last in sentences) or "  no words\n\n")
+        for document, sentences in zip(listing.documents, listing.sentences(), strict=True)
+    )
 
 
-def _lines(sentence: "list[TaggedToken]") -> Iterator[str]:
+@lru_cache(100_000)
+def _describe(reading: "protocol.Reading") -> str:
     """Arabic comes last, where a terminal that reorders it can't disturb the other columns."""
-    for token in sentence:
-        span, tags = f"{token.start}:{token.end}", "+".join(word.upos for word in token.words)
-        forms = " + ".join(word.form for word in token.words)
-        lemmas = " + ".join(word.lemma for word in token.words)
-        yield printable(f"  {span:>13}  {tags:<20}  {forms}" + f"  ({lemmas})" * (lemmas != forms)) + "\n"
+    tags = "+".join(word.upos for word in reading)
+    forms, lemmas = " + ".join(word.form for word in reading), " + ".join(word.lemma for word in reading)
+    return printable(f"{tags:<20}  {forms}" + f"  ({lemmas})" * (lemmas != forms))

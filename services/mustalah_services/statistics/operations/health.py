@@ -2,7 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+
+from redis import ResponseError
 
 from mustalah_services.runtime import retries
 from mustalah_services.runtime.batches import TAGGING
@@ -14,6 +17,7 @@ from mustalah_services.statistics.registry import Context, chore
 # Only the largest corpora get a series of their own, which bounds the labels.
 _LABELLED_CORPORA = 20
 _OTHER_CORPORA = "(other)"
+_LONG_LOG_BYTES = 32 * 2**20
 
 
 @chore(1)
@@ -40,6 +44,16 @@ def note_fingerprints(context: Context) -> None:
 @chore(1)
 def maintain_store(context: Context) -> None:
     context.store.maintain()
+
+
+@chore(5)
+def shorten_redis_log(context: Context) -> None:
+    """Redis rewrites its log only when that has doubled, so a burst of work would otherwise stay on disk."""
+    # A Redis that is run for us may refuse, and so does one that is rewriting already.
+    with suppress(ResponseError):
+        state = context.ledger.redis.info()
+        if state.get("aof_current_size", 0) > max(_LONG_LOG_BYTES, 4 * state["used_memory"]):
+            context.ledger.redis.bgrewriteaof()
 
 
 @chore(60)
