@@ -88,6 +88,11 @@ def test_the_way_a_text_is_typed_changes_nothing(name):
         assert other.topics[0].label == plain.topics[0].label
 
 
+def test_persian_yeh_is_yeh_where_the_text_also_has_alef_maqsura():
+    text = "حصل علي بن أبي طالب على البيعة."
+    assert analyze(text.replace("ي", "ی"))[0].keyphrases == analyze(text)[0].keyphrases
+
+
 def test_a_result_does_not_depend_on_its_neighbours_or_on_threads():
     together = analyze(*ARTICLES)
     with ThreadPoolExecutor(4) as pool:

@@ -57,11 +57,14 @@ class FastTagger:
         return tagged, choices
 
     def _restore_maqsura(self, tokens: Tokens) -> None:
-        """A Persian keyboard has one letter for ي and ى. Respell the words that usually end in ى."""
+        """A Persian keyboard has one letter for ي and ى. In a document with no ى, respell the usual words."""
         (typed,) = (tokens.flags & PERSIAN_YEH).nonzero()
         if len(typed) and len(self._yeh_forms):
             places = np.searchsorted(self._yeh_forms, tokens.forms[typed]) % len(self._yeh_forms)
-            found = self._yeh_forms[places] == tokens.forms[typed]
+            bounds = tokens.document_bounds
+            maqsuras = np.diff(np.flatnonzero(tokens.letters == ord("ى")).searchsorted(tokens.letter_bounds[bounds]))
+            is_uncertain = maqsuras[bounds.searchsorted(typed, "right") - 1] == 0
+            found = is_uncertain & (self._yeh_forms[places] == tokens.forms[typed])
             tokens.forms[typed[found]] = self._maqsura_forms[places[found]]
             tokens.letters[tokens.letter_bounds[typed[found] + 1] - 1] = ord("ى")
 
