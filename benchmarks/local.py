@@ -54,9 +54,7 @@ def measure(workload: Workload) -> None:
     row(f"`extract --jobs 1`, {words / 1e6:.1f} million words", result, "20 × YAKE, above TF-IDF and TextRank; 600 MB")
     row("`extract --jobs 2`", f"{one / two:.2f} × `--jobs 1`", "1.7 ×")
     seconds, memory = run("extract", *[large] * 10, "--format", "jsonl", "--jobs", 1)
-    row(
-        "`--jobs 1`, that input ten times", f"{workload.beside_yake(10 * words, seconds)}, {memory:.0f} MiB", ""
-    )
+    row("`--jobs 1`, that input ten times", f"{workload.beside_yake(10 * words, seconds)}, {memory:.0f} MiB", "")
 
     _python(workload)
     _tagging(workload, large, words)

@@ -14,7 +14,7 @@ from mustalah.model_files import BUNDLED, make_part, save_part
 from mustalah.results import Keyphrase
 from mustalah.text.documents import Document
 from mustalah.training.keyphrases.evaluation import evaluate_keyphrases, mark
-from mustalah.training.keyphrases.training import parts_in, train_keyphrases
+from mustalah.training.keyphrases.training import parts_in, train_keyphrases, without_documents
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import mustalah
 
@@ -57,6 +57,21 @@ def test_labels_that_teach_nothing_leave_the_bundled_model(tmp_path):
     training.ranker.save(tmp_path)
     assert training.kept_bundled
     assert list(Analyzer(tmp_path).analyze(ARTICLES)) == list(bundled.analyze(ARTICLES))
+
+
+def test_documents_that_the_base_has_learnt_give_no_false_gain(tmp_path):
+    """Their labels are random, so only remembering the answers could score well."""
+    chooser = random.Random(0)
+    words = iter({"".join(chooser.choices("بتجدرسغقمن", k=6)): None for _ in range(2000)})
+    documents = []
+    for _ in range(40):
+        names = [f"شركة {next(words)}" for _ in range(20)]
+        documents.append(Document("، ".join(names), keyphrases=chooser.sample(names, 2)))
+    base = train_keyphrases([documents], parts_in(tmp_path)).ranker
+    again = train_keyphrases([documents], parts_in(tmp_path), bundled=base, adapt=True)
+    assert again.held_out.summary()[0][2] < 0.5
+    assert len(base.memory.documents) == 40
+    assert not len(without_documents(base, documents, parts_in(tmp_path)).memory.phrases.keys)
 
 
 @pytest.mark.parametrize("classifier", ["network", "logistic", "lda", "svm"])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mustalah.columns import Hashes
 from mustalah.key_index import KeyTable
 from mustalah.model_files import Part, load_part, make_part, save_part
 
@@ -60,3 +61,5 @@ class Memory:
 
     phrases: KeyTable
     words: KeyTable
+    # A hash of each of those documents' text, so that none is learnt twice.
+    documents: Hashes

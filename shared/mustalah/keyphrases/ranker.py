@@ -43,13 +43,14 @@ class Ranker:
         part, background = load_part(home, KEYPHRASES, KEYPHRASES_FORMAT), Background.load(home)
         if part.settings["background"] != background.version:
             raise ModelError(f"{home}: background.npz is missing or has changed: run `mustalah train keyphrases` again")
-        memory = Memory(*(KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words")))
+        phrases, words = (KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words"))
+        memory = Memory(phrases, words, part.arrays["documents"])
         screen, judge = (Network.from_arrays(part.arrays, name) for name in ("screen", "judge"))
         return cls(background, memory, screen, judge, part.version)
 
     def save(self, folder: Path) -> None:
         arrays = self.memory.phrases.to_arrays("phrases") | self.memory.words.to_arrays("words")
-        arrays |= self.screen.to_arrays("screen") | self.judge.to_arrays("judge")
+        arrays |= self.screen.to_arrays("screen") | self.judge.to_arrays("judge") | {"documents": self.memory.documents}
         self.background.save(folder)
         save_part(folder, KEYPHRASES, make_part(arrays, background=self.background.version), KEYPHRASES_FORMAT)
 

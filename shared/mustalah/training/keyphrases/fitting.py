@@ -56,7 +56,8 @@ def fit_ranker(
 
 
 def _faded(memory: Memory, factor: float) -> Memory:
-    return Memory(*(KeyTable(table.keys, table.values * factor) for table in (memory.phrases, memory.words)))
+    phrases, words = (KeyTable(table.keys, table.values * factor) for table in (memory.phrases, memory.words))
+    return Memory(phrases, words, memory.documents)
 
 
 def _screening_examples(lesson: Lesson, evidence: Evidence, random: np.random.Generator) -> Examples:

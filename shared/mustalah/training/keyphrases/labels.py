@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import blake2b
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mustalah.key_index import KeyTable
 from mustalah.keyphrases.knowledge import PHRASE_COUNTS, WORD_COUNTS, Memory
 from mustalah.keyphrases.ranker import eligible
 from mustalah.tagging.protocol import ADJ
+from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
 from mustalah.training.tally import Tally
 
@@ -50,6 +52,7 @@ def label(candidates: Candidates) -> Labelled:
 def remember(batches: Iterable[Labelled], earlier: Sequence[Memory] = ()) -> Memory:
     """Count labelled batches, on top of earlier counts."""
     phrases, words = Tally(len(PHRASE_COUNTS)), Tally(len(WORD_COUNTS))
+    documents = [np.empty(0, np.uint64), *(memory.documents for memory in earlier)]
     for memory in earlier:
         phrases.add(memory.phrases.keys, memory.phrases.values)
         words.add(memory.words.keys, memory.words.values)
@@ -57,7 +60,21 @@ def remember(batches: Iterable[Labelled], earlier: Sequence[Memory] = ()) -> Mem
         phrases.add(*_phrase_counts(batch))
         phrases.add(batch.assigned, np.tile(np.eye(len(PHRASE_COUNTS))[-1], (len(batch.assigned), 1)))
         words.add(*_word_counts(batch))
-    return Memory(KeyTable(*phrases.totals()), KeyTable(*words.totals()))
+        documents.append(text_hashes(batch.candidates.tagged.documents))
+    return Memory(KeyTable(*phrases.totals()), KeyTable(*words.totals()), np.unique(np.concatenate(documents)))
+
+
+def forget(memory: Memory, part: Memory) -> Memory:
+    def less(table: KeyTable, counted: KeyTable) -> KeyTable:
+        return KeyTable(table.keys, (table.values - counted.look_up(table.keys)).clip(0))
+
+    documents = np.setdiff1d(memory.documents, part.documents)
+    return compact(Memory(less(memory.phrases, part.phrases), less(memory.words, part.words), documents))
+
+
+def text_hashes(documents: Sequence[Document]) -> Hashes:
+    digests = (blake2b("".join(one.text.split()).encode(errors="replace"), digest_size=8) for one in documents)
+    return np.frombuffer(b"".join(digest.digest() for digest in digests), "<u8")
 
 
 def compact(memory: Memory) -> Memory:
@@ -67,7 +84,7 @@ def compact(memory: Memory) -> Memory:
         wanted = (table.values[:, 0] >= _LEAST_SEEN) | (table.values[:, 1] > 0) | (table.values[:, -1] > 0)
         return KeyTable(table.keys[wanted], table.values[wanted].astype(np.float32))
 
-    return Memory(shrink(memory.phrases), shrink(memory.words))
+    return Memory(shrink(memory.phrases), shrink(memory.words), memory.documents)
 
 
 def _phrase_counts(batch: Labelled) -> tuple[Hashes, Array]:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mustalah.candidates.batch import Candidates
-from mustalah.key_index import KeyTable
 from mustalah.keyphrases.knowledge import Memory
 from mustalah.text.documents import Document, batches
-from mustalah.training.keyphrases.labels import Labelled, compact, label, remember
+from mustalah.training.keyphrases.labels import Labelled, compact, forget, label, remember
 
 FOLDS = 10
 # A source's say grows as this power of its size: a large one counts for more, but doesn't drown a small one.
@@ -65,8 +64,4 @@ def memories(lessons: Sequence[Lesson], earlier: Sequence[Memory] = ()) -> tuple
         for fold in range(FOLDS)
     ]
     whole = compact(remember((), [*earlier, *folds]))
-
-    def less(table: KeyTable, part: KeyTable) -> KeyTable:
-        return KeyTable(table.keys, (table.values - part.look_up(table.keys)).clip(0))
-
-    return whole, [compact(Memory(less(whole.phrases, fold.phrases), less(whole.words, fold.words))) for fold in folds]
+    return whole, [forget(whole, fold) for fold in folds]

@@ -1,7 +1,8 @@
 """`train keyphrases`: a ranker for some labelled documents, and how it does on those held out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from mustalah.keyphrases.knowledge import Background
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagger
-from mustalah.text.documents import Document
+from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import NEVER_PRESENT, NO_LABELS, Marks, mark, present_labels
 from mustalah.training.keyphrases.fitting import fit_ranker
+from mustalah.training.keyphrases.labels import forget, label, remember, text_hashes
 from mustalah.training.keyphrases.lessons import FOLDS, cut_into_lessons
 
 LEAST_DOCUMENTS = FOLDS
@@ -71,7 +73,8 @@ def train_keyphrases(
     if not any(lesson.labelled.chosen.any() for lesson in lessons):
         raise InputError(NEVER_PRESENT)
     statistics = Background.load(parts.folder)
-    base = bundled if adapt and bundled and bundled.background.version == statistics.version else None
+    adaptable = adapt and bundled is not None and bundled.background.version == statistics.version
+    base = without_documents(bundled, list(chain(*sources)), parts) if bundled and adaptable else None
 
     own_marks, bundled_marks = [], []
     pairs = range(0, FOLDS, 2)
@@ -86,9 +89,15 @@ def train_keyphrases(
                 if bundled:
                     bundled_marks.append(mark(present, bundled.keyphrases(candidates)))
     own, theirs = Marks.joined(own_marks), Marks.joined(bundled_marks)
-    if base and not _is_better(own, theirs):
-        return Training(base, count, own, theirs, kept_bundled=True)
+    if bundled and base and not _is_better(own, theirs):
+        return Training(bundled, count, own, theirs, kept_bundled=True)
     return Training(fit_ranker(lessons, statistics, classifier, base), count, own, theirs, kept_bundled=False)
+
+
+def without_documents(ranker: Ranker, documents: list[Document], parts: Parts) -> Ranker:
+    """A ranker that remembered these documents' answers would teach the new one to trust its memory blindly."""
+    known = compress(documents, np.isin(text_hashes(documents), ranker.memory.documents))
+    return replace(ranker, memory=forget(ranker.memory, remember(label(parts.find(batch)) for batch in batches(known))))
 
 
 def _is_better(own: Marks, bundled: Marks) -> bool:
