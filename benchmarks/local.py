@@ -46,8 +46,10 @@ def measure(workload: Workload) -> None:
 
     articles = workload.articles(round(LARGE_WORDS / workload.words_per_article))
     large, words = reference.file("large", articles), count_words(articles)
+    # TextRank crashes on some coined words.
+    real = reference.file("real", workload.real)
     for name, label in (("tfidf", "TF-IDF"), ("textrank", "TextRank")):
-        row(f"{label}, one core, without start-up", workload.beside_yake(reference.peer(name, large)[1], 1), "")
+        row(f"{label}, one core, without start-up", workload.beside_yake(reference.peer(name, real)[1], 1), "")
     one, memory = run("extract", large, "--format", "jsonl", "--jobs", 1, times=3)
     two, _ = run("extract", large, "--format", "jsonl", "--jobs", 2, times=3)
     result = f"{workload.beside_yake(words, one)}, {memory:.0f} MiB"

@@ -50,7 +50,7 @@ def measure(workload: Workload) -> None:
                 row(f"Queries at {tenth:,} articles", _times(stack, QUERIES), "")
         name, last = f"{ARTICLES:,} articles", sum(speeds[-2:]) / 2
         result = (
-            f"{speeds[0]:,.0f} articles/s in the first tenth, {last:,.0f} in the last fifth: {last / speeds[0]:.0%}"
+            f"{speeds[0]:,.0f} articles/s in the first tenth, {last:,.0f} in the last fifth: {last / speeds[0]:.1%}"
         )
         foretold = _foretold_vocabulary(workload.real, ARTICLES)
         row(f"Distinct words in {name}", f"{len(vocabulary):,}; Heaps' law foretells {foretold:,.0f}", "")
