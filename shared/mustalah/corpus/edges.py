@@ -4,7 +4,7 @@ import numpy as np
 
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Bytes
-from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NOUN, NUM, PARTICLE, PRONOUN, PROPN, UPOS, X
+from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NOUN, NUM, PARTICLE, PRONOUN, PROPN, UPOS, X, are_names
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.text.tokens import SENTENCE_START
 
@@ -31,7 +31,7 @@ def find_edges(candidates: Candidates) -> Bytes:
     by_waw = (
         (clitics == CONJUNCTION) & (tagged.tags == NOUN) & np.roll((tagged.tags == NOUN) & (clitics & ARTICLE == 0), 1)
     )
-    is_name = is_word & ((tagged.tags == PROPN) | (tagged.tags == X))
+    is_name = is_word & are_names(tagged.tags)
     after_name = inside & np.roll(is_name, 1)
     # A common noun after a name is its bearer's title, or the next part of the clause.
     directly = (clitics & (CONJUNCTION | PARTICLE) == 0) & ~(after_name & (tagged.tags == NOUN))

@@ -14,7 +14,7 @@ from mustalah.corpus.edges import find_edges
 from mustalah.corpus.times import to_micros
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
-from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, PROPN, X
+from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.text.tokens import Tokens
@@ -88,7 +88,7 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
         candidates.forms * _MIXER + tagged.tokens.forms[firsts] + sum_over_runs(token_lemmas(candidates)).view("u8")
     )
     forms = (written * _MIXER >> 64 - _FORM_HASH_BITS).astype(np.int32) << _FORM_FLAG_BITS
-    is_name = (tagged.tags == PROPN) | (tagged.tags == X)
+    is_name = are_names(tagged.tags)
     forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]
     forms |= DEFINITE * (sum_over_runs(tagged.clitics & ARTICLE) > 0) | ENDS_IN_ADJECTIVE * (tagged.tags[lasts] == ADJ)
     # In a long phrase, a common noun after a name is its bearer's title: ولي عهد أبوظبي نائب القائد الأعلى.
@@ -100,7 +100,7 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
     single = candidates.lengths[phrases] == 1
     edges = find_edges(candidates) * ~single
     # As in its result, a document with no Arabic has no phrases.
-    countable = (tagged.tokens.count_per_document(ARABIC) > 0)[documents] & (lasts - firsts < 1 << SPAN_BITS)
+    countable = tagged.tokens.have_arabic()[documents] & (lasts - firsts < 1 << SPAN_BITS)
 
     def take(rows: Array) -> Occurrences:
         rows = rows[countable[rows]]

@@ -21,7 +21,6 @@ from mustalah.keyphrases.presentation import present
 from mustalah.keyphrases.selection import best_first, distinct, is_leftover
 from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
 from mustalah.results import Keyphrase
-from mustalah.text.letters import ARABIC
 
 KEYPHRASES, KEYPHRASES_FORMAT = "keyphrases", 1
 MAX_WORDS = 5
@@ -97,7 +96,7 @@ def judge_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[In
 def eligible(candidates: Candidates, documents: Ints) -> Bools:
     """The phrases that may be keyphrases. A document with no Arabic has none."""
     flags = candidates.flags.take(candidates.occurrence_bounds[:-1])
-    has_arabic = candidates.tagged.tokens.count_per_document(ARABIC) > 0
+    has_arabic = candidates.tagged.tokens.have_arabic()
     plain = (flags & STOPPED == 0) & (candidates.lengths <= MAX_WORDS)
     return np.asarray((plain | (flags & KEPT > 0)) & has_arabic.take(documents))
 

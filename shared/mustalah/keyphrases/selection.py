@@ -9,7 +9,7 @@ from mustalah.columns import Array, Bools, Floats, Hashes, Ints
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.features.evidence import Features
-from mustalah.tagging.protocol import PROPN, X
+from mustalah.tagging.protocol import are_names
 from mustalah.text.hashing import hash_words
 
 # A phrase is a fragment of another if more than this share of its occurrences overlap the other's.
@@ -43,7 +43,7 @@ def is_leftover(features: Features) -> Bools:
 def distinct(candidates: Candidates, ranked: Ints, documents: Ints, top: int) -> Array:
     """Which of the ranked phrases are each document's first `top` that don't repeat a better one."""
     tagged, bounds = candidates.tagged, candidates.occurrence_bounds
-    is_name = (tagged.tags == PROPN) | (tagged.tags == X)
+    is_name = are_names(tagged.tags)
     leaders = bounds.take(ranked)
     heads, flags = candidates.firsts.take(leaders), candidates.flags.take(leaders)
     designates = _designators().find(tagged.stems.take(heads)) >= 0

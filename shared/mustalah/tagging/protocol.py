@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bytes, Hashes
+from mustalah.columns import Array, Bools, Bytes, Hashes
 from mustalah.text.documents import Document
 from mustalah.text.tokens import Tokens
 
@@ -38,6 +39,11 @@ class Tagged(Struct):
     suffix_lengths: Bytes  # Letters taken by the pronoun.
     stems: Hashes  # `hash_words` of the stem.
     lemmas: Hashes  # `hash_words` of the stem's lemma.
+
+
+def are_names(tags: Bytes) -> Bools:
+    """Words in other scripts are tagged X, and count as names."""
+    return np.asarray((tags == PROPN) | (tags == X))
 
 
 class Word(Struct, frozen=True, gc=False):

@@ -74,6 +74,11 @@ class Tokens(Struct):
         text, starts, ends = to_text(self.letters), self.letter_bounds[:-1][which], self.letter_bounds[1:][which]
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
+    def have_arabic(self) -> Array:
+        """For each document, whether it has an Arabic word. One without has no phrases, topics or tags."""
+        ends = np.flatnonzero(self.kinds == ARABIC).searchsorted(self.field_bounds[::2])
+        return np.asarray(ends[1:] > ends[:-1])
+
     def count_per_document(self, *kinds: int) -> Array:
         """How many tokens of those kinds each document has."""
         running = np.concatenate(([0], np.cumsum(np.isin(self.kinds, kinds, kind="table"))))

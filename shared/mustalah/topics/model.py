@@ -10,7 +10,6 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.model_files import Part, load_part, make_part, save_part
 from mustalah.results import Topic
-from mustalah.text.letters import ARABIC
 from mustalah.topics.bags import Bags, term_bags, word_bags
 from mustalah.topics.calibration import Calibration, probability
 from mustalah.topics.weights import Margins, Weights
@@ -58,7 +57,9 @@ class TopicModel:
         if self.off_topic_bias is not None:
             scores *= probability(-margins.values[:, -1:] - self.off_topic_bias)
         orders = (-topical).argsort(axis=1, kind="stable")[:, :MOST_LISTED]
-        rows = zip(orders.tolist(), scores.round(3).tolist(), has_arabic(candidates).tolist(), strict=True)
+        rows = zip(
+            orders.tolist(), scores.round(3).tolist(), candidates.tagged.tokens.have_arabic().tolist(), strict=True
+        )
         return [[Topic(self.labels[at], row[at]) for at in order] if arabic else [] for order, row, arabic in rows]
 
     def _part(self) -> Part:
@@ -77,9 +78,3 @@ def bags_for(classifier: str, candidates: Candidates, lengths: Array | None = No
 
 def measure(classifier: str, weights: Weights, bags: Bags) -> Margins:
     return weights.overlaps(bags) if classifier == JACCARD else weights.margins(bags)
-
-
-def has_arabic(candidates: Candidates) -> Array:
-    tokens = candidates.tagged.tokens
-    ends = np.flatnonzero(tokens.kinds == ARABIC).searchsorted(tokens.field_bounds[::2])
-    return np.asarray(ends[1:] > ends[:-1])

@@ -11,7 +11,7 @@ from mustalah.compiled import kernel
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.features.surroundings import Surroundings
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background, Memory
-from mustalah.tagging.protocol import PROPN, X
+from mustalah.tagging.protocol import are_names
 
 Features = dict[str, Array]
 
@@ -24,7 +24,7 @@ class Evidence:
         tagged = candidates.tagged
         self.token_bounds = tagged.tokens.document_bounds
         self.document_sizes = np.maximum(np.diff(self.token_bounds), 1).astype(np.float32)
-        self.is_name = (tagged.tags == PROPN) | (tagged.tags == X)
+        self.is_name = are_names(tagged.tags)
         # Each document's distinct lemmas are numbered, so that a word's forms pool their evidence.
         self.lemma_numbers, self.lemma_bounds, leaders = number_within(tagged.lemmas, self.token_bounds)
         self.lemmas = tagged.lemmas.take(leaders)

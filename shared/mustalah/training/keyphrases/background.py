@@ -15,7 +15,7 @@ from mustalah.keyphrases.features.evidence import count_bits
 from mustalah.keyphrases.features.surroundings import Surroundings, has_all, is_quoted
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background
 from mustalah.keyphrases.ranker import eligible
-from mustalah.tagging.protocol import ADJ, ARTICLE, PROPN, X
+from mustalah.tagging.protocol import ADJ, ARTICLE, are_names
 from mustalah.training.tally import Tally
 from mustalah.vectors import unit_rows
 
@@ -79,7 +79,7 @@ def _word_counts(candidates: Candidates, around: Surroundings, topics: Floats) -
     kinds = (
         _is_prominent(bits),
         is_quoted(bits),
-        (tagged.tags == PROPN) | (tagged.tags == X),
+        are_names(tagged.tags),
         tagged.clitics & ARTICLE > 0,
         heads_genitive,
     )

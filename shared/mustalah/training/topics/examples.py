@@ -13,7 +13,7 @@ from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex
 from mustalah.text.documents import Document, batches
 from mustalah.topics.bags import Bags
-from mustalah.topics.model import bags_for, has_arabic
+from mustalah.topics.model import bags_for
 from mustalah.topics.weights import DAMPED
 
 MOST_TOPICS = 200
@@ -58,7 +58,7 @@ def gather(documents: Iterable[Document], find: Finder, classifier: str, also: H
 
     for batch in batches(usable()):
         candidates = find(batch)
-        if not (arabic := has_arabic(candidates)).all():
+        if not (arabic := candidates.tagged.tokens.have_arabic()).all():
             candidates = find(list(compress(batch, arabic)))
         kept = candidates.tagged.documents
         lengths = np.exp(random.uniform(np.log(_SHORTEST_OPENING), np.log(_LONGEST_OPENING), len(kept)))

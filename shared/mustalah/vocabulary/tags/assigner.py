@@ -12,7 +12,6 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.keyphrases.network import probability
 from mustalah.results import Tag
-from mustalah.topics.model import has_arabic
 from mustalah.vocabulary.entries import Entry, Spellings
 from mustalah.vocabulary.names import Directory
 from mustalah.vocabulary.tags.evidence import Survey, weigh
@@ -68,7 +67,7 @@ class Assigner:
         chances = named.holding(probability(mentions.untrained_log_odds()) * (named.columns >= self._trained))
         if self._experience:
             chances = Sparse.side_by_side(chances, self._judge(candidates, mentions, self._experience))
-        best = self._as_shown(chances, has_arabic(candidates)).best(top)
+        best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)
         scores = best.values.astype(np.float64).round(4).tolist()
         entries = map(self.entries.__getitem__, best.columns.tolist())
         tags = [Tag(entry.id, entry.label, score) for entry, score in zip(entries, scores, strict=True)]

@@ -8,7 +8,7 @@ import numpy as np
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array, Floats, owners
-from mustalah.tagging.protocol import ARTICLE, NUM, PROPN, X
+from mustalah.tagging.protocol import ARTICLE, NUM, are_names
 from mustalah.vocabulary.names import without_qualifier
 from mustalah.vocabulary.tags.sparse import Sparse
 
@@ -82,7 +82,7 @@ class MentionFinder:
             "prominence": np.sqrt(prominence),
             "earliness": 1 - np.log1p(places.take(leaders)).clip(max=8) / 8,
             "in_title": fields.take(leaders) & 1 == 0,
-            "is_name": (last_tags == PROPN) | (last_tags == X),
+            "is_name": are_names(last_tags),
             "is_phrase": total(lasts > firsts) > 0,
             "as_written": total(as_written) / count,
         }
