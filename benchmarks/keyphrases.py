@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.keyphrases.frequencies import MIN_COUNT, Frequencies
 from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import present_labels

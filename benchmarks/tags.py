@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.text.documents import batches
 from mustalah.training.tags.evaluation import evaluate_tags
 from mustalah.training.tags.vocabulary import learn_vocabulary

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mustalah.analyzer import Analyzer, extract
+    from mustalah.analysis.analyzer import Analyzer, extract
     from mustalah.corpus.api import terms
     from mustalah.errors import MustalahError
     from mustalah.keyphrases.phrase_lists import PhraseLists
@@ -20,14 +20,14 @@ __all__ = [
 
 # Imported on first use, so that a client or `--help` doesn't wait for Numba and DuckDB.
 _HOMES = {
-    "Analyzer": "analyzer",
+    "Analyzer": "analysis.analyzer",
     "Document": "text.documents",
     "Failure": "results",
     "MustalahError": "errors",
     "PhraseLists": "keyphrases.phrase_lists",
     "Result": "results",
     "TermVectorizer": "training.transformer",
-    "extract": "analyzer",
+    "extract": "analysis.analyzer",
     "read_documents": "readers",
     "terms": "corpus.api",
 }

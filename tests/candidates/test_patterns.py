@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mustalah.analyzer import default_analyzer
+from mustalah.analysis.analyzer import default_analyzer
 from mustalah.candidates.batch import OPEN_END, OPEN_START, STOPPED, Candidates
 from mustalah.candidates.matching import PhraseMatcher, possible_keys
 from mustalah.columns import pack, unpack

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from mustalah.analyzer import default_analyzer
+from mustalah.analysis.analyzer import default_analyzer
 from mustalah.candidates.patterns import find_candidates
-from mustalah.corpus.commits import Commit, Job, Slot
-from mustalah.corpus.rows import prepare
+from mustalah.store.commits import Commit, Job, Slot
+from mustalah.store.rows import prepare
 from mustalah.results import Result
 from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NOUN, PARTICLE, PROPN, PUNCT, VERB, Tagged
 from mustalah.text.hashing import hash_words

@@ -1,6 +1,6 @@
 import pytest
 
-from mustalah.corpus.store import Store
+from mustalah.store.store import Store
 
 
 @pytest.fixture

@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mustalah.corpus import rollups, spelling
-from mustalah.corpus.counts import most_frequent
+from mustalah.store import rollups
+from mustalah.store import spelling
+from mustalah.store.counts import most_frequent
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.selection import Selection
-from mustalah.corpus.store import Store
+from mustalah.store.selection import Selection
+from mustalah.store.store import Store
 from mustalah.text.documents import Document
 from tests.corpus.building import ARRIVED, RULES, commit
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from mustalah.corpus.answers import Measure
+from mustalah.answers import Measure
 from mustalah.corpus.api import explore, terms
-from mustalah.corpus.association import log_likelihood
-from mustalah.corpus.measures import MEASURES
+from mustalah.terminology.association import log_likelihood
+from mustalah.terminology.measures import MEASURES
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from tests.corpus.building import RULES

@@ -8,9 +8,9 @@ import duckdb
 import pytest
 
 from mustalah.columns import pack, unpack
-from mustalah.corpus.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
+from mustalah.store.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.store import Store, check_store
+from mustalah.store.store import Store, check_store
 from mustalah.errors import NotFoundError
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
@@ -96,7 +96,7 @@ def test_everything_is_there_after_reopening_and_numbers_are_not_reused(tmp_path
 def test_a_commit_outlives_a_kill(tmp_path):
     script = f"""
 import os, pathlib
-from mustalah.corpus.store import Store
+from mustalah.store.store import Store
 from tests.corpus.test_store import BANK, commit
 store = Store(pathlib.Path({str(tmp_path / "s")!r}))
 store.commit([commit([BANK], [1])])

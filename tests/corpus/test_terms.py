@@ -7,10 +7,10 @@ import pytest
 from translate.storage.tbx import tbxfile
 
 import mustalah
-from mustalah.corpus.answers import Term
+from mustalah.answers import Term
 from mustalah.corpus.api import explore, terms
-from mustalah.corpus.exports import to_csv, to_jsonl, to_tbx
-from mustalah.corpus.stop_lists import Entries, StopList
+from mustalah.terminology.exports import to_csv, to_jsonl, to_tbx
+from mustalah.terminology.stop_lists import Entries, StopList
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from mustalah.corpus.api import trends
-from mustalah.corpus.stop_lists import StopList
+from mustalah.terminology.stop_lists import StopList
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from tests.corpus.building import RULES
@@ -57,8 +57,8 @@ def test_a_reprinted_article_is_no_trend():
 
 
 def test_counts_leave_out_reprints_and_are_exact_when_the_window_is_sampled(monkeypatch):
-    monkeypatch.setattr("mustalah.corpus.trends.SAMPLE_WORDS", 1000)
-    monkeypatch.setattr("mustalah.corpus.trends._LEAST_SAMPLE", 10)
+    monkeypatch.setattr("mustalah.trends.rising.SAMPLE_WORDS", 1000)
+    monkeypatch.setattr("mustalah.trends.rising._LEAST_SAMPLE", 10)
     documents = reports(30, "كأس العالم")
     [trend] = rising([*documents, Document(documents[0].text, id="copy", published=TODAY)])
     assert (trend.text, trend.documents, trend.series[-1].documents) == ("كأس العالم", 30, 31)

@@ -1,5 +1,5 @@
-from mustalah.corpus import curation
-from mustalah.vocabulary.glossary_shapes import Decision
+from mustalah.glossary import editing as curation
+from mustalah.glossary.shapes import Decision
 
 
 def decide(store, action, *terms, corpus="news", **more):

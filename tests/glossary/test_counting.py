@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.measures import MEASURES
+from mustalah.terminology.measures import MEASURES
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
 from tests.corpus.building import ARRIVED, commit

@@ -5,12 +5,12 @@ from xml.etree import ElementTree
 import pytest
 from translate.storage import tbx
 
-from mustalah.corpus.curation import read_glossary
-from mustalah.corpus.store import Store
+from mustalah.glossary.editing import read_glossary
+from mustalah.store.store import Store
 from mustalah.errors import InputError
-from mustalah.vocabulary.aliases import Aliases
-from mustalah.vocabulary.glossary_exports import to_csv, to_synonyms, to_tbx
-from mustalah.vocabulary.glossary_shapes import GlossaryEntry
+from mustalah.glossary.aliases import Aliases
+from mustalah.glossary.exports import to_csv, to_synonyms, to_tbx
+from mustalah.glossary.shapes import GlossaryEntry
 from tests.glossary.deciding import decide
 
 

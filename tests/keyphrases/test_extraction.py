@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import mustalah
-from mustalah.analyzer import default_analyzer
+from mustalah.analysis.analyzer import default_analyzer
 from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
 from mustalah.keyphrases.features.evidence import Evidence

@@ -2,7 +2,7 @@
 
 from redis import Redis
 
-from mustalah_services.runtime.batches import STAGES
+from mustalah_services.pipeline.batches import STAGES
 from tests.services.documents import make_documents
 from tests.stack import Stack, until
 

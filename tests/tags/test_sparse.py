@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from mustalah.vocabulary.tags.sparse import Sparse
+from mustalah.tags.sparse import Sparse
 
 squares = arrays(np.float32, (4, 4), elements=st.sampled_from([0, 0, 0, -1, 1, 2, 3]))
 

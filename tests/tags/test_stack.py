@@ -6,7 +6,7 @@ import pytest
 
 from mustalah import Analyzer
 from mustalah.model_files import BUNDLED
-from mustalah.own_model import MAX_UNPACKED_BYTES
+from mustalah.analysis.own_model import MAX_UNPACKED_BYTES
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import json_lines, mustalah
 from tests.stack import Stack

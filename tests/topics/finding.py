@@ -1,4 +1,4 @@
-from mustalah.analyzer import default_analyzer
+from mustalah.analysis.analyzer import default_analyzer
 from mustalah.text.documents import Document
 
 

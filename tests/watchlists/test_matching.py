@@ -5,14 +5,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mustalah.corpus import outbox, querying
+from mustalah.store import outbox
+from mustalah.search import matches as querying
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.matcher import compile_query
-from mustalah.corpus.outbox import Attempt
-from mustalah.corpus.store import Store
-from mustalah.corpus.watching import Watchlists
+from mustalah.search.matcher import compile_query
+from mustalah.store.outbox import Attempt
+from mustalah.store.store import Store
+from mustalah.watchlists.watching import Watchlists
 from mustalah.text.documents import Document
-from mustalah.vocabulary.watchlists import NewWatchlist, WatchlistChange, Webhook
+from mustalah.watchlists.shapes import NewWatchlist, WatchlistChange, Webhook
 from tests.corpus.building import ARRIVED, commit
 from tests.glossary.deciding import decide
 

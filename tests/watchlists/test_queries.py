@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mustalah.vocabulary.queries import And, Condition, Not, Or, QueryError, conditions, parse
+from mustalah.search.queries import And, Condition, Not, Or, QueryError, conditions, parse
 
 OIL, GAS, COAL = (Condition("term", word) for word in ("النفط", "الغاز", "الفحم"))
 

@@ -1,11 +1,11 @@
 """Tagged tokens in, candidate phrases out."""
 
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.columns import pack, unpack
 from mustalah.tagging.protocol import Tagged
-from mustalah_services.runtime.batches import CANDIDATES
+from mustalah_services.pipeline.batches import CANDIDATES
 from mustalah_services.runtime.settings import Settings
-from mustalah_services.runtime.worker import SAMPLE, Output, open_ledger, run_stage
+from mustalah_services.pipeline.worker import SAMPLE, Output, open_ledger, run_stage
 
 
 def main(settings: Settings) -> None:

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import pack, unpack
-from mustalah.corpus.rows import prepare
-from mustalah_services.runtime.analysis import Classifier
-from mustalah_services.runtime.batches import CLASSIFICATION
-from mustalah_services.runtime.published import Published
+from mustalah.store.rows import prepare
+from mustalah_services.pipeline.analysis import Classifier
+from mustalah_services.pipeline.batches import CLASSIFICATION
+from mustalah_services.pipeline.published import Published
 from mustalah_services.runtime.settings import Settings
-from mustalah_services.runtime.worker import SAMPLE, Output, Work, open_ledger, run_stage
+from mustalah_services.pipeline.worker import SAMPLE, Output, Work, open_ledger, run_stage
 
 
 def main(settings: Settings) -> None:

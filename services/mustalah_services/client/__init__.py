@@ -2,6 +2,6 @@
 
 from mustalah_services.client.api import Client, Event
 from mustalah_services.client.transport import ApiError
-from mustalah_services.runtime.shapes import Job
+from mustalah_services.protocol.shapes import Job
 
 __all__ = ["ApiError", "Client", "Event", "Job"]

@@ -13,12 +13,12 @@ import httpx
 import msgspec
 from msgspec import Raw, Struct
 
-from mustalah.corpus.answers import DocumentWithResult, Term
+from mustalah.answers import DocumentWithResult, Term
 from mustalah.results import Failure, Outcome, Result
 from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
 from mustalah_services.client.transport import ApiError, Transport
-from mustalah_services.runtime.calls.corpora import CorpusSummary
-from mustalah_services.runtime.shapes import Job, ListedFailure, Page
+from mustalah_services.protocol.calls.corpora import CorpusSummary
+from mustalah_services.protocol.shapes import Job, ListedFailure, Page
 
 Value = TypeVar("Value")
 # A job, and for each item that it was cut from, the failure that stayed behind or None.

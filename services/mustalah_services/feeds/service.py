@@ -12,8 +12,8 @@ from redis import RedisError
 from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.feeds.health import HealthBook, Tally
 from mustalah_services.feeds.poller import Poller, Surroundings
-from mustalah_services.runtime.callers import AsyncStatistics
-from mustalah_services.runtime.calls.feeds import (
+from mustalah_services.pipeline.callers import AsyncStatistics
+from mustalah_services.protocol.calls.feeds import (
     SUBSCRIPTIONS_CHANNEL,
     Health,
     ListSubscriptions,
@@ -21,10 +21,10 @@ from mustalah_services.runtime.calls.feeds import (
     Validators,
 )
 from mustalah_services.runtime.connections import connect, connect_async
-from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.runtime.outbound import Outbound
-from mustalah_services.runtime.presence import Figure, Presence
-from mustalah_services.runtime.problems import ProblemError
+from mustalah_services.pipeline.presence import Figure, Presence
+from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.settings import Settings
 
 # Deleting a corpus ends its subscriptions without an announcement.

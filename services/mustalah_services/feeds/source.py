@@ -12,7 +12,7 @@ from mustalah.readers.html import feed_links, main_text, without_title
 from mustalah.readers.links import article_key, resolve
 from mustalah.readers.streams import decode_markup
 from mustalah_services.feeds.fetcher import Fetcher
-from mustalah_services.runtime.calls.feeds import Validators
+from mustalah_services.protocol.calls.feeds import Validators
 from mustalah_services.runtime.outbound import Answer
 
 MAX_ENTRIES = 5000

@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from mustalah.errors import InputError
 from mustalah.readers.json_files import parse_json
-from mustalah_services.runtime.problems import ProblemError
+from mustalah_services.protocol.problems import ProblemError
 
 Value = TypeVar("Value")
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mustalah.corpus.commits import Job
-from mustalah_services.runtime.batches import Submission
-from mustalah_services.runtime.callers import AsyncStatistics
-from mustalah_services.runtime.calls.jobs import Admit
+from mustalah.store.commits import Job
+from mustalah_services.pipeline.batches import Submission
+from mustalah_services.pipeline.callers import AsyncStatistics
+from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.runtime.connections import connect
-from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.runtime.settings import Settings
 
 # While jobs overlap, they wait this long at most for as many as came together before. A lone one never waits.

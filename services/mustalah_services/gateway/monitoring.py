@@ -9,10 +9,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from redis import RedisError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mustalah_services.runtime.batches import STAGES
-from mustalah_services.runtime.ledger import Ledger
+from mustalah_services.pipeline.batches import STAGES
+from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.runtime.metrics import LATENCY_BUCKETS, read_histogram
-from mustalah_services.runtime.presence import Figure, Report, alive
+from mustalah_services.pipeline.presence import Figure, Report, alive
 
 SERVICES = ("gateway", *STAGES, "feeds")
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from mustalah.errors import MustalahError
-from mustalah_services.runtime.problems import as_problem
+from mustalah_services.protocol.problems import as_problem
 
 PROBLEM_TYPE = "application/problem+json"
 _LISTED_FAULTS = 5

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
-from mustalah_services.runtime.calls.watchlists import Search
+from mustalah_services.protocol.calls.watchlists import Search
 
 
 async def _search(

@@ -14,7 +14,7 @@ from mustalah.readers.streams import repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, check_corpus_name, decode_json, read_body
-from mustalah_services.runtime.problems import ProblemError, unavailable
+from mustalah_services.protocol.problems import ProblemError, unavailable
 from mustalah_services.runtime.settings import Settings
 
 Items = list[Document | Failure]

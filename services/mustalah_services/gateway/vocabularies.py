@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from mustalah_services.gateway.stack import Stack
-from mustalah_services.runtime.own_models import analyzer_for
+from mustalah_services.pipeline.own_models import analyzer_for
 
 if TYPE_CHECKING:
     from mustalah.vocabulary.names import Directory

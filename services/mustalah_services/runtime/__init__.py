@@ -1,1 +1,1 @@
-"""What every service shares: settings, the ledger, workers, calls, metrics and the supervisor."""
+"""What every process shares: settings, logs, metrics and connections."""

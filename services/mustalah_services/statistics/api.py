@@ -14,9 +14,9 @@ from starlette.types import Receive, Scope, Send
 
 from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
-from mustalah_services.runtime.calls import Refusal
-from mustalah_services.runtime.calls.jobs import Admit
-from mustalah_services.runtime.problems import ProblemError, as_problem, unavailable
+from mustalah_services.protocol.calls import Refusal
+from mustalah_services.protocol.calls.jobs import Admit
+from mustalah_services.protocol.problems import ProblemError, as_problem, unavailable
 from mustalah_services.statistics.registry import OPERATIONS, Context
 from mustalah_services.statistics.writer import STORAGE_ERRORS, abandon_store
 

@@ -16,7 +16,7 @@ from mustalah.candidates.batch import (
     Candidates,
 )
 from mustalah.candidates.grouping import group_occurrences
-from mustalah.candidates.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
+from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
 from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable

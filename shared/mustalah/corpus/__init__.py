@@ -1,1 +1,1 @@
-"""The store, and what it answers about a whole corpus: terms, trends and concordances."""
+"""A corpus as its users see it: the questions, and the changes that they can make."""

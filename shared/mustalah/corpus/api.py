@@ -11,16 +11,16 @@ from warnings import warn
 
 import numpy as np
 
-from mustalah.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
-from mustalah.corpus.answers import Term, Trend
-from mustalah.corpus.bodies import identity
-from mustalah.corpus.commits import Commit, Prepared, Slot
+from mustalah.analysis.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
+from mustalah.answers import Term, Trend
+from mustalah.store.bodies import identity
+from mustalah.store.commits import Commit, Prepared, Slot
 from mustalah.corpus.explorer import Explorer, check_term_options, check_top
-from mustalah.corpus.rows import prepare
-from mustalah.corpus.selection import Filters, select
-from mustalah.corpus.stop_lists import StopList
-from mustalah.corpus.store import Store
-from mustalah.corpus.trends import parse_window
+from mustalah.store.rows import prepare
+from mustalah.store.selection import Filters, select
+from mustalah.terminology.stop_lists import StopList
+from mustalah.store.store import Store
+from mustalah.trends.rising import parse_window
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure, Result

@@ -9,23 +9,23 @@ from typing import Unpack
 
 import msgspec
 
-from mustalah.corpus import search
-from mustalah.corpus.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
-from mustalah.corpus.cache import Answer
-from mustalah.corpus.commits import StoredDocument
-from mustalah.corpus.curation import read_glossary
-from mustalah.corpus.matcher import compile_query
-from mustalah.corpus.measures import check_measure
-from mustalah.corpus.querying import find_matches
-from mustalah.corpus.selection import Filters, Selection, select
-from mustalah.corpus.stop_lists import Entries, StopList, StopRules
-from mustalah.corpus.store import Store
-from mustalah.corpus.suggestions import suggest_merges
-from mustalah.corpus.terms import find_keyphrases, find_terms
-from mustalah.corpus.trends import find_trends, parse_window
-from mustalah.corpus.view import View
+from mustalah.search import concordance as search
+from mustalah.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
+from mustalah.store.cache import Answer
+from mustalah.store.commits import StoredDocument
+from mustalah.glossary.editing import read_glossary
+from mustalah.search.matcher import compile_query
+from mustalah.terminology.measures import check_measure
+from mustalah.search.matches import find_matches
+from mustalah.store.selection import Filters, Selection, select
+from mustalah.terminology.stop_lists import Entries, StopList, StopRules
+from mustalah.store.store import Store
+from mustalah.glossary.suggestions import suggest_merges
+from mustalah.terminology.terms import find_keyphrases, find_terms
+from mustalah.trends.rising import find_trends, parse_window
+from mustalah.store.view import View
 from mustalah.errors import InputError
-from mustalah.vocabulary.glossary_shapes import Suggestion
+from mustalah.glossary.shapes import Suggestion
 
 _STOP_LIST = "stop-list"
 _BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")

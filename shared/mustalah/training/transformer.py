@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mustalah.analyzer import Analyzer, DocumentLike, as_documents
+from mustalah.analysis.analyzer import Analyzer, DocumentLike, as_documents
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.errors import InputError

@@ -1,1 +1,1 @@
-"""House tags, glossaries and watchlists: what users tell Mustalah about their own words."""
+"""House vocabularies: their entries, and reading them from files."""

@@ -31,17 +31,17 @@ def _before(owner, method, stage, documents_of):
 
 
 def _committed_documents(commits):
-    from mustalah.corpus.bodies import unpack_document
+    from mustalah.store.bodies import unpack_document
 
     return [unpack_document(body) for commit in commits if commit.prepared for body in commit.prepared.bodies]
 
 
 if sys.orig_argv[-2:] == ["serve", "statistics"]:
-    from mustalah.corpus.store import Store
+    from mustalah.store.store import Store
 
     _before(Store, "commit", "statistics", _committed_documents)
 elif sys.orig_argv[-2:-1] == ["serve"] and sys.orig_argv[-1] in ("tagging", "candidates", "classification"):
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
 
     _before(Analyzer, "tag", "tagging", lambda documents: documents)
     _before(Analyzer, "find_candidates", "candidates", lambda tagged: tagged.documents)

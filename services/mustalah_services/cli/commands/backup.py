@@ -28,7 +28,7 @@ def backup(
     ] = None,
 ) -> None:
     """Save everything that a stack has committed to one file, while it runs."""
-    from mustalah.corpus.store import Store, check_store
+    from mustalah.store.store import Store, check_store
     from mustalah_services.client import Client
 
     folder = DataFolder(data) if data else None
@@ -57,7 +57,7 @@ def restore(
     ),
 ) -> None:
     """Put a backup in place of a data folder's store, whether its stack is running or not."""
-    from mustalah.corpus.store import check_store
+    from mustalah.store.store import check_store
 
     check_store(file)
     folder = DataFolder(data)

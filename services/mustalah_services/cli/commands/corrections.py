@@ -8,7 +8,7 @@ from mustalah_services.cli.app import app
 from mustalah_services.cli.output import printable, write, write_table
 from mustalah_services.cli.remote import Corpus, Url
 from mustalah_services.cli.remote_corpus import remote_corpus
-from mustalah_services.runtime.calls.tags import Correction
+from mustalah_services.protocol.calls.tags import Correction
 
 corrections = typer.Typer(no_args_is_help=True)
 app.add_typer(

@@ -28,7 +28,7 @@ def extract(
     text_field: TextField = None,
 ) -> None:
     """Print each document's keyphrases, topic and any house tags. Needs no server."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.keyphrases.phrase_lists import PhraseLists
 
     analyzer = Analyzer(model, tagger, vocabulary=vocabulary)

@@ -15,7 +15,7 @@ from mustalah_services.cli.remote import Corpus, Url
 
 if TYPE_CHECKING:
     from mustalah_services.client import Client
-    from mustalah_services.runtime.calls.feeds import Feed
+    from mustalah_services.protocol.calls.feeds import Feed
 
 feeds = typer.Typer(no_args_is_help=True)
 app.add_typer(
@@ -118,14 +118,14 @@ def import_feeds(
 
 
 def _subscribe(client: "Client", address: str, corpus: str, interval: float | None) -> "Feed":
-    from mustalah_services.runtime.calls.feeds import Feed
+    from mustalah_services.protocol.calls.feeds import Feed
 
     body = json.dumps({"url": _with_scheme(address), "corpus": corpus, "interval": interval})
     return client.call("POST", "/v1/feeds", Feed, content=body, headers={"content-type": "application/json"})
 
 
 def _all_feeds(client: "Client", corpus: str | None) -> "list[Feed]":
-    from mustalah_services.runtime.calls.feeds import Feed
+    from mustalah_services.protocol.calls.feeds import Feed
 
     return sorted(client.pages("/v1/feeds", Feed, corpus=corpus), key=lambda feed: (feed.corpus, feed.url))
 

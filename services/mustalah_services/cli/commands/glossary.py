@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from mustalah.corpus.answers import Line, Term
+from mustalah.answers import Line, Term
 from mustalah.errors import InputError
-from mustalah.vocabulary.glossary_shapes import Action, GlossaryEntry, Suggestion
+from mustalah.glossary.shapes import Action, GlossaryEntry, Suggestion
 from mustalah_services.cli.app import app
 from mustalah_services.cli.commands.terms import Sort, Top, Topic
 from mustalah_services.cli.output import write, write_table
@@ -182,7 +182,7 @@ def _decide(
     url: str | None, corpus: str, action: Action, terms: list[str] | None, file: Path | None = None, **more: str | None
 ) -> None:
     from mustalah.readers import open_file, read_lines
-    from mustalah_services.runtime.shapes import Page
+    from mustalah_services.protocol.shapes import Page
 
     texts = list(terms or ())
     if file:

@@ -72,7 +72,7 @@ def evaluate_keyphrases(
     paths: Paths, model: Model = None, tagger: Tagger = TaggerName.FAST, text_field: TextField = None
 ) -> None:
     """Precision, recall and F1 of the top 5 and top 10, against the given keyphrases that occur in each document."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.training.keyphrases.evaluation import evaluate_keyphrases
 
     with Reading(paths, text_field) as documents:

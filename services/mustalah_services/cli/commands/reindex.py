@@ -24,7 +24,7 @@ def reindex(
 
     from mustalah_services.client import Client
     from mustalah_services.client.api import corpus_path
-    from mustalah_services.runtime.calls.corpora import Reindexing
+    from mustalah_services.protocol.calls.corpora import Reindexing
 
     path, console = f"{corpus_path(corpus)}/reindex", Console(stderr=True)
     with Client(url) as client, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

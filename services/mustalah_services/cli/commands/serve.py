@@ -37,7 +37,7 @@ def up(
     """Run every service, with a private Redis unless MUSTALAH_REDIS_URL is set."""
     from mustalah_services.runtime.logs import configure_logs
     from mustalah_services.runtime.settings import load_settings
-    from mustalah_services.runtime.supervisor import Supervisor
+    from mustalah_services.supervisor.supervisor import Supervisor
 
     settings = load_settings(port=port, data=data, host=host, tagger=tagger, model=model)
     configure_logs("supervisor", settings.log_level)
@@ -69,7 +69,7 @@ def serve(
     settings = load_settings(port=port, data=data, host=host)
     settings.require_redis()
     if check:
-        from mustalah_services.runtime.presence import check_ready
+        from mustalah_services.pipeline.presence import check_ready
 
         check_ready(settings, service)
         return

@@ -38,7 +38,7 @@ def train_tags(
     text_field: TextField = None,
 ) -> None:
     """Learn which tags your editors give. Tags keep the ids that they have in the model that --out already holds."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.training.tags import training
     from mustalah.vocabulary.importing import read_vocabulary
 
@@ -72,7 +72,7 @@ def evaluate_tags(
     text_field: TextField = None,
 ) -> None:
     """Precision, recall and F1 against all of each document's given tags, and how far the scores can be trusted."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.training.tags import evaluation
 
     with Reading(paths, text_field) as documents:
@@ -85,7 +85,7 @@ def _fetch(url: str | None, corpus: str) -> tuple[list[Document], list[Entry], b
     """A corpus's documents with corrected tags, its vocabulary, and whether that was imported."""
     import msgspec
 
-    from mustalah_services.runtime.calls.tags import CorpusModel
+    from mustalah_services.protocol.calls.tags import CorpusModel
 
     with remote_corpus(url, corpus) as (client, path):
         lines = client.request("GET", f"{path}/corrections", params={"format": "jsonl"}).content
@@ -95,7 +95,7 @@ def _fetch(url: str | None, corpus: str) -> tuple[list[Document], list[Entry], b
 
 
 def _entries_in(folder: Path) -> list[Entry]:
-    from mustalah.vocabulary.tags.model import TagModel
+    from mustalah.tags.model import TagModel
 
     if (folder / f"{TAGS}.npz").exists():
         # Training again is how a damaged model is mended.

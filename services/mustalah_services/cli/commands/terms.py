@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import msgspec
 import typer
 
-from mustalah.corpus.answers import MAX_TOP, Measure, Point
+from mustalah.answers import MAX_TOP, Measure, Point
 from mustalah.spreadsheet import csv_lines
 from mustalah_services.cli.app import Jobs, Model, Paths, Tagger, TaggerName, TextField, app, evaluate
 from mustalah_services.cli.output import Format, write, write_table
 from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
-    from mustalah.corpus.stop_lists import StopList
+    from mustalah.terminology.stop_lists import StopList
 
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -67,9 +67,9 @@ def terms(
     text_field: TextField = None,
 ) -> None:
     """Print the terms of all the documents together. Needs no server."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.corpus import api
-    from mustalah.corpus.exports import EXPORTS
+    from mustalah.terminology.exports import EXPORTS
 
     if stop_list and no_stop_list:
         raise typer.BadParameter("give --stop-list or --no-stop-list, not both")
@@ -113,7 +113,7 @@ def trends(
     text_field: TextField = None,
 ) -> None:
     """Print the terms and names that rise in a window, against the time before it. Needs no server."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.corpus import api
 
     with Reading(paths, text_field) as documents:
@@ -150,10 +150,10 @@ def concordance(
     text_field: TextField = None,
 ) -> None:
     """Print a term's occurrences in context. Needs no server."""
-    from mustalah.analyzer import Analyzer
-    from mustalah.corpus.answers import Line
+    from mustalah.analysis.analyzer import Analyzer
+    from mustalah.answers import Line
     from mustalah.corpus.api import Detail, explore
-    from mustalah.corpus.selection import select
+    from mustalah.store.selection import select
 
     detail: Detail = "topics" if select(topic, source, since, until).topic else "counts"
     with (
@@ -186,9 +186,9 @@ def evaluate_terms(
     text_field: TextField = None,
 ) -> None:
     """Precision of the top 25, 50, 100 and 200 terms against a list, by measure, with and without the stop list."""
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
     from mustalah.corpus.api import Detail, explore
-    from mustalah.corpus.measures import check_measure
+    from mustalah.terminology.measures import check_measure
     from mustalah.training.term_evaluation import CUTOFFS, Reference, score_terms
 
     measures = [name.lower() for name in measure or get_args(Measure)]
@@ -216,7 +216,7 @@ def evaluate_terms(
 
 
 def _stop_list(path: Path | None) -> "StopList | None":
-    from mustalah.corpus.stop_lists import StopList
+    from mustalah.terminology.stop_lists import StopList
     from mustalah.readers import open_file
 
     if path is None:

@@ -88,7 +88,7 @@ def evaluate_topics(
 
 
 def _finder(model: Path | None, tagger: str) -> "Finder":
-    from mustalah.analyzer import Analyzer
+    from mustalah.analysis.analyzer import Analyzer
 
     analyzer = Analyzer(model, tagger)
     return lambda documents: analyzer.find_candidates(analyzer.tag(documents))

@@ -48,7 +48,7 @@ def export(
             write(client.request("GET", f"{path}/vocabulary", params={"format": "csv"}).content)
         return
     from mustalah.vocabulary.importing import vocabulary_csv
-    from mustalah.vocabulary.tags.model import TagModel
+    from mustalah.tags.model import TagModel
 
     write("".join(vocabulary_csv(TagModel.load(model).entries)))
 

@@ -10,7 +10,7 @@ import msgspec
 import typer
 
 from mustalah.errors import InputError, NotFoundError
-from mustalah.vocabulary.watchlists import Watchlist
+from mustalah.watchlists.shapes import Watchlist
 from mustalah_services.cli.app import app
 from mustalah_services.cli.output import Format, printable, write, write_results, write_table
 from mustalah_services.cli.remote import Corpus, Url
@@ -133,7 +133,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Print the documents of a running stack that match a query, the latest first."""
-    from mustalah.corpus.answers import DocumentWithResult
+    from mustalah.answers import DocumentWithResult
 
     if bool(query) == bool(watchlist):
         raise InputError("give either a query or --watchlist")

@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter, Response
 
-from mustalah.corpus.commits import Job as StoredJob
+from mustalah.store.commits import Job as StoredJob
 from mustalah_services.gateway.inputs import CorpusName, Cursor
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.runtime.connections import PREFIX
-from mustalah_services.runtime.ledger import job_key
-from mustalah_services.runtime.shapes import Job, Page
+from mustalah_services.pipeline.ledger import job_key
+from mustalah_services.protocol.shapes import Job, Page
 
 router = APIRouter(tags=["jobs"])
 

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Path, Request, Response
 from msgspec import Meta, Raw, Struct
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from mustalah.corpus.answers import DocumentWithResult
+from mustalah.answers import DocumentWithResult
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.calls import corpora as calls
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls import corpora as calls
+from mustalah_services.protocol.shapes import Page
 
 
 class _AnyText(PathConvertor):

@@ -19,9 +19,9 @@ from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.gateway.vocabularies import directory_of
-from mustalah_services.runtime.calls import tags as calls
-from mustalah_services.runtime.calls.tags import Correction, GivenTag
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls import tags as calls
+from mustalah_services.protocol.calls.tags import Correction, GivenTag
+from mustalah_services.protocol.shapes import Page
 
 if TYPE_CHECKING:
     from mustalah.vocabulary.names import Directory

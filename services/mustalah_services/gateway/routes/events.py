@@ -9,9 +9,9 @@ from fastapi.responses import StreamingResponse
 from mustalah_services.gateway.inputs import CorpusPath
 from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import Stack, StackParameter
-from mustalah_services.runtime.calls.corpora import ReadEvents
-from mustalah_services.runtime.calls.watchlists import Search
-from mustalah_services.runtime.problems import ProblemError
+from mustalah_services.protocol.calls.corpora import ReadEvents
+from mustalah_services.protocol.calls.watchlists import Search
+from mustalah_services.protocol.problems import ProblemError
 
 router = APIRouter(tags=["corpora"])
 

@@ -13,7 +13,7 @@ from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.analysis import Classifier
+from mustalah_services.pipeline.analysis import Classifier
 
 router = APIRouter(tags=["analysis"])
 

@@ -12,9 +12,9 @@ from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, check_c
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.calls.feeds import AddFeed, Feed, GetFeed, ListFeeds, RemoveFeed
+from mustalah_services.protocol.calls.feeds import AddFeed, Feed, GetFeed, ListFeeds, RemoveFeed
 from mustalah_services.runtime.outbound import Outbound
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/feeds", tags=["feeds"])
 

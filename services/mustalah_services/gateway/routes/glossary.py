@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from mustalah.vocabulary.glossary_exports import GLOSSARY_EXPORTS
-from mustalah.vocabulary.glossary_shapes import Decision, GlossaryEntry, Status, Suggestion
+from mustalah.glossary.exports import GLOSSARY_EXPORTS
+from mustalah.glossary.shapes import Decision, GlossaryEntry, Status, Suggestion
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.calls.glossary import Decide, ListGlossary, SuggestMerges
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
+from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
 

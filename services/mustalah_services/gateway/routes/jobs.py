@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Path, Query, Request, Response
 from msgspec import Raw, Struct
 
 from mustalah.columns import pack
-from mustalah.corpus.commits import Job as StoredJob
+from mustalah.store.commits import Job as StoredJob
 from mustalah.errors import InputError
 from mustalah.results import Failure, Result
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
@@ -18,11 +18,11 @@ from mustalah_services.gateway.openapi import answers, schema, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.gateway.uploads import read_job
-from mustalah_services.runtime.batches import Submission, new_job_id
-from mustalah_services.runtime.calls.jobs import FindJob, ReadResults
-from mustalah_services.runtime.ledger import job_key
-from mustalah_services.runtime.problems import ProblemError
-from mustalah_services.runtime.shapes import Job, Page
+from mustalah_services.pipeline.batches import Submission, new_job_id
+from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
+from mustalah_services.pipeline.ledger import job_key
+from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.shapes import Job, Page
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 

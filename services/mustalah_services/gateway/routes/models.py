@@ -11,7 +11,7 @@ from msgspec import Struct
 from starlette.datastructures import UploadFile
 
 from mustalah.errors import InputError
-from mustalah.own_model import MAX_MODEL_BYTES, check_model
+from mustalah.analysis.own_model import MAX_MODEL_BYTES, check_model
 from mustalah.readers.limits import too_large
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
@@ -21,9 +21,9 @@ from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.gateway.vocabularies import directory_of
-from mustalah_services.runtime.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
-from mustalah_services.runtime.problems import ProblemError, unavailable
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
+from mustalah_services.protocol.problems import ProblemError, unavailable
+from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
 

@@ -15,12 +15,12 @@ from mustalah_services.gateway.monitoring import OWN_FIGURES, StackFigures
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.batches import STAGES
-from mustalah_services.runtime.calls.corpora import BackUp
-from mustalah_services.runtime.calls.jobs import Admit, ListFailures, RetryFailures
-from mustalah_services.runtime.presence import alive
-from mustalah_services.runtime.problems import unavailable
-from mustalah_services.runtime.shapes import Job, ListedFailure, Page
+from mustalah_services.pipeline.batches import STAGES
+from mustalah_services.protocol.calls.corpora import BackUp
+from mustalah_services.protocol.calls.jobs import Admit, ListFailures, RetryFailures
+from mustalah_services.pipeline.presence import alive
+from mustalah_services.protocol.problems import unavailable
+from mustalah_services.protocol.shapes import Job, ListedFailure, Page
 
 router = APIRouter(tags=["operations"])
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec import Raw
 
-from mustalah.corpus.answers import (
+from mustalah.answers import (
     MAX_TOP,
     DocumentWithResult,
     Facets,
@@ -19,16 +19,16 @@ from mustalah.corpus.answers import (
     Term,
     Trend,
 )
-from mustalah.corpus.exports import EXPORTS
-from mustalah.corpus.stop_lists import StopList
+from mustalah.terminology.exports import EXPORTS
+from mustalah.terminology.stop_lists import StopList
 from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusName, CorpusPath, read_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.calls import terms as calls
-from mustalah_services.runtime.calls.terms import Filters
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls import terms as calls
+from mustalah_services.protocol.calls.terms import Filters
+from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["terms"])
 

@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Header, Path, Request, Response
 
-from mustalah.vocabulary.watchlists import NewWatchlist, Watchlist, WatchlistChange
+from mustalah.watchlists.shapes import NewWatchlist, Watchlist, WatchlistChange
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.calls import watchlists as calls
-from mustalah_services.runtime.shapes import Page
+from mustalah_services.protocol.calls import watchlists as calls
+from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(tags=["watchlists"])
 

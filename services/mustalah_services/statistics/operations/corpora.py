@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from mustalah.corpus.store import Store
+from mustalah.store.store import Store
 from mustalah.errors import NotFoundError
-from mustalah_services.runtime.analysis import FINGERPRINT
-from mustalah_services.runtime.calls.corpora import (
+from mustalah_services.pipeline.analysis import FINGERPRINT
+from mustalah_services.protocol.calls.corpora import (
     BackUp,
     CorpusSummary,
     DeleteCorpus,

@@ -5,11 +5,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from mustalah.columns import pack, unpack
-from mustalah.corpus.store import Store
+from mustalah.store.store import Store
 from mustalah.errors import NotFoundError
 from mustalah.text.documents import Document
-from mustalah_services.runtime.analysis import FINGERPRINT
-from mustalah_services.runtime.calls.tags import (
+from mustalah_services.pipeline.analysis import FINGERPRINT
+from mustalah_services.protocol.calls.tags import (
     Correct,
     Correction,
     DeleteCorrection,

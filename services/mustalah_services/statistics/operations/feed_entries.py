@@ -7,9 +7,9 @@ from msgspec import Struct
 from mustalah.columns import pack, unpack
 from mustalah.errors import NotFoundError
 from mustalah.readers.feeds import digest
-from mustalah_services.runtime.batches import Submission
-from mustalah_services.runtime.calls.feeds import Offer, OfferEntries, Subscription, Taken
-from mustalah_services.runtime.calls.jobs import Admit
+from mustalah_services.pipeline.batches import Submission
+from mustalah_services.protocol.calls.feeds import Offer, OfferEntries, Subscription, Taken
+from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.statistics.operations.feeds import SUBSCRIPTIONS, store_number
 from mustalah_services.statistics.operations.jobs import admit
 from mustalah_services.statistics.registry import Context, chore, operation

@@ -9,7 +9,7 @@ from redis import RedisError
 from mustalah.columns import pack, unpack
 from mustalah.errors import NotFoundError
 from mustalah.readers.feeds import digest
-from mustalah_services.runtime.calls.feeds import (
+from mustalah_services.protocol.calls.feeds import (
     DEFAULT_INTERVAL,
     HEALTH_KEY,
     SUBSCRIPTIONS_CHANNEL,

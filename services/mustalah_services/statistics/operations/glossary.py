@@ -1,11 +1,12 @@
 """A corpus's glossary."""
 
 from mustalah.columns import pack
-from mustalah.corpus import curation
+from mustalah.glossary import editing as curation
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.store import Store
-from mustalah.vocabulary.glossary_shapes import GlossaryEntry, Suggestion
-from mustalah_services.runtime.calls.glossary import ALIASES, Decide, ListGlossary, SuggestMerges
+from mustalah.store.store import Store
+from mustalah.glossary.shapes import GlossaryEntry, Suggestion
+from mustalah_services.pipeline.own_models import ALIASES
+from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
 from mustalah_services.statistics.operations.watchlists import watchlists_of
 from mustalah_services.statistics.registry import Context, operation, publishes
 

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 from redis import ResponseError
 
-from mustalah_services.runtime import retries
-from mustalah_services.runtime.batches import TAGGING
-from mustalah_services.runtime.presence import Figure, alive
-from mustalah_services.runtime.published import COMPLETE, published_corpora
+from mustalah_services.pipeline import retries
+from mustalah_services.pipeline.batches import TAGGING
+from mustalah_services.pipeline.presence import Figure, alive
+from mustalah_services.pipeline.published import COMPLETE, published_corpora
 from mustalah_services.statistics.operations.watchlists import courier_of
 from mustalah_services.statistics.registry import Context, chore
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from mustalah.corpus.commits import Job
+from mustalah.store.commits import Job
 from mustalah.errors import NotFoundError
-from mustalah_services.runtime.batches import Submission, new_job_id
-from mustalah_services.runtime.calls.jobs import (
+from mustalah_services.pipeline.batches import Submission, new_job_id
+from mustalah_services.protocol.calls.jobs import (
     Admission,
     Admit,
     FindJob,
@@ -14,8 +14,8 @@ from mustalah_services.runtime.calls.jobs import (
     Retried,
     RetryFailures,
 )
-from mustalah_services.runtime.problems import ProblemError
-from mustalah_services.runtime.shapes import ListedFailure
+from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.shapes import ListedFailure
 from mustalah_services.statistics.operations.health import note_fingerprints
 from mustalah_services.statistics.registry import Context, operation
 from mustalah_services.statistics.writer import has_room

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from mustalah.columns import pack, unpack
-from mustalah.corpus.store import Store
-from mustalah_services.runtime.calls.tags import CorpusModel, GetModel, ModelPart, SetModel, SetVocabulary
-from mustalah_services.runtime.own_models import MODEL, VOCABULARY
+from mustalah.store.store import Store
+from mustalah_services.protocol.calls.tags import CorpusModel, GetModel, ModelPart, SetModel, SetVocabulary
+from mustalah_services.pipeline.own_models import MODEL, VOCABULARY
 from mustalah_services.statistics.registry import Context, operation, publishes
 
 _KIND, _SUMMARY = "model", "summary"

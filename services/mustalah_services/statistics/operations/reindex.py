@@ -5,9 +5,9 @@ import threading
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
-from mustalah_services.runtime.batches import Submission, new_job_id
-from mustalah_services.runtime.calls.corpora import GetReindex, Reindexing, StartReindex
-from mustalah_services.runtime.problems import ProblemError, unavailable
+from mustalah_services.pipeline.batches import Submission, new_job_id
+from mustalah_services.protocol.calls.corpora import GetReindex, Reindexing, StartReindex
+from mustalah_services.protocol.problems import ProblemError, unavailable
 from mustalah_services.statistics.operations.health import note_fingerprints
 from mustalah_services.statistics.operations.settings import drop_snapshots, look_again
 from mustalah_services.statistics.registry import Context, at_start_up, chore, operation

@@ -5,13 +5,13 @@ import time
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
-from mustalah.corpus.commits import Corpus
-from mustalah.corpus.store import Store
+from mustalah.store.commits import Corpus
+from mustalah.store.store import Store
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import MIN_COUNT, MIN_DOCUMENTS, Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
-from mustalah_services.runtime.analysis import FREQUENCIES, PHRASES
-from mustalah_services.runtime.calls.corpora import ChangeSettings, CorpusSettings, GetSettings, SnapshotChoice
+from mustalah_services.pipeline.analysis import FREQUENCIES, PHRASES
+from mustalah_services.protocol.calls.corpora import ChangeSettings, CorpusSettings, GetSettings, SnapshotChoice
 from mustalah_services.statistics.registry import Context, chore, operation, publishes
 
 _SETTINGS, _SNAPSHOTS = "settings", "snapshots"

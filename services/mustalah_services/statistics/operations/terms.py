@@ -1,9 +1,9 @@
 """Terms, trends, concordances and stop lists."""
 
-from mustalah.corpus.answers import Facets, Line, Point, Term, Trend
+from mustalah.answers import Facets, Line, Point, Term, Trend
 from mustalah.corpus.explorer import Explorer
-from mustalah.corpus.stop_lists import StopList
-from mustalah_services.runtime.calls import terms as calls
+from mustalah.terminology.stop_lists import StopList
+from mustalah_services.protocol.calls import terms as calls
 from mustalah_services.statistics.operations.watchlists import query_of
 from mustalah_services.statistics.registry import Context, operation
 

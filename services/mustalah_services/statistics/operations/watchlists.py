@@ -5,14 +5,14 @@ import time
 from contextlib import suppress
 from functools import cache
 
-from mustalah.corpus.atom import watchlist_feed
-from mustalah.corpus.curation import compile_for
-from mustalah.corpus.querying import event_results, find_unseen, matching_events
-from mustalah.corpus.store import Store
-from mustalah.corpus.watching import Watch, Watchlists
+from mustalah.watchlists.atom import watchlist_feed
+from mustalah.glossary.editing import compile_for
+from mustalah.search.matches import event_results, find_unseen, matching_events
+from mustalah.store.store import Store
+from mustalah.watchlists.watching import Watch, Watchlists
 from mustalah.errors import InputError, NotFoundError
-from mustalah.vocabulary.watchlists import SavedWatchlist, Watchlist, Webhook, WebhookState
-from mustalah_services.runtime.calls import watchlists as calls
+from mustalah.watchlists.shapes import SavedWatchlist, Watchlist, Webhook, WebhookState
+from mustalah_services.protocol.calls import watchlists as calls
 from mustalah_services.runtime.outbound import Outbound
 from mustalah_services.statistics.registry import Context, at_start_up, chore, operation
 from mustalah_services.statistics.webhooks import Courier, host_of, signing_key

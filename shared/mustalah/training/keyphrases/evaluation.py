@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array

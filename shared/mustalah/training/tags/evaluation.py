@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.errors import InputError, ModelError
 from mustalah.text.documents import Document, batches
 from mustalah.vocabulary.names import Directory, loose_key

@@ -9,9 +9,9 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, diags_array, vstack
 
 from mustalah.columns import Array
-from mustalah.vocabulary.tags.evidence import Survey, unit_vectors
-from mustalah.vocabulary.tags.memory import HABITS, Memory
-from mustalah.vocabulary.tags.sparse import Sparse
+from mustalah.tags.evidence import Survey, unit_vectors
+from mustalah.tags.memory import HABITS, Memory
+from mustalah.tags.sparse import Sparse
 
 Matrix = Any  # SciPy's, which has no annotations.
 

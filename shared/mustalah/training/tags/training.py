@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mustalah.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array, Hashes, owners
 from mustalah.errors import InputError
@@ -27,11 +27,11 @@ from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.training.tally import Tally
 from mustalah.vocabulary.entries import Entry
 from mustalah.vocabulary.names import Directory, loose_key, without_qualifier
-from mustalah.vocabulary.tags.evidence import Survey, weigh
-from mustalah.vocabulary.tags.memory import Memory
-from mustalah.vocabulary.tags.mentions import MentionFinder
-from mustalah.vocabulary.tags.model import Experience, TagModel
-from mustalah.vocabulary.tags.sparse import Sparse
+from mustalah.tags.evidence import Survey, weigh
+from mustalah.tags.memory import Memory
+from mustalah.tags.mentions import MentionFinder
+from mustalah.tags.model import Experience, TagModel
+from mustalah.tags.sparse import Sparse
 
 JUDGE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
 

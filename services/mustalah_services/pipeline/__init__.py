@@ -1,0 +1,1 @@
+"""How batches travel between the stages: the ledger, the worker and retries."""

@@ -1,0 +1,209 @@
+"""The record in Redis of the work in flight. Its steps are in `ledger.lua`, and each may safely be repeated."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any, NamedTuple, get_args
+
+import msgspec
+from msgspec import Struct
+
+from mustalah.columns import pack, unpack
+from mustalah.store.commits import Slot
+from mustalah_services.pipeline.batches import STAGES, STATISTICS, TAGGING, Batch, Lane, Manifest, Submission, cut
+from mustalah_services.runtime.connections import PREFIX, Redis
+from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.runtime.settings import Settings
+
+Counts = Mapping[str, float]
+
+COMMITS_CHANNEL = PREFIX + "commits"
+_INPUTS = dict(zip(STAGES, ("documents", "tagged", "candidates", "results"), strict=True))
+_SCRIPT = files(__package__).joinpath("ledger.lua").read_text()
+_SMALL_LANE_SHARE = 4
+
+
+class Claim(Struct):
+    """A batch that `holder` is working on. `attempts` counts the tries at this stage that started and failed."""
+
+    id: str
+    stage: str
+    holder: str
+    manifest: Manifest
+    first_version: int
+    accepted: datetime
+    attempts: int
+    fingerprint: str
+    words: int
+    lane: Lane
+
+    @property
+    def slots(self) -> list[Slot]:
+        places = enumerate(self.manifest.places, self.first_version)
+        return [Slot(place.job, place.position, place.version or version) for version, place in places]
+
+    @property
+    def log_fields(self) -> dict[str, object]:
+        return {"jobs": self.manifest.job_ids, "batch": self.id, "stage": self.stage, "corpus": self.manifest.corpus}
+
+
+class Held(NamedTuple):
+    id: str
+    stage: str
+    holder: str
+    seconds: float
+
+
+class Survey(NamedTuple):
+    """The ledger at one moment. `active` has the stage, lane and seconds there of each batch in the pipeline."""
+
+    active: list[tuple[str, str, float]]
+    waiting: int
+    oldest_seconds: float
+
+
+def job_key(job_id: str) -> str:
+    return f"{PREFIX}job:{job_id}"
+
+
+class Ledger:
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self.redis = redis
+        self._settings = settings
+        self._script = redis.register_script(_SCRIPT)
+
+    def step(self, name: str, *values: bytes, **options: Any) -> Any:
+        return self._script(args=[name, msgspec.json.encode(options), *values])
+
+    def accept(self, submissions: Sequence[Submission], version_floor: int) -> set[str]:
+        """Save jobs of one corpus and lane, all or none. Returns the ids of those that were there already."""
+        lane = submissions[0].lane
+        limit = self.backlog_limit(lane)
+        known: set[str] = set()
+        while fresh := [submission for submission in submissions if submission.id not in known]:
+            described, values = _describe(list(cut(fresh)), lane)
+            verdict, ids = self.step(
+                "accept",
+                *values,
+                corpus=fresh[0].corpus,
+                jobs=[{"id": job.id, "total": str(len(job.items)), "digest": job.digest} for job in fresh],
+                batches=described,
+                lane=lane,
+                backlog=limit,
+                window=self._settings.window,
+                floor=str(version_floor),
+                counts={"jobs": len(fresh), "accepted": sum(len(job.items) for job in fresh)},
+            )
+            if verdict == b"accepted":
+                break
+            if verdict == b"full":
+                raise ProblemError(429, f"the backlog of {lane} jobs has reached its limit of {limit:,} bytes", 1)
+            known.update(job_id.decode() for job_id in ids)
+        return known
+
+    def backlog_limit(self, lane: Lane) -> int:
+        return max(1, self._settings.max_backlog // (_SMALL_LANE_SHARE if lane == "small" else 1))
+
+    def backlog(self) -> dict[Lane, int]:
+        """The bytes in each lane."""
+        sizes = self.redis.hgetall(PREFIX + "backlog")
+        return {lane: int(sizes.get(lane.encode(), 0)) for lane in get_args(Lane)}
+
+    def has_work_for(self, corpus: str) -> bool:
+        return bool(self.redis.hexists(PREFIX + "unfinished", corpus))
+
+    def is_in_flight(self, job_id: str) -> bool:
+        # Only a finished job has an expiry.
+        return bool(self.redis.ttl(job_key(job_id)) == -1)
+
+    def take_version(self, floor: int) -> int:
+        """A version above that of every document accepted so far."""
+        return int(self.step("take_version", floor=str(floor)))
+
+    def claim(self, batch_id: str, stage: str, holder: str, limit: int = 1) -> list[Claim]:
+        """Take a batch and, up to `limit`, others at its stage. Nothing, if it has moved on or another holds it."""
+        rows = self.step("claim", id=batch_id, stage=stage, holder=holder, limit=limit)
+        return [_claim(row[0].decode(), stage, holder, row[1:]) for row in rows]
+
+    def inspect(self, held: Held) -> Claim | None:
+        """The claim that a worker holds, as that worker saw it."""
+        fields = "manifest", "version", "accepted", "attempts", "fingerprint", "words", "lane"
+        row = self.redis.hmget(f"{PREFIX}batch:{held.id}", fields)
+        return _claim(held.id, held.stage, held.holder, row) if row[0] else None
+
+    def input(self, claim: Claim) -> bytes | None:
+        """What the stage works on. Only the documents survive a restart of Redis."""
+        return self.documents(claim) if claim.manifest.failed else self._read(claim, _INPUTS[claim.stage])
+
+    def documents(self, claim: Claim) -> bytes | None:
+        return self._read(claim, _INPUTS[TAGGING])
+
+    def advance(self, claim: Claim, output: bytes, counts: Counts) -> None:
+        """Hand a stage's output to the next stage."""
+        following = STAGES[STAGES.index(claim.stage) + 1]
+        spent = [] if claim.stage == TAGGING else [_INPUTS[claim.stage]]
+        options = {"next": following, "output": _INPUTS[following], "spent": spent, "counts": counts}
+        self.step("advance", output, **_holding(claim), fingerprint=claim.fingerprint, words=claim.words, **options)
+
+    def resend(self, claim: Claim, stage: str, attempts: int, counts: Counts) -> None:
+        self.step("resend", **_holding(claim), next=stage, attempts=attempts, counts=counts)
+
+    def replace(self, claim: Claim, batches: Sequence[Batch], counts: Counts) -> None:
+        """Put other batches in a batch's place: a single one, or one for each document."""
+        described, values = _describe(batches, claim.lane)
+        self.step("replace", *values, **_holding(claim), batches=described, counts=counts)
+
+    def settle(self, claims: Sequence[Claim], counts: Sequence[Counts]) -> list[str]:
+        """Forget committed batches and wake whoever waits for them. Returns the jobs that are now done."""
+        described = []
+        for claim, counted in zip(claims, counts, strict=True):
+            outcomes = {job.id: [0, 0] for job in claim.manifest.jobs}
+            for place in claim.manifest.places:
+                outcomes[place.job][bool(place.error)] += 1
+            described.append({"id": claim.id, "jobs": outcomes, "counts": counted})
+        corpora = sorted({claim.manifest.corpus for claim in claims})
+        return [job.decode() for job in self.step("settle", batches=described, corpora=corpora)]
+
+    def sweep(self, patience: float) -> list[Held]:
+        """Resend messages that went missing over `patience` seconds ago, and list the batches that workers hold."""
+        rows = self.step("sweep", patience=patience)
+        return [Held(batch.decode(), stage.decode(), holder.decode(), float(age)) for batch, stage, holder, age in rows]
+
+    def survey(self) -> Survey:
+        active, waiting, oldest = self.step("survey")
+        return Survey(
+            [(stage.decode(), lane.decode(), float(age)) for stage, lane, age in active], waiting, float(oldest)
+        )
+
+    def counters(self) -> dict[str, float]:
+        return {name.decode(): float(value) for name, value in self.redis.hgetall(PREFIX + "counters").items()}
+
+    def _read(self, claim: Claim, output: str) -> bytes | None:
+        data: bytes | None = self.redis.get(f"{PREFIX}batch:{claim.id}:{output}")
+        return data
+
+
+def _holding(claim: Claim) -> dict[str, Any]:
+    return {"id": claim.id, "stage": claim.stage, "holder": claim.holder}
+
+
+def _claim(batch_id: str, stage: str, holder: str, row: Sequence[Any]) -> Claim:
+    manifest, version, accepted, attempts, fingerprint, words, lane = row
+    moment = datetime.fromtimestamp(float(accepted), UTC)
+    details = int(version), moment, int(attempts), fingerprint.decode(), int(words), lane.decode()
+    return Claim(batch_id, stage, holder, unpack(manifest, Manifest), *details)
+
+
+def _describe(batches: Sequence[Batch], lane: Lane) -> tuple[list[dict[str, object]], list[bytes]]:
+    described = [
+        {
+            "id": batch.id,
+            "stage": STATISTICS if batch.manifest.failed else TAGGING,
+            "lane": lane,
+            "size": batch.size,
+            "count": len(batch.manifest.places),
+            "jobs": batch.manifest.job_ids,
+        }
+        for batch in batches
+    ]
+    return described, [value for batch in batches for value in (pack(batch.manifest), batch.documents)]

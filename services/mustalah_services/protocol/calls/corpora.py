@@ -1,0 +1,99 @@
+"""Calls about corpora, their documents and their events."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls.watchlists import Search
+
+SnapshotRule = Literal["latest", "none"]
+SnapshotChoice = int | SnapshotRule
+
+
+class CorpusSummary(Struct):
+    name: str
+    documents: int
+    words: int
+    fingerprint: str
+
+
+class ListCorpora(Call[list[CorpusSummary]]):
+    pass
+
+
+class GetCorpus(Call[CorpusSummary]):
+    corpus: str
+
+
+class DeleteCorpus(Call[None]):
+    corpus: str
+
+
+class CorpusSettings(Struct):
+    """`snapshots` lists the frequency snapshots that `snapshot` can pin."""
+
+    snapshot: SnapshotChoice = "latest"
+    keep: list[str] = []
+    never: list[str] = []
+    snapshots: list[int] = []
+
+
+class GetSettings(Call[CorpusSettings]):
+    corpus: str
+
+
+class ChangeSettings(Call[CorpusSettings]):
+    """Change what isn't None, creating the corpus if need be."""
+
+    corpus: str
+    snapshot: SnapshotChoice | None
+    keep: list[str] | None
+    never: list[str] | None
+
+
+class GetDocument(Call[bytes]):
+    """The document with its result, as JSON."""
+
+    corpus: str
+    id: str
+
+
+class DeleteDocument(Call[None]):
+    corpus: str
+    id: str
+
+
+class Events(Struct):
+    """Numbered results as JSON, and the number to continue after."""
+
+    items: list[tuple[int, bytes]]
+    last: int
+
+
+class ReadEvents(Call[Events]):
+    """The events after a number, or just the latest number."""
+
+    corpus: str
+    after: int | None
+    limit: int
+    search: Search
+
+
+class Reindexing(Struct):
+    running: bool
+    documents: int
+    stale: int
+    fingerprint: str
+
+
+class StartReindex(Call[Reindexing]):
+    corpus: str
+
+
+class GetReindex(Call[Reindexing]):
+    corpus: str
+
+
+class BackUp(Call[None]):
+    """Answered with a copy of the store."""

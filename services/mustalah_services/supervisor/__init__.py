@@ -1,0 +1,1 @@
+"""Running every service as a child process."""

@@ -1,0 +1,1 @@
+"""The analyzer, and the annotators that it runs."""

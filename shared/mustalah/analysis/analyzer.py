@@ -1,0 +1,211 @@
+"""The stages of the analysis, which the command line, the Python API and the workers all call."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from mustalah.candidates.batch import Candidates
+from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
+from mustalah.errors import InputError
+from mustalah.keyphrases.frequencies import Frequencies
+from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.keyphrases.ranker import Ranker
+from mustalah.model_files import find_part
+from mustalah.parallel import batches_for, map_batches
+from mustalah.readers import document_from_record
+from mustalah.results import Failure, Outcome, Result, Topic
+from mustalah.tagging import load_tagger
+from mustalah.tagging.protocol import Tagged, Tagger
+from mustalah.text.documents import Document
+from mustalah.text.letters import NORMALISER_VERSION
+from mustalah.topics.model import TopicModel
+from mustalah.vocabulary.entries import TAGS, Entry, Spellings
+
+if TYPE_CHECKING:
+    from mustalah.analysis.own_model import OwnModel
+    from mustalah.tags.assigner import Assigner
+    from mustalah.tags.model import TagModel
+
+DocumentLike = Document | Failure | Mapping[str, Any] | str
+
+
+class Options(TypedDict, total=False):
+    """The options of `Analyzer.classify`."""
+
+    top: int
+    min_score: float
+    frequencies: Frequencies | None
+    phrases: PhraseLists | None
+    explain: bool
+
+
+class Analyzer:
+    """Keyphrases, topics and tags from one model and tagger. Parts load on first use, and threads may share them.
+
+    Results carry tags if the model has them, or with a `vocabulary`: a CSV or SKOS file, or its entries. Each list of
+    `spellings` counts as one name in tags, the preferred first.
+    """
+
+    def __init__(
+        self,
+        model: Path | str | None = None,
+        tagger: str = "fast",
+        *,
+        vocabulary: Path | str | Sequence[Entry] | None = None,
+        spellings: Spellings = (),
+    ) -> None:
+        self.model = None if model is None else Path(model)
+        self._tagger_name, self._spellings = tagger, spellings
+        self._vocabulary = None if vocabulary is None else _as_entries(vocabulary)
+
+    def adapted(self, own: "OwnModel | None", vocabulary: list[Entry] | None, spellings: Spellings) -> "Analyzer":
+        """This analyzer with whatever a corpus has of its own, whose vocabulary is already checked."""
+        other = copy(self)
+        other.ranker = (own and own.ranker) or self.ranker
+        other.topic_model = (own and own.topics) or self.topic_model
+        other.tag_model = (own and own.tags) or self.tag_model
+        other._vocabulary, other._spellings = vocabulary or self._vocabulary, spellings
+        for derived in ("assigner", "version"):
+            vars(other).pop(derived, None)
+        return other
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return load_tagger(self._tagger_name, self.model)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return Ranker.load(self.model)
+
+    @cached_property
+    def topic_model(self) -> TopicModel:
+        return TopicModel.load(self.model)
+
+    @cached_property
+    def tag_model(self) -> "TagModel | None":
+        """None is bundled, so most runs needn't even import what assigns tags."""
+        if not find_part(self.model, TAGS):
+            return None
+        from mustalah.tags.model import TagModel
+
+        return TagModel.load(self.model)
+
+    @cached_property
+    def assigner(self) -> "Assigner | None":
+        if not self.tag_model and not self._vocabulary:
+            return None
+        from mustalah.tags.assigner import Assigner
+
+        return Assigner(self.tag_model, self._vocabulary, self._spellings)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names everything that decides keys. Counts made under two fingerprints don't mix."""
+        return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
+
+    @cached_property
+    def version(self) -> str:
+        """Names the models that rank keyphrases and choose topics and tags."""
+        return _digest(self.ranker.version, self.topic_model.version, self.assigner and self.assigner.version)
+
+    def analyze(
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+    ) -> Iterator[Outcome]:
+        """A result, or a failure, for each document in order: lazily, in batches, on `jobs` cores (None for all)."""
+        for outcomes in self.analyze_in_batches(documents, jobs=jobs, **options):
+            yield from outcomes
+
+    def analyze_in_batches(
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+    ) -> Iterator[list[Outcome]]:
+        stream = batches_for(as_documents(documents), jobs)
+        return map_batches(lambda batch: self.analyze_batch(batch, **options), stream, jobs)
+
+    def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[Options]) -> list[Outcome]:
+        documents = [item for item in batch if isinstance(item, Document)]
+        results = iter(self.classify(self.find_candidates(self.tag(documents)), **options))
+        return [item if isinstance(item, Failure) else next(results) for item in batch]
+
+    def tag(self, documents: Sequence[Document]) -> Tagged:
+        return self.tagger.tag(documents)
+
+    def find_candidates(self, tagged: Tagged) -> Candidates:
+        return find_candidates(tagged)
+
+    def classify(
+        self,
+        candidates: Candidates,
+        *,
+        top: int = 10,
+        min_score: float = 0.0,
+        frequencies: Frequencies | None = None,
+        phrases: PhraseLists | None = None,
+        explain: bool = False,
+    ) -> list[Result]:
+        if top < 1:
+            raise InputError(f"top must be at least 1, not {top}")
+        if not 0 <= min_score <= 1:
+            raise InputError(f"min_score must lie between 0 and 1, not {min_score}")
+        listed = phrases.apply(candidates) if phrases else candidates
+        keyphrases = self.ranker.keyphrases(listed, top, min_score, frequencies, explain)
+        snapshot = frequencies.snapshot if frequencies else None
+        documents = candidates.tagged.documents
+        tags = self.assigner.tags(candidates, top, min_score) if self.assigner else [None] * len(documents)
+        rows = zip(documents, keyphrases, self.topics(candidates), tags, strict=True)
+        return [Result(one.id, found, topics, self.version, snapshot, tagged) for one, found, topics, tagged in rows]
+
+    def topics(self, candidates: Candidates) -> list[list[Topic]]:
+        return self.topic_model.classify(candidates)
+
+    def warm_up(self) -> None:
+        """Load every part and compile every kernel now, so that the first real document doesn't wait."""
+        self.analyze_batch([Document("ارتفعت أسعار النفط في الأسواق العالمية.")])
+
+
+def extract(text: str, title: str = "", top: int = 10, *, min_score: float = 0.0) -> Result:
+    """The keyphrases and topics of one text, by the bundled model."""
+    document = _as_document({"text": text, "title": title})
+    analyzer = default_analyzer()
+    return analyzer.classify(analyzer.find_candidates(analyzer.tag([document])), top=top, min_score=min_score)[0]
+
+
+@lru_cache(maxsize=1)
+def default_analyzer() -> Analyzer:
+    return Analyzer()
+
+
+def as_documents(items: Iterable[DocumentLike]) -> Iterator[Document | Failure]:
+    """Documents, dicts and plain texts as documents with ids. One that can't be used becomes a failure."""
+    if isinstance(items, str | bytes | Mapping | Document):
+        raise InputError("documents must be a list or other iterable: put a single document in a list")
+    for position, item in enumerate(items, 1):
+        try:
+            yield item if isinstance(item, Failure) else _as_document(item)
+        except InputError as error:
+            given_id = item.get("id") if isinstance(item, Mapping) else None
+            yield Failure(str(given_id or position), f"document {position}: {error}")
+
+
+def _as_document(item: Document | Mapping[str, Any] | str) -> Document:
+    if not isinstance(item, Document | Mapping | str):
+        raise InputError(f"expected a text, a dict or a Document, not {type(item).__name__}")
+    document = (
+        item if isinstance(item, Document) else document_from_record({"text": item} if isinstance(item, str) else item)
+    )
+    return document if document.id else replace(document, id=document.content_id())
+
+
+def _as_entries(vocabulary: Path | str | Sequence[Entry]) -> list[Entry]:
+    from mustalah.vocabulary.importing import read_vocabulary
+    from mustalah.vocabulary.names import checked
+
+    return read_vocabulary(vocabulary) if isinstance(vocabulary, Path | str) else checked(vocabulary)
+
+
+def _digest(*parts: object) -> str:
+    return blake2b(repr(parts).encode(), digest_size=6).hexdigest()

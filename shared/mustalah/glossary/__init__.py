@@ -1,0 +1,1 @@
+"""A terminologist's decisions about a corpus's terms."""

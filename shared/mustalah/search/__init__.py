@@ -1,0 +1,1 @@
+"""Finding documents by a query, and a term in its contexts."""

@@ -1,0 +1,118 @@
+"""Exact counts of keys in a view: from the rollup where it can answer, and from the occurrences otherwise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mustalah.columns import Array
+from mustalah.store.commits import Kind
+from mustalah.store.database import Columns
+from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, rolled, tracked
+from mustalah.store.view import View
+
+
+@dataclass
+class Tally:
+    """Totals by key and written form. Keys are in order, and each one's forms run from the commonest."""
+
+    forms: Columns
+
+    def __post_init__(self) -> None:
+        order = np.lexsort((self.forms["form"], -self.forms["frequency"], self.forms["key"]))
+        self.forms = {name: column[order] for name, column in self.forms.items()}
+        self.keys, starts = np.unique(self.forms["key"], return_index=True)
+        self.bounds = np.append(starts, len(order))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def total(self, name: str, flag: int = 0) -> Array:
+        """A total for each key: over all its forms, or over those with a flag."""
+        values = self.forms[name] * (self.forms["form"] & flag > 0) if flag else self.forms[name]
+        totals: Array = np.diff(np.concatenate(([0], np.cumsum(values)))[self.bounds])
+        return totals
+
+    def look_up(self, name: str, keys: Array) -> Array:
+        """The total of any keys, with 0 for those that don't occur."""
+        places = self.keys.searchsorted(keys)
+        return np.where(np.append(self.keys, 0)[places] == keys, np.append(self.total(name), 0)[places], 0)
+
+    def only(self, wanted: Array) -> "Tally":
+        """The keys that a mask picks."""
+        rows = np.repeat(wanted, np.diff(self.bounds))
+        return Tally({name: column[rows] for name, column in self.forms.items()})
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally({name: np.concatenate([column, other.forms[name]]) for name, column in self.forms.items()})
+
+
+def count(view: View, kind: Kind, keys: Array) -> Tally:
+    if view.renames and (merged := np.isin(keys, view.renames.heads)).any():
+        return count(view, kind, keys[~merged]) + count_renamed(view, keys[merged], kind == "keyphrases")
+    known = untracked = np.unique(keys)
+    parts = []
+    if _is_rolled_up(view, kind):
+        sql = f"FROM wanted WHERE key NOT IN {tracked(view, kind)}"
+        untracked = view.columns(sql, wanted={"key": known})["key"]
+        known = np.setdiff1d(known, untracked, assume_unique=True)
+        parts.append(_tracked_totals(view, kind, "(FROM known)"))
+    if len(untracked) or not parts:
+        parts.append(as_totals(view.occurrences(kind, "key IN (FROM untracked)")))
+    sql = f"SELECT key, form, {SUMMED} FROM ({' UNION ALL '.join(parts)}) GROUP BY ALL HAVING sum(frequency) > 0"
+    return Tally(view.columns(sql, known={"key": known}, untracked={"key": untracked}))
+
+
+def count_renamed(view: View, heads: Array, keyphrases: bool = False) -> Tally:
+    """The rollup can't tell how many documents mix two spellings, so this always reads occurrences."""
+    assert view.renames is not None
+    totals = as_totals(view.renames.occurrences(view, heads, keyphrases))
+    return Tally(view.columns(f"SELECT key, form, {SUMMED} FROM ({totals}) GROUP BY ALL"))
+
+
+def most_frequent(view: View, kind: Kind, size: int) -> Tally:
+    """The `size` most frequent keys. Ties go to the lower hash, so the answer doesn't depend on how it was found."""
+    tally = count(view, kind, _contenders(view, kind, size))
+    wanted = np.zeros(len(tally), np.bool_)
+    wanted[np.argsort(-tally.total("frequency"), kind="stable")[:size]] = True
+    return tally.only(wanted)
+
+
+def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
+    """The commonest words and phrases, with the number of documents that have each."""
+    parts = [
+        _tracked_totals(view, kind) if view.watermark else as_totals(view.occurrences(kind)) for kind in ROLLED_KINDS
+    ]
+    return view.columns(f"""SELECT key, sum(documents)::INTEGER AS documents FROM ({" UNION ALL ".join(parts)})
+        GROUP BY key HAVING sum(documents) >= {min_count:d} ORDER BY 2 DESC, key LIMIT {limit:d}""")
+
+
+def _contenders(view: View, kind: Kind, size: int) -> Array:
+    """Keys that include the `size` most frequent."""
+
+    def leaders(totals: str) -> Columns:
+        return view.columns(f"""SELECT key, sum(frequency)::BIGINT AS frequency FROM ({totals})
+            GROUP BY key ORDER BY 2 DESC, key LIMIT {size:d}""")
+
+    if view.watermark and kind in ROLLED_KINDS:
+        known = leaders(_tracked_totals(view, kind))
+        cut = known["frequency"][-1] if len(known["key"]) == size else 0
+        if cut > view.ceiling:
+            # Only a key that is frequent in the latest documents can have overtaken one of those.
+            recent = view.occurrences(kind, f"doc > {view.watermark} AND key NOT IN {tracked(view, kind)}")
+            risen = view.columns(f"SELECT key FROM {recent} GROUP BY key HAVING count(*) >= {cut - view.ceiling}")
+            return np.concatenate([known["key"], risen["key"]])
+    return leaders(as_totals(view.occurrences(kind)))["key"]
+
+
+def _is_rolled_up(view: View, kind: Kind) -> bool:
+    return view.watermark > 0 and kind in ROLLED_KINDS and view.is_whole_topic
+
+
+def _tracked_totals(view: View, kind: Kind, keys: str | None = None) -> str:
+    """SQL for rows that add up to the totals of the rollup's keys, or of some of them."""
+    wanted = f"key IN {keys or tracked(view, kind)}"
+    if not _is_rolled_up(view, kind):
+        return as_totals(view.occurrences(kind, wanted))
+    topic = "" if view.selection.topic is None else " AND topic = $topic"
+    earlier = rolled(view, kind, (wanted if keys else "true") + topic)
+    return f"{earlier} UNION ALL {as_totals(view.occurrences(kind, f'{wanted} AND doc > {view.watermark}'))}"

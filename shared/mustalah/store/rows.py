@@ -1,0 +1,138 @@
+"""Turning an analysed batch into the store's rows. It needs no store, so any worker can do it."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from mustalah.candidates import batch
+from mustalah.candidates.batch import Candidates
+from mustalah.columns import Array, owners
+from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
+from mustalah.store.commits import Kind, Occurrences, Prepared
+from mustalah.store.edges import find_edges
+from mustalah.store.times import to_micros
+from mustalah.key_index import KeyIndex
+from mustalah.results import Result
+from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
+from mustalah.text.hashing import hash_keys
+from mustalah.text.letters import ARABIC, DIGIT, LATIN
+from mustalah.text.tokens import Tokens
+
+# An occurrence's marks. The low bits say where it stands, and are summed.
+FIRST, OPEN_START, OPEN_END = 1, 2, 4
+FORM_SHIFT = 3
+# The rest is its form: these flags, under some bits of a hash of how it is written.
+_FORM_FLAG_BITS, _FORM_HASH_BITS = 8, 14
+STOPPED, COMPOUND, APPOSITION, KEPT, NAME, STARTS_WITH_NAME, DEFINITE, ENDS_IN_ADJECTIVE = (
+    1 << bit for bit in range(_FORM_FLAG_BITS)
+)
+
+# An occurrence's spot is its first token in the document, over the number of further tokens.
+SPAN_BITS, SPOT_BITS = 5, 29
+
+UNDATED = np.iinfo(np.int64).min
+SIGNATURE_BANDS, _BAND_ROWS = 6, 3
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_PERMUTATIONS = (np.arange(1, SIGNATURE_BANDS * _BAND_ROWS + 1, dtype=np.uint64) ** 3 * _MIXER >> 32 | 1).astype("u4")
+_MARK_OF_FLAG = {
+    batch.OPEN_START: OPEN_START,
+    batch.OPEN_END: OPEN_END,
+    batch.STOPPED: STOPPED << FORM_SHIFT,
+    batch.COMPOUND: COMPOUND << FORM_SHIFT,
+    batch.APPOSITION: APPOSITION << FORM_SHIFT,
+    batch.KEPT: KEPT << FORM_SHIFT,
+}
+_MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
+
+
+def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
+    """Each document is filed under its result's id."""
+    tokens = candidates.tagged.tokens
+    documents = [
+        document if document.id == result.id else msgspec.structs.replace(document, id=result.id)
+        for document, result in zip(candidates.tagged.documents, results, strict=True)
+    ]
+    return Prepared(
+        identities=np.array([identity(document.id) for document in documents], np.int64),
+        published=np.array([to_micros(d.published) if d.published else UNDATED for d in documents], np.int64),
+        topics=[
+            storable(d.topic or (r.topics[0].label if r.topics else ""))
+            for d, r in zip(documents, results, strict=True)
+        ],
+        labelled=np.array([bool(document.topic) for document in documents], np.bool_),
+        sources=[storable(document.source) for document in documents],
+        words=tokens.count_per_document(ARABIC, LATIN, DIGIT),
+        signatures=_signatures(tokens),
+        bodies=[pack_document(document) for document in documents],
+        analyses=pack_analyses(candidates),
+        results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
+        occurrences=_occurrences(candidates, results),
+    )
+
+
+def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind, Occurrences]:
+    tagged, firsts, lasts = candidates.tagged, candidates.firsts, candidates.lasts
+    phrases, leaders = owners(candidates.occurrence_bounds), candidates.occurrence_bounds[:-1]
+    documents = candidates.phrase_documents()[phrases]
+    spots = (firsts - tagged.tokens.document_bounds[documents]) << SPAN_BITS | (lasts - firsts)
+
+    def sum_over_runs(per_token: Array) -> Array:
+        running = np.concatenate(([0], np.cumsum(per_token, dtype=np.int64)))
+        sums: Array = running[lasts + 1] - running[firsts]
+        return sums
+
+    # Any occurrence of a form can then stand for it: all have the same letters, clitics and lemmas.
+    written = (
+        candidates.forms * _MIXER + tagged.tokens.forms[firsts] + sum_over_runs(token_lemmas(candidates)).view("u8")
+    )
+    forms = (written * _MIXER >> 64 - _FORM_HASH_BITS).astype(np.int32) << _FORM_FLAG_BITS
+    is_name = are_names(tagged.tags)
+    forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]
+    forms |= DEFINITE * (sum_over_runs(tagged.clitics & ARTICLE) > 0) | ENDS_IN_ADJECTIVE * (tagged.tags[lasts] == ADJ)
+    # In a long phrase, a common noun after a name is its bearer's title: ولي عهد أبوظبي نائب القائد الأعلى.
+    titles = (tagged.tags == NOUN) & np.roll(is_name, 1) & (tagged.clitics == 0)
+    forms |= APPOSITION * ((lasts - firsts >= 3) & (sum_over_runs(titles) > titles[firsts]))
+    marks = forms << FORM_SHIFT | _MARKS[candidates.flags]
+    marks[leaders] |= FIRST
+
+    single = candidates.lengths[phrases] == 1
+    edges = find_edges(candidates) * ~single
+    # As in its result, a document with no Arabic has no phrases.
+    countable = tagged.tokens.have_arabic()[documents] & (lasts - firsts < 1 << SPAN_BITS)
+
+    def take(rows: Array) -> Occurrences:
+        rows = rows[countable[rows]]
+        counts = np.bincount(documents[rows], minlength=len(results)).astype(np.int32)
+        return Occurrences(counts, candidates.keys[phrases[rows]].view(np.int64), spots[rows], marks[rows], edges[rows])
+
+    return {
+        "phrases": take(np.flatnonzero(~single)),
+        "words": take(np.flatnonzero(single)),
+        "keyphrases": take(leaders[_are_keyphrases(candidates, results)]),
+    }
+
+
+def _are_keyphrases(candidates: Candidates, results: Sequence[Result]) -> Array:
+    keys = hash_keys([keyphrase.key for result in results for keyphrase in result.keyphrases])
+    documents = np.repeat(np.arange(len(results), dtype=np.uint64), [len(result.keyphrases) for result in results])
+    index = KeyIndex(np.unique(keys + documents))
+    return index.find(candidates.keys + candidates.phrase_documents().astype(np.uint64)) >= 0
+
+
+def _signatures(tokens: Tokens) -> Array:
+    """MinHash over each document's runs of three tokens, in bands."""
+    bounds = tokens.document_bounds
+    filled = np.flatnonzero(np.diff(bounds))
+    signatures = np.zeros((SIGNATURE_BANDS, len(bounds) - 1), np.uint32)
+    if len(filled):
+        shingles = tokens.forms
+        for _ in range(2):
+            following = np.roll(shingles, -1)
+            following[bounds[filled + 1] - 1] = 0
+            shingles = tokens.forms + following * _MIXER
+        short = (shingles >> 32).astype(np.uint32)
+        for row, permutation in enumerate(_PERMUTATIONS):
+            signatures[row // _BAND_ROWS, filled] += np.minimum.reduceat(short * permutation, bounds[filled])
+    return signatures

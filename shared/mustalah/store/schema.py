@@ -1,0 +1,52 @@
+"""The store's tables.
+
+Rows are appended in the order of `doc`, which numbers each stored version of a document, so DuckDB's own zone maps do
+the work of indexes. Names and ids are hashed or bound as parameters; only numbers are ever written into SQL.
+"""
+
+from mustalah.store.commits import KINDS
+from mustalah.store.edges import EDGES
+from mustalah.store.rows import FIRST, OPEN_END, OPEN_START, SIGNATURE_BANDS
+
+FORMAT_VERSION = 1
+BANDS = [f"band{band}" for band in range(SIGNATURE_BANDS)]
+# What one occurrence adds to each total.
+TOTALS = {
+    "frequency": "1",
+    "documents": f"marks & {FIRST}",
+    "open_ends": f"(marks & {OPEN_END} > 0)::INTEGER",
+    "wholes": f"(marks & {OPEN_START | OPEN_END} = 0)::INTEGER",
+    **{total: f"(edges & {1 << bit} > 0)::INTEGER" for bit, total in enumerate(EDGES)},
+}
+
+_OCCURRENCE = "corpus INTEGER, doc BIGINT, key BIGINT, spot INTEGER, marks INTEGER, edges UTINYINT"
+
+TABLES: dict[str, str] = {
+    # The counters are written when rows go, as they can then no longer be read off the rows.
+    "meta": "format INTEGER, last_number BIGINT, last_version BIGINT",
+    # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
+    "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
+        watermark BIGINT, ceiling BIGINT""",
+    "documents": f"""corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
+        time BIGINT, topic VARCHAR, labelled BOOLEAN, source VARCHAR, words INTEGER, stale BOOLEAN,
+        {", ".join(f"{band} UINTEGER" for band in BANDS)}""",
+    "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB",
+    # A result stays while its document or its job does.
+    "results": "corpus INTEGER, doc BIGINT, result BLOB",
+    "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
+    "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
+        body BLOB""",
+    # An outcome is the result of `doc`, or, where no document was stored, is held here.
+    "outcomes": """job BIGINT, position INTEGER, failed BOOLEAN, committed BIGINT, corpus VARCHAR, total INTEGER,
+        digest VARCHAR, doc BIGINT, outcome BLOB""",
+    "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
+    # What webhooks have yet to announce: a match's `event`, or a `rise`. `delivery` is 0 until it is first attempted.
+    "outbox": "watchlist BIGINT, event BIGINT, created BIGINT, delivery BIGINT, rise BLOB",
+    "receivers": "watchlist BIGINT, state BLOB",
+    **{str(kind): _OCCURRENCE for kind in KINDS},
+    # The occurrences of removed documents, until they have been taken out of the rollup.
+    "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",
+    "tracked": "corpus INTEGER, kind VARCHAR, key BIGINT",
+    "rollup": f"""corpus INTEGER, kind VARCHAR, topic VARCHAR, key BIGINT, form INTEGER, example BIGINT,
+        {", ".join(f"{total} BIGINT" for total in TOTALS)}""",
+}

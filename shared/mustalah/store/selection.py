@@ -1,0 +1,54 @@
+"""Which of a corpus's documents a question is about."""
+
+import re
+from datetime import datetime, timedelta
+from typing import TypedDict
+
+from msgspec import Struct
+
+from mustalah.store.times import MICROSECOND
+from mustalah.errors import InputError
+from mustalah.readers.dates import parse_date
+
+_NAMES_A_TIME = re.compile(r"\d:\d|\dT\d|\d{9}")
+
+
+class Filters(TypedDict, total=False):
+    """A selection as a user gives it."""
+
+    topic: str | None
+    source: str | None
+    since: datetime | str | None
+    until: datetime | str | None
+
+
+class Selection(Struct, frozen=True):
+    """Both times are inclusive. A document's time is when it was published, or else when it arrived."""
+
+    topic: str | None = None
+    source: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+def select(
+    topic: str | None = None,
+    source: str | None = None,
+    since: datetime | str | None = None,
+    until: datetime | str | None = None,
+) -> Selection:
+    """A selection from what a user typed. A date with no time means the whole of that day."""
+    start, end = _moment("since", since), _moment("until", until)
+    if end and isinstance(until, str) and not _NAMES_A_TIME.search(until) and end.year < datetime.max.year:  # noqa: DTZ901
+        end += timedelta(days=1) - MICROSECOND
+    return Selection(topic or None, source or None, start, end)
+
+
+def _moment(name: str, given: datetime | str | None) -> datetime | None:
+    if not given or isinstance(given, datetime):
+        return given or None
+    # In a URL, an unescaped + arrives as a space.
+    moment = parse_date(re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", given))
+    if moment is None:
+        raise InputError(f"{name}: {given[:80]!r} is not a date; write it like 2026-11-18 or 2026-11-18T13:00+03:00")
+    return moment

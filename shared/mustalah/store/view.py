@@ -1,0 +1,79 @@
+"""Some documents of one corpus, at one moment: what every query reads."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from mustalah.columns import Array
+from mustalah.store.bodies import storable
+from mustalah.store.database import Columns, Transaction
+from mustalah.store.renames import Renames
+from mustalah.store.selection import Selection
+from mustalah.store.times import to_micros
+from mustalah.glossary.decisions import Glossary
+
+
+@dataclass
+class View:
+    """The rollup counts the documents up to `watermark`. A key that it lacks occurs at most `ceiling` times in them."""
+
+    transaction: Transaction
+    corpus: int
+    fingerprint: str
+    watermark: int
+    ceiling: int
+    selection: Selection
+    chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
+    glossary: Glossary = field(default_factory=Glossary)
+    renames: Renames | None = None  # The merged keys that the question at hand has met.
+
+    def of(self, selection: Selection, chosen: Array | None = None) -> "View":
+        """Other documents of the same corpus, at the same moment."""
+        return replace(self, selection=selection, chosen=chosen)
+
+    @property
+    def is_whole_topic(self) -> bool:
+        """Whether it is all of one topic, or all of the corpus."""
+        return self.chosen is None and self.selection == Selection(self.selection.topic)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_whole_topic and self.selection.topic is None
+
+    @property
+    def documents(self) -> str:
+        """The selected rows of the documents table, as SQL."""
+        conditions = [f"corpus = {self.corpus}"]
+        if self.selection.topic is not None:
+            conditions.append("topic = $topic")
+        if self.selection.source is not None:
+            conditions.append("source = $source")
+        if self.selection.since is not None:
+            conditions.append(f"time >= {to_micros(self.selection.since)}")
+        if self.selection.until is not None:
+            conditions.append(f"time <= {to_micros(self.selection.until)}")
+        if self.chosen is not None:
+            conditions.append("doc IN (FROM chosen)")
+        return f"(FROM documents WHERE {' AND '.join(conditions)})"
+
+    def occurrences(self, kind: str, condition: str = "true") -> str:
+        """The rows of a table of occurrences that are in the selected documents, as SQL."""
+        if not self.is_whole:
+            condition += f" AND doc IN (SELECT doc FROM {self.documents})"
+        return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition})"
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """How many documents and words are selected."""
+        documents, words = self.rows(f"SELECT count(*), sum(words) FROM {self.documents} WHERE NOT stale")[0]
+        return documents, words or 0
+
+    def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
+        return self.transaction.rows(sql, **self._arguments(), **arguments)
+
+    def columns(self, sql: str, /, **arguments: Any) -> Columns:
+        return self.transaction.columns(sql, **self._arguments(), **arguments)
+
+    def _arguments(self) -> dict[str, Any]:
+        names = {"topic": storable(self.selection.topic or ""), "source": storable(self.selection.source or "")}
+        return names if self.chosen is None else {**names, "chosen": {"doc": self.chosen}}

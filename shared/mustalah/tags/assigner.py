@@ -1,0 +1,99 @@
+"""Ranking a vocabulary's entries for each document."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from hashlib import blake2b
+from itertools import pairwise
+
+import msgspec
+import numpy as np
+
+from mustalah.candidates.batch import Candidates
+from mustalah.columns import Array
+from mustalah.keyphrases.network import probability
+from mustalah.results import Tag
+from mustalah.vocabulary.entries import Entry, Spellings
+from mustalah.vocabulary.names import Directory
+from mustalah.tags.evidence import Survey, weigh
+from mustalah.tags.mentions import MentionFinder, Mentions
+from mustalah.tags.model import Experience, TagModel
+from mustalah.tags.sparse import Sparse
+from mustalah.tags.spellings import with_spellings
+
+# An entry that the text doesn't name is not offered on less than this.
+_LEAST_CHANCE = 0.02
+
+
+class Assigner:
+    """Tags from a model, from a vocabulary alone, or from both.
+
+    With both, the vocabulary says which entries exist and what they are called. Those that the model knows, by id or
+    else by name, keep their history, and the others are matched alone. Threads may share an assigner.
+    """
+
+    def __init__(self, model: TagModel | None, vocabulary: Sequence[Entry] | None = None, spellings: Spellings = ()):
+        self._experience = model.experience if model else None
+        trained = model.entries if model and model.experience else []
+        entries = self._unmerged = list(vocabulary or (model.entries if model else []))
+        shown = [self._counterpart(entry) for entry in trained] if vocabulary else list(range(len(trained)))
+        if spellings:
+            entries, merged = with_spellings(entries, spellings)
+            shown = [-1 if number < 0 else merged[number] for number in shown]
+        self.entries = entries
+        self._trained = len(trained)
+        # A column for each of the model's entries, then for each that it lacks. `shown` says what each is shown as.
+        shown += sorted(set(range(len(entries))).difference(shown))
+        self._shown = np.array(shown, np.int64)
+        # Where several columns are shown as one entry, the commonest takes all its mentions.
+        main = {number: column for column, number in reversed(list(enumerate(shown)))}
+        self._finder = MentionFinder(
+            [
+                trained[column].names if number < 0 else entries[number].names * (main[number] == column)
+                for column, number in enumerate(shown)
+            ]
+        )
+        identity = msgspec.json.encode([model and model.version, vocabulary, spellings])
+        self.version = blake2b(identity, digest_size=6).hexdigest()
+
+    @cached_property
+    def directory(self) -> Directory:
+        """Of every entry, whatever spellings are merged for now."""
+        return Directory(self._unmerged)
+
+    def tags(self, candidates: Candidates, top: int = 10, min_score: float = 0.0) -> list[list[Tag]]:
+        """Each document's tags, best first."""
+        mentions = self._finder.find(candidates)
+        named = mentions.prominence
+        chances = named.holding(probability(mentions.untrained_log_odds()) * (named.columns >= self._trained))
+        if self._experience:
+            chances = Sparse.side_by_side(chances, self._judge(candidates, mentions, self._experience))
+        best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)
+        scores = best.values.astype(np.float64).round(4).tolist()
+        entries = map(self.entries.__getitem__, best.columns.tolist())
+        tags = [Tag(entry.id, entry.label, score) for entry, score in zip(entries, scores, strict=True)]
+        return [
+            [tag for tag in tags[start:end] if tag.score >= min_score] for start, end in pairwise(best.bounds.tolist())
+        ]
+
+    def _judge(self, candidates: Candidates, mentions: Mentions, experience: Experience) -> Sparse:
+        survey = Survey.of(candidates, experience.words, mentions.within(self._trained))
+        shortlist, features = weigh(survey, experience.memory)
+        chances = probability(experience.judge.log_odds(features))
+        return shortlist.holding(chances * ((chances >= _LEAST_CHANCE) | features["is_named"]))
+
+    def _as_shown(self, chances: Sparse, wanted: Array) -> Sparse:
+        """By entry, for the wanted documents. Of columns that are one entry, editors would choose at least one."""
+        entries = self._shown.take(chances.columns)
+        cells = np.flatnonzero((entries >= 0) & (chances.values > 0) & wanted.take(chances.rows))
+        misses = np.log1p(-chances.values.take(cells).clip(max=0.9999))
+        shown = Sparse.of_cells(
+            chances.rows.take(cells), entries.take(cells), misses, chances.height, len(self.entries)
+        )
+        shown = shown.merged()
+        return shown.holding(-np.expm1(shown.values))
+
+    def _counterpart(self, trained: Entry) -> int:
+        """Which of the vocabulary's entries the model's is, or -1."""
+        if trained.id in self.directory.ids:
+            return self.directory.ids[trained.id]
+        return next((number for number in map(self.directory.named, trained.names) if number is not None), -1)

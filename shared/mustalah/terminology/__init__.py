@@ -1,0 +1,1 @@
+"""A corpus's terms and keyphrases: the measures, stop lists and exports."""

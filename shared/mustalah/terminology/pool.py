@@ -1,0 +1,97 @@
+"""The candidates that a measure ranks: the most frequent phrases of a view that pass the stop list."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mustalah.lexicon.stop_words import STOP_WORDS
+from mustalah.columns import Array
+from mustalah.store.counts import Tally, count
+from mustalah.store.rows import STOPPED
+from mustalah.store.spelling import spell
+from mustalah.terminology.stop_lists import StopRules
+from mustalah.store.view import View
+from mustalah.lexicon.word_classes import PREPOSITIONS
+from mustalah.text.hashing import hash_keys, hash_words
+
+
+class Pool:
+    """Everything is by candidate, in the order of `tally`. With no `rules`, no stop list applies."""
+
+    def __init__(self, view: View, tally: Tally, rules: StopRules | None) -> None:
+        spellings = spell(view, tally.forms, tally.bounds[:-1])
+        heads = view.renames.names if view.renames else {}
+        for row, key in enumerate(tally.keys.tolist()):
+            if key in heads and (head := heads[key]) != spellings[row].key:
+                spellings[row] = spellings[row]._replace(key=head, lemmas=(0,) * len(head.split()))
+        words = [tuple(spelling.key.split()) for spelling in spellings]
+        flagged = (2 * tally.total("frequency", STOPPED) > tally.total("frequency")).tolist()
+        verdicts = [rules.apply(key) if rules else (False, frozenset[int]()) for key in words]
+        kept = [
+            row
+            for row, (stopped, exempt) in enumerate(verdicts)
+            if not (stopped or (rules and flagged[row] and _has_stop_word(words[row], exempt)))
+        ]
+        self.view, self.tally = view, tally.only(np.isin(np.arange(len(tally)), kept))
+        self.spellings = [spellings[row] for row in kept]
+        self.words = [words[row] for row in kept]
+        self.exempt = [verdicts[row][1] for row in kept]
+        self.rows = {key: row for row, key in enumerate(self.words)}
+        self.lengths = np.array([len(key) for key in self.words], np.int64)
+        self.frequency, self.documents = self.tally.total("frequency"), self.tally.total("documents")
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def share(self, flag: int) -> Array:
+        """The share of each candidate's occurrences whose form has a flag."""
+        shares: Array = self.tally.total("frequency", flag) / self.frequency
+        return shares
+
+    @cached_property
+    def is_merged(self) -> Array:
+        """Whether the user has merged other spellings into each candidate."""
+        labels = self.view.glossary.labels
+        return np.array([spelling.key in labels for spelling in self.spellings], np.bool_)
+
+    @cached_property
+    def nestings(self) -> tuple[Array, Array]:
+        """Each pair of candidates of which the first is part of the second."""
+        pairs = [
+            (inner, outer)
+            for outer, key in enumerate(self.words)
+            for inner in {self.rows.get(key[i:j], outer) for i in range(len(key)) for j in range(i + 1, len(key) + 1)}
+            if inner != outer
+        ]
+        inner, outer = np.array(pairs, np.int64).reshape(-1, 2).T
+        return inner, outer
+
+    @cached_property
+    def halves(self) -> tuple[Array, Array]:
+        """The frequencies of each one's two parts: its longest beginning that is a candidate, and its last word."""
+        words = [word for key in self.words for word in (key[0], key[-1])]
+        keys = hash_keys(words).view(np.int64)
+        # A number is no candidate alone, so it has no count.
+        counted = keys[[any(map(str.isalpha, word)) for word in words]]
+        firsts, lasts = count(self.view, "words", counted).look_up("frequency", keys).reshape(-1, 2).T
+        for row, key in enumerate(self.words):
+            beginning = next((key[:end] for end in range(len(key) - 1, 1, -1) if key[:end] in self.rows), None)
+            if beginning:
+                firsts[row] = self.frequency[self.rows[beginning]]
+        return np.maximum(firsts, self.frequency), np.maximum(lasts, self.frequency)
+
+    @cached_property
+    def lemmas(self) -> list[tuple[int, ...]]:
+        """32 bits of the lemma of each word."""
+        stems = iter(hash_words([word for key in self.words for word in key]).astype(np.uint32).tolist())
+        return [
+            tuple(lemma or stem for lemma, stem in zip(form.lemmas, stems, strict=False)) for form in self.spellings
+        ]
+
+
+def _has_stop_word(words: tuple[str, ...], exempt: frozenset[int]) -> bool:
+    # A key drops the alef of أيضاً.
+    return not exempt or any(
+        place not in exempt and word not in PREPOSITIONS and (word in STOP_WORDS or f"{word}ا" in STOP_WORDS)
+        for place, word in enumerate(words)
+    )

@@ -1,0 +1,1 @@
+"""What rises in a window of time."""

@@ -1,0 +1,1 @@
+"""Saved queries, and the matches that they announce."""

@@ -1,0 +1,51 @@
+"""A watchlist's latest matches as an Atom feed."""
+
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement
+
+from mustalah.glossary.editing import compile_for
+from mustalah.terminology.exports import LANGUAGE, write_xml
+from mustalah.search.matches import describe_events, matching_events
+from mustalah.store.store import Store
+from mustalah.watchlists.shapes import Match, SavedWatchlist
+
+FEED_ENTRIES = 100
+
+
+def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
+    """The latest to arrive come first, whenever they were published, so that a reader misses no late arrival."""
+
+    def write() -> bytes:
+        query = compile_for(store, saved.corpus, saved.query)
+        with store.view(saved.corpus) as view:
+            # The store's own counter lags a moment behind a commit.
+            latest = view.rows(f"SELECT coalesce(max(event), 0) FROM {view.documents}")[0][0]
+            events = matching_events(view, query, 0, latest, FEED_ENTRIES, latest=True)
+            matches = describe_events(view, events)
+        return _to_atom(saved, [matches[event] for event in events])
+
+    return store.cached(saved.corpus, ("atom", saved.id, saved.name, saved.query), write)
+
+
+def _to_atom(saved: SavedWatchlist, matches: list[Match]) -> bytes:
+    feed, name = Element("feed", {"xmlns": "http://www.w3.org/2005/Atom", LANGUAGE: "ar"}), f"urn:mustalah:{saved.id}"
+    updated = max([saved.created, *(match.arrived for match in matches)])
+    _add(feed, id=name, title=saved.name, subtitle=saved.query, updated=updated.isoformat(), generator="Mustalah")
+    _add(SubElement(feed, "author"), name=saved.corpus)
+    for match in matches:
+        entry = SubElement(feed, "entry")
+        _add(entry, id=f"{name}:{quote(match.id, safe='')}", title=match.title or match.excerpt, content=match.excerpt)
+        _add(entry, published=match.time.isoformat(), updated=match.arrived.isoformat())
+        if match.source:
+            _add(SubElement(entry, "author"), name=match.source)
+        # A reader would follow a `javascript:` link too.
+        if match.url.lower().startswith(("http://", "https://")):
+            SubElement(entry, "link", href=match.url)
+        for term in filter(None, (match.topic, *match.keyphrases)):
+            SubElement(entry, "category", term=term)
+    return write_xml(feed)
+
+
+def _add(parent: Element, **texts: str) -> None:
+    for tag, text in texts.items():
+        SubElement(parent, tag).text = text
