@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from mustalah.results import Failure
-from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import alive
+from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.runtime.settings import Settings
 from tests.articles import ARTICLES
 from tests.services.documents import counts, make_documents

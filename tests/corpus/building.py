@@ -6,9 +6,9 @@ import numpy as np
 
 from mustalah.analysis.analyzer import default_analyzer
 from mustalah.candidates.patterns import find_candidates
+from mustalah.results import Result
 from mustalah.store.commits import Commit, Job, Slot
 from mustalah.store.rows import prepare
-from mustalah.results import Result
 from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NOUN, PARTICLE, PROPN, PUNCT, VERB, Tagged
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mustalah.store import rollups
-from mustalah.store import spelling
-from mustalah.store.counts import most_frequent
 from mustalah.corpus.explorer import Explorer
+from mustalah.store import rollups, spelling
+from mustalah.store.counts import most_frequent
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.text.documents import Document

@@ -11,9 +11,9 @@ from scipy.stats import chi2_contingency
 
 from mustalah.answers import Measure
 from mustalah.corpus.api import explore, terms
+from mustalah.errors import InputError
 from mustalah.terminology.association import log_likelihood
 from mustalah.terminology.measures import MEASURES
-from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from tests.corpus.building import RULES
 

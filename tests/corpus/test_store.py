@@ -8,10 +8,10 @@ import duckdb
 import pytest
 
 from mustalah.columns import pack, unpack
-from mustalah.store.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
 from mustalah.corpus.explorer import Explorer
-from mustalah.store.store import Store, check_store
 from mustalah.errors import NotFoundError
+from mustalah.store.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
+from mustalah.store.store import Store, check_store
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
 from tests.corpus.building import ARRIVED, commit

@@ -9,9 +9,9 @@ from translate.storage.tbx import tbxfile
 import mustalah
 from mustalah.answers import Term
 from mustalah.corpus.api import explore, terms
+from mustalah.errors import InputError
 from mustalah.terminology.exports import to_csv, to_jsonl, to_tbx
 from mustalah.terminology.stop_lists import Entries, StopList
-from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
 from tests.corpus.building import RULES

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from mustalah.corpus.api import trends
-from mustalah.terminology.stop_lists import StopList
 from mustalah.errors import InputError
+from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document
 from tests.corpus.building import RULES
 

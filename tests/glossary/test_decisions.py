@@ -5,12 +5,12 @@ from xml.etree import ElementTree
 import pytest
 from translate.storage import tbx
 
-from mustalah.glossary.editing import read_glossary
-from mustalah.store.store import Store
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
+from mustalah.glossary.editing import read_glossary
 from mustalah.glossary.exports import to_csv, to_synonyms, to_tbx
 from mustalah.glossary.shapes import GlossaryEntry
+from mustalah.store.store import Store
 from tests.glossary.deciding import decide
 
 

@@ -11,9 +11,9 @@ import pytest
 import redis
 
 from mustalah_services.client import ApiError, Client
-from mustalah_services.runtime.connections import connect
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import alive
+from mustalah_services.runtime.connections import connect
 from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import free_port
 from tests.services.documents import make_documents

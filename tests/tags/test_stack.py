@@ -5,8 +5,8 @@ import msgspec
 import pytest
 
 from mustalah import Analyzer
-from mustalah.model_files import BUNDLED
 from mustalah.analysis.own_model import MAX_UNPACKED_BYTES
+from mustalah.model_files import BUNDLED
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import json_lines, mustalah
 from tests.stack import Stack

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mustalah.store import outbox
-from mustalah.search import matches as querying
 from mustalah.corpus.explorer import Explorer
+from mustalah.search import matches as querying
 from mustalah.search.matcher import compile_query
+from mustalah.store import outbox
 from mustalah.store.outbox import Attempt
 from mustalah.store.store import Store
-from mustalah.watchlists.watching import Watchlists
 from mustalah.text.documents import Document
 from mustalah.watchlists.shapes import NewWatchlist, WatchlistChange, Webhook
+from mustalah.watchlists.watching import Watchlists
 from tests.corpus.building import ARRIVED, commit
 from tests.glossary.deciding import decide
 

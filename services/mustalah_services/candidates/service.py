@@ -4,8 +4,8 @@ from mustalah.analysis.analyzer import Analyzer
 from mustalah.columns import pack, unpack
 from mustalah.tagging.protocol import Tagged
 from mustalah_services.pipeline.batches import CANDIDATES
-from mustalah_services.runtime.settings import Settings
 from mustalah_services.pipeline.worker import SAMPLE, Output, open_ledger, run_stage
+from mustalah_services.runtime.settings import Settings
 
 
 def main(settings: Settings) -> None:

@@ -9,8 +9,8 @@ from mustalah.store.rows import prepare
 from mustalah_services.pipeline.analysis import Classifier
 from mustalah_services.pipeline.batches import CLASSIFICATION
 from mustalah_services.pipeline.published import Published
-from mustalah_services.runtime.settings import Settings
 from mustalah_services.pipeline.worker import SAMPLE, Output, Work, open_ledger, run_stage
+from mustalah_services.runtime.settings import Settings
 
 
 def main(settings: Settings) -> None:

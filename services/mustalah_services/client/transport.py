@@ -23,9 +23,11 @@ _PASSING_STATUSES = (429, 502, 503, 504)
 class ApiError(MustalahError):
     """The stack refused a request, or couldn't be reached: then `status` is None."""
 
-    def __init__(self, detail: str, status: int | None = None, retry_after: float | None = None) -> None:
+    def __init__(
+        self, detail: str, status: int | None = None, retry_after: float | None = None, code: str = "unavailable"
+    ) -> None:
         super().__init__(detail)
-        self.status, self.retry_after = status, retry_after
+        self.status, self.retry_after, self.code = status, retry_after, code
 
 
 class Transport:
@@ -104,14 +106,16 @@ class Transport:
 
 def _refusal(response: httpx.Response) -> ApiError:
     try:
-        detail = str(msgspec.json.decode(response.content)["detail"])
+        problem = msgspec.json.decode(response.content)
+        detail, code = str(problem["detail"]), str(problem.get("code", "error"))
     except (msgspec.DecodeError, ValueError, LookupError, TypeError):
         detail = f"{response.url.copy_with(query=None)} answered {response.status_code} {response.reason_phrase}"
+        code = "error"
     if response.status_code == 401:
         detail += " (the client reads it from MUSTALAH_API_KEY)"
     seconds = response.headers.get("retry-after", "")
     return ApiError(
-        detail, response.status_code, min(int(seconds), _LONGEST_PAUSE_SECONDS) if seconds.isdecimal() else None
+        detail, response.status_code, min(int(seconds), _LONGEST_PAUSE_SECONDS) if seconds.isdecimal() else None, code
     )
 
 

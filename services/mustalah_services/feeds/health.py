@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from redis import RedisError
 
 from mustalah.columns import pack, unpack
+from mustalah_services.pipeline.presence import Figure
 from mustalah_services.protocol.calls.feeds import HEALTH_KEY, Health, Subscription
 from mustalah_services.runtime.connections import AsyncRedis
-from mustalah_services.pipeline.presence import Figure
 
 POLL_OUTCOMES = "changed", "unchanged", "status", "timeout", "network", "refused", "too_large", "unreadable", "internal"
 PAGE_OUTCOMES = "fetched", "summary_kept"

@@ -18,8 +18,10 @@ from mustalah_services.feeds.health import Tally
 from mustalah_services.feeds.source import StatusError, read_article, read_feed
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.protocol.calls.feeds import Health, Offer, OfferEntries, Subscription, Validators
+from mustalah_services.protocol.problems import (
+    ProblemError,
+)
 from mustalah_services.runtime.outbound import OutboundError
-from mustalah_services.protocol.problems import ProblemError
 
 LONGEST_BACK_OFF_SECONDS = 3600
 # Polling waits while this many of a feed's articles are still to be fetched.

@@ -13,6 +13,8 @@ from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.feeds.health import HealthBook, Tally
 from mustalah_services.feeds.poller import Poller, Surroundings
 from mustalah_services.pipeline.callers import AsyncStatistics
+from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.presence import Figure, Presence
 from mustalah_services.protocol.calls.feeds import (
     SUBSCRIPTIONS_CHANNEL,
     Health,
@@ -20,11 +22,11 @@ from mustalah_services.protocol.calls.feeds import (
     Subscription,
     Validators,
 )
+from mustalah_services.protocol.problems import (
+    ProblemError,
+)
 from mustalah_services.runtime.connections import connect, connect_async
-from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.runtime.outbound import Outbound
-from mustalah_services.pipeline.presence import Figure, Presence
-from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.settings import Settings
 
 # Deleting a corpus ends its subscriptions without an announcement.

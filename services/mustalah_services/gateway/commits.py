@@ -8,8 +8,8 @@ from typing import Literal
 
 from redis import RedisError
 
-from mustalah_services.runtime.connections import AsyncRedis
 from mustalah_services.pipeline.ledger import COMMITS_CHANNEL
+from mustalah_services.runtime.connections import AsyncRedis
 
 Subject = tuple[Literal["job", "corpus"], str]
 

@@ -9,10 +9,15 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mustalah_services.gateway.replies import problem
+from mustalah_services.protocol.problems import ProblemError, UnauthorizedError
 from mustalah_services.runtime.settings import Settings, is_loopback
 
 # The rest is health checks and the web page, which holds no data and asks for the key itself.
 _PRIVATE_PATHS = ("/v1", "/metrics")
+
+
+class KeyRequiredError(ProblemError):
+    status = 403
 
 
 class Guard:
@@ -46,7 +51,7 @@ class Guard:
         if scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), self._key or b""):
             return None
         detail = "the key is wrong" if given else "this stack needs its key: send `Authorization: Bearer KEY`"
-        return problem(401, detail, {"WWW-Authenticate": "Bearer"})
+        return problem(UnauthorizedError(detail), {"WWW-Authenticate": "Bearer"})
 
 
 def _refuse_strangers(headers: Headers) -> Response | None:
@@ -57,7 +62,11 @@ def _refuse_strangers(headers: Headers) -> Response | None:
     except ValueError:
         local = False
     if not local:
-        return problem(403, "Host: without MUSTALAH_API_KEY, only localhost and loopback addresses are served")
+        return problem(
+            KeyRequiredError("Host: without MUSTALAH_API_KEY, only localhost and loopback addresses are served")
+        )
     if origin is not None and origin.lower() != f"http://{host}".lower():
-        return problem(403, "Origin: without MUSTALAH_API_KEY, pages from elsewhere may not call this stack")
+        return problem(
+            KeyRequiredError("Origin: without MUSTALAH_API_KEY, pages from elsewhere may not call this stack")
+        )
     return None

@@ -11,7 +11,10 @@ from pydantic import AfterValidator
 
 from mustalah.errors import InputError
 from mustalah.readers.json_files import parse_json
-from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.problems import (
+    MalformedBodyError,
+    TooLargeError,
+)
 
 Value = TypeVar("Value")
 
@@ -48,7 +51,7 @@ class PostedDocument(Struct):
 
 
 async def read_body(request: Request, limit: int) -> bytearray:
-    too_large = ProblemError(413, f"the body is larger than the limit of {limit:,} bytes")
+    too_large = TooLargeError(f"the body is larger than the limit of {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
@@ -61,7 +64,7 @@ async def read_body(request: Request, limit: int) -> bytearray:
 
 def decode_json(body: bytearray) -> object:
     if len(body) > _MAX_JSON_VALUES and sum(map(body.count, b"{[,")) > _MAX_JSON_VALUES:
-        raise ProblemError(413, f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
+        raise TooLargeError(f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
     try:
         return msgspec.json.decode(body)
     except (ValueError, RecursionError, msgspec.MsgspecError):
@@ -70,7 +73,7 @@ def decode_json(body: bytearray) -> object:
         # Slower, but it takes a lone surrogate, which should cost no document its result.
         return parse_json(body.removeprefix(b"\xef\xbb\xbf"))
     except InputError as error:
-        raise ProblemError(400, f"body: {error}") from None
+        raise MalformedBodyError(f"body: {error}") from None
 
 
 async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY_BYTES) -> Value:
@@ -80,4 +83,4 @@ async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY
     except msgspec.ValidationError as error:
         raise InputError(f"body: {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise ProblemError(400, f"body: not valid JSON: {error}") from None
+        raise MalformedBodyError(f"body: not valid JSON: {error}") from None

@@ -10,9 +10,9 @@ from contextlib import suppress
 from mustalah.store.commits import Job
 from mustalah_services.pipeline.batches import Submission
 from mustalah_services.pipeline.callers import AsyncStatistics
+from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.runtime.connections import connect
-from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.runtime.settings import Settings
 
 # While jobs overlap, they wait this long at most for as many as came together before. A lone one never waits.

@@ -11,8 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mustalah_services.pipeline.batches import STAGES
 from mustalah_services.pipeline.ledger import Ledger
-from mustalah_services.runtime.metrics import LATENCY_BUCKETS, read_histogram
 from mustalah_services.pipeline.presence import Figure, Report, alive
+from mustalah_services.runtime.metrics import LATENCY_BUCKETS, read_histogram
 
 SERVICES = ("gateway", *STAGES, "feeds")
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}

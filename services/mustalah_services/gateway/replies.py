@@ -11,8 +11,16 @@ from redis import RedisError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from mustalah.errors import MustalahError
-from mustalah_services.protocol.problems import as_problem
+from mustalah.errors import InputError, MustalahError
+from mustalah_services.protocol.problems import (
+    InternalError,
+    MalformedBodyError,
+    Refusal,
+    RelayedError,
+    TooLargeError,
+    UnavailableError,
+    as_refusal,
+)
 
 PROBLEM_TYPE = "application/problem+json"
 _LISTED_FAULTS = 5
@@ -22,6 +30,7 @@ class Problem(Struct):
     title: str
     status: int
     detail: str
+    code: str
 
 
 def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -29,9 +38,11 @@ def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = 
     return Response(msgspec.json.encode(value), status, headers, "application/json")
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    body = Problem(HTTPStatus(status).phrase, status, detail.encode(errors="replace").decode())
-    return Response(msgspec.json.encode(body), status, headers, PROBLEM_TYPE)
+def problem(error: MustalahError, headers: Mapping[str, str] | None = None) -> Response:
+    refusal = as_refusal(error)
+    body = Problem(HTTPStatus(refusal.status).phrase, refusal.status, refusal.detail, refusal.code)
+    wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
+    return Response(msgspec.json.encode(body), refusal.status, {**wait, **(headers or {})}, PROBLEM_TYPE)
 
 
 def answer_errors(app: FastAPI) -> None:
@@ -42,22 +53,21 @@ def answer_errors(app: FastAPI) -> None:
 async def _answer_error(request: Request, error: Exception) -> Response:
     match error:
         case MustalahError():
-            refusal = as_problem(error)
-            headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else None
-            return problem(refusal.status, str(refusal), headers)
+            return problem(error)
         case RedisError():
-            return problem(503, f"Redis is unavailable ({type(error).__name__})", {"Retry-After": "1"})
+            return problem(UnavailableError(f"Redis is unavailable ({type(error).__name__})"))
         case RequestValidationError():
             faults = [
                 f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
                 for fault in error.errors()[:_LISTED_FAULTS]
             ]
-            return problem(422, "; ".join(faults))
-        case HTTPException(status_code=404 | 405) if error.detail == HTTPStatus(error.status_code).phrase:
-            detail = f"there is no {request.method} {request.scope['path'][:200]}: see /docs"
-            return problem(error.status_code, detail, error.headers)
+            return problem(InputError("; ".join(faults)))
         case HTTPException():
-            return problem(error.status_code, str(error.detail), error.headers)
+            status, detail = HTTPStatus(error.status_code), str(error.detail)
+            if status in (404, 405) and detail == status.phrase:
+                detail = f"there is no {request.method} {request.scope['path'][:200]}: see /docs"
+            code = {400: MalformedBodyError.code, 413: TooLargeError.code}.get(status, status.name.lower())
+            return problem(RelayedError(Refusal(status, code, detail)), error.headers)
         case ClientDisconnect():
-            return problem(400, "the request was cut short")
-    return problem(500, "the gateway failed: see its log")
+            return problem(MalformedBodyError("the request was cut short"))
+    return problem(InternalError("the gateway failed: see its log"))

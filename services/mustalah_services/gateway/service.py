@@ -17,8 +17,8 @@ from mustalah_services.gateway.guard import Guard
 from mustalah_services.gateway.monitoring import TimeRequests
 from mustalah_services.gateway.replies import answer_errors
 from mustalah_services.gateway.stack import Stack
-from mustalah_services.runtime.discovery import import_all
 from mustalah_services.pipeline.presence import Presence
+from mustalah_services.runtime.discovery import import_all
 from mustalah_services.runtime.serving import server_config
 from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import http_url, listen

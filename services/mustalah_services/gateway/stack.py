@@ -9,9 +9,9 @@ from mustalah.analysis.analyzer import Analyzer
 from mustalah_services.gateway.commits import Commits
 from mustalah_services.gateway.intake import Intake
 from mustalah_services.pipeline.callers import AsyncStatistics
-from mustalah_services.runtime.connections import connect, connect_async
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.published import Published
+from mustalah_services.runtime.connections import connect, connect_async
 from mustalah_services.runtime.settings import Settings
 
 _ANALYSIS_THREADS = 4

@@ -14,7 +14,10 @@ from mustalah.readers.streams import repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, check_corpus_name, decode_json, read_body
-from mustalah_services.protocol.problems import ProblemError, unavailable
+from mustalah_services.protocol.problems import (
+    TooLargeError,
+    UnavailableError,
+)
 from mustalah_services.runtime.settings import Settings
 
 Items = list[Document | Failure]
@@ -64,7 +67,7 @@ async def _read_files(request: Request, text_field: str | None, settings: Settin
             )
             return form.get("corpus"), await asyncio.to_thread(_collect, chain.from_iterable(streams), settings)
     except OSError as error:
-        raise unavailable(f"the upload could not be held on disk: {error.strerror}") from None
+        raise UnavailableError(f"the upload could not be held on disk: {error.strerror}") from None
 
 
 def _read_json(body: bytearray, text_field: str | None, settings: Settings) -> tuple[object, Items]:
@@ -95,7 +98,7 @@ def _collect(stream: Iterable[Document | Failure], settings: Settings) -> Items:
             characters += item.characters + len(item.id) + len(item.url) + len(item.source) + len(item.topic)
             item.keyphrases = []  # Labels for training, which a job has no use for.
         if characters > settings.max_body:
-            raise ProblemError(413, f"the files hold more than the limit of {settings.max_body:,} characters")
+            raise TooLargeError(f"the files hold more than the limit of {settings.max_body:,} characters")
     if not items:
         raise InputError("documents: the job has none")
     return items
@@ -103,4 +106,4 @@ def _collect(stream: Iterable[Document | Failure], settings: Settings) -> Items:
 
 def _check_count(documents: int, settings: Settings) -> None:
     if documents > settings.max_job_documents:
-        raise ProblemError(413, f"documents: a job may have {settings.max_job_documents:,}; send several jobs")
+        raise TooLargeError(f"documents: a job may have {settings.max_job_documents:,}; send several jobs")

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from mustalah.columns import pack
-from mustalah.store.commits import Job
 from mustalah.results import Failure
+from mustalah.store.commits import Job
 from mustalah.text.documents import BATCH_CHARACTERS, BATCH_DOCUMENTS, Document, batches
 
 STAGES = TAGGING, CANDIDATES, CLASSIFICATION, STATISTICS = ("tagging", "candidates", "classification", "statistics")

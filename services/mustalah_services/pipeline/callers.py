@@ -13,10 +13,14 @@ from redis import RedisError
 
 from mustalah.columns import pack, unpack
 from mustalah_services.pipeline.batches import STATISTICS
-from mustalah_services.protocol.calls import Call, Refusal, Reply
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import alive
-from mustalah_services.protocol.problems import ProblemError, unavailable
+from mustalah_services.protocol.calls import Call, Reply
+from mustalah_services.protocol.problems import (
+    Refusal,
+    RelayedError,
+    UnavailableError,
+)
 
 QUERY_SECONDS = 60.0
 # Connections are dropped sooner than the server would, so none is closed under a request.
@@ -43,12 +47,12 @@ class _Caller:
         try:
             reports = alive(self._ledger)
         except RedisError as error:
-            raise unavailable("Redis is not answering") from error
+            raise UnavailableError("Redis is not answering") from error
         for report in reports:
             if report.service == STATISTICS:
                 self._address = _Address(report.details["url"], report.details["token"])
                 return self._address
-        raise unavailable(_DOWN)
+        raise UnavailableError(_DOWN)
 
     def _request(self, address: _Address, call: Call[Any], timeout: float | None) -> httpx.Request:
         return httpx.Request(
@@ -67,14 +71,13 @@ class _Caller:
         except httpx.TransportError as error:
             self._address = None
             slow = isinstance(error, httpx.TimeoutException)
-            raise unavailable("the statistics service is not answering" if slow else _DOWN) from error
+            raise UnavailableError("the statistics service is not answering" if slow else _DOWN) from error
 
     def _check(self, response: httpx.Response) -> None:
         if response.status_code == 401 or response.headers.get("content-type") != "application/msgpack":
             raise httpx.ConnectError("another server has this address")
         if response.is_error:
-            refusal = unpack(response.content, Refusal)
-            raise ProblemError(response.status_code, refusal.detail, refusal.retry_after)
+            raise RelayedError(unpack(response.content, Refusal))
 
 
 class Statistics(_Caller):

@@ -11,8 +11,10 @@ from msgspec import Struct
 from mustalah.columns import pack, unpack
 from mustalah.store.commits import Slot
 from mustalah_services.pipeline.batches import STAGES, STATISTICS, TAGGING, Batch, Lane, Manifest, Submission, cut
+from mustalah_services.protocol.problems import (
+    BacklogFullError,
+)
 from mustalah_services.runtime.connections import PREFIX, Redis
-from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.settings import Settings
 
 Counts = Mapping[str, float]
@@ -97,7 +99,7 @@ class Ledger:
             if verdict == b"accepted":
                 break
             if verdict == b"full":
-                raise ProblemError(429, f"the backlog of {lane} jobs has reached its limit of {limit:,} bytes", 1)
+                raise BacklogFullError(f"the backlog of {lane} jobs has reached its limit of {limit:,} bytes")
             known.update(job_id.decode() for job_id in ids)
         return known
 

@@ -6,8 +6,8 @@ from functools import partial
 from operator import is_
 
 from mustalah.analysis.analyzer import Analyzer
-from mustalah.columns import unpack
 from mustalah.analysis.own_model import OwnModel
+from mustalah.columns import unpack
 from mustalah.vocabulary.entries import Entry
 from mustalah_services.pipeline.published import CorpusState, Part
 

@@ -14,8 +14,8 @@ from redis import RedisError
 
 from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
-from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.runtime.connections import PREFIX, connect
 from mustalah_services.runtime.memory import Trimmer, resident_bytes
 from mustalah_services.runtime.settings import Settings
 

@@ -19,10 +19,10 @@ from mustalah.errors import ModelError
 from mustalah.text.documents import Document
 from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import TAGGING
-from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, persist
 from mustalah_services.pipeline.ledger import Claim, Ledger
-from mustalah_services.runtime.metrics import stage_counts
 from mustalah_services.pipeline.presence import Presence
+from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, persist
+from mustalah_services.runtime.metrics import stage_counts
 from mustalah_services.runtime.settings import Settings
 
 # Workers run their stage on this before they report ready, which loads the model and compiles its kernels.

@@ -1,24 +1,72 @@
-"""Errors as HTTP statuses."""
+"""The errors that only a running stack has, and the HTTP status of every error."""
 
-from mustalah.errors import InputError, MustalahError, NotFoundError
+from msgspec import Struct
+
+from mustalah.errors import ConflictError, InputError, ModelError, MustalahError, NotFoundError
+
+
+class Refusal(Struct):
+    """An error as it travels. `retry_after` is the seconds to wait, where asking again may work."""
+
+    status: int
+    code: str
+    detail: str
+    retry_after: int | None = None
 
 
 class ProblemError(MustalahError):
-    """A refusal with its status and, where asking again may work, the seconds to wait first."""
+    """An error that has its own status."""
 
-    def __init__(self, status: int, detail: str, retry_after: int | None = None) -> None:
-        super().__init__(detail)
-        self.status = status
-        self.retry_after = retry_after
+    status: int
+    retry_after: int | None = None
 
 
-def unavailable(detail: str) -> ProblemError:
-    return ProblemError(503, detail, retry_after=1)
+class RelayedError(ProblemError):
+    """An error that statistics, or the web framework, has already described."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.detail)
+        self.status, self.code, self.retry_after = refusal.status, refusal.code, refusal.retry_after
 
 
-def as_problem(error: MustalahError) -> ProblemError:
-    """Library errors that are neither bad input nor a missing thing are conflicts with what is stored."""
+class MalformedBodyError(ProblemError):
+    status = 400
+
+
+class UnauthorizedError(ProblemError):
+    status = 401
+
+
+class JobExpiredError(ProblemError):
+    status = 410
+
+
+class TooLargeError(ProblemError):
+    status = 413
+
+
+class BacklogFullError(ProblemError):
+    status, retry_after = 429, 1
+
+
+class InternalError(ProblemError):
+    status = 500
+
+
+class UnavailableError(ProblemError):
+    status, retry_after = 503, 1
+
+
+class DiskFullError(UnavailableError):
+    retry_after = 10
+
+
+_STATUSES = {NotFoundError: 404, ConflictError: 409, InputError: 422, ModelError: 422}
+
+
+def as_refusal(error: MustalahError) -> Refusal:
+    """Describe an error for a caller. One that is of no known kind is our own fault."""
+    detail = str(error).encode(errors="replace").decode()
     if isinstance(error, ProblemError):
-        return error
-    status = 404 if isinstance(error, NotFoundError) else 422 if isinstance(error, InputError) else 409
-    return ProblemError(status, str(error))
+        return Refusal(error.status, error.code, detail, error.retry_after)
+    return Refusal(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), error.code, detail)

@@ -14,9 +14,13 @@ from starlette.types import Receive, Scope, Send
 
 from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
-from mustalah_services.protocol.calls import Refusal
 from mustalah_services.protocol.calls.jobs import Admit
-from mustalah_services.protocol.problems import ProblemError, as_problem, unavailable
+from mustalah_services.protocol.problems import (
+    InternalError,
+    UnauthorizedError,
+    UnavailableError,
+    as_refusal,
+)
 from mustalah_services.statistics.registry import OPERATIONS, Context
 from mustalah_services.statistics.writer import STORAGE_ERRORS, abandon_store
 
@@ -38,9 +42,9 @@ class Api:
         if not secrets.compare_digest(
             request.headers.get("authorization", "").encode(), f"Bearer {self.token}".encode()
         ):
-            response = _refuse(ProblemError(401, "only the stack's own services may call statistics"))
+            response = _refuse(UnauthorizedError("only the stack's own services may call statistics"))
         elif name not in OPERATIONS:
-            response = _refuse(unavailable(f"statistics has no call {name}: run the same version everywhere"))
+            response = _refuse(UnavailableError(f"statistics has no call {name}: run the same version everywhere"))
         else:
             try:
                 body = await request.body()
@@ -56,22 +60,22 @@ class Api:
             reply = handler(self._context, unpack(body, kind))
             return _send_file(reply) if isinstance(reply, Path) else Response(pack(reply), media_type=_MEDIA_TYPE)
         except MustalahError as error:
-            return _refuse(as_problem(error))
+            return _refuse(error)
         except RedisError:
-            return _refuse(unavailable("Redis is not answering"))
+            return _refuse(UnavailableError("Redis is not answering"))
         except FatalException as error:
             abandon_store(error)
         except STORAGE_ERRORS as error:
             _log.error("the store failed", extra={"call": name, "error": str(error)})
-            return _refuse(unavailable("the store can't be read or written: see the log of statistics"))
+            return _refuse(UnavailableError("the store can't be read or written: see the log of statistics"))
         except Exception:
             _log.exception("a call failed", extra={"call": name})
-            return _refuse(ProblemError(500, "the statistics service failed: see its log"))
+            return _refuse(InternalError("the statistics service failed: see its log"))
 
 
-def _refuse(problem: ProblemError) -> Response:
-    detail = str(problem).encode(errors="replace").decode()
-    return Response(pack(Refusal(detail, problem.retry_after)), problem.status, media_type=_MEDIA_TYPE)
+def _refuse(error: MustalahError) -> Response:
+    refusal = as_refusal(error)
+    return Response(pack(refusal), refusal.status, media_type=_MEDIA_TYPE)
 
 
 def _send_file(path: Path) -> Response:

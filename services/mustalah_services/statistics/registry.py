@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_type_hints
 
 from mustalah.store.store import Store
-from mustalah_services.protocol.calls import Call
-from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.published import Part, write_part
+from mustalah_services.protocol.calls import Call
+from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.settings import Settings
 
 Handler = TypeVar("Handler", bound=Callable[["Context", Any], Any])

@@ -13,19 +13,19 @@ import uvicorn
 from duckdb import FatalException
 from redis import RedisError
 
-from mustalah.store.store import Store
 from mustalah.errors import InputError
+from mustalah.store.store import Store
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.callers import KEEP_ALIVE_SECONDS
+from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.presence import Presence, alive
+from mustalah_services.pipeline.worker import consume, open_ledger
 from mustalah_services.runtime.connections import is_durable, persist
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.discovery import import_all
-from mustalah_services.pipeline.ledger import Ledger
-from mustalah_services.pipeline.presence import Presence, alive
 from mustalah_services.runtime.serving import server_config
 from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import http_url, listen
-from mustalah_services.pipeline.worker import consume, open_ledger
 from mustalah_services.statistics import operations
 from mustalah_services.statistics.api import Api
 from mustalah_services.statistics.operations.health import figures

@@ -17,10 +17,10 @@ from mustalah.text.documents import Document
 from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.analysis import FINGERPRINT
 from mustalah_services.pipeline.batches import STATISTICS
-from mustalah_services.runtime.connections import persist
 from mustalah_services.pipeline.ledger import Claim, Counts
-from mustalah_services.runtime.metrics import observe, stage_counts
 from mustalah_services.pipeline.worker import report_exception, time_limit
+from mustalah_services.runtime.connections import persist
+from mustalah_services.runtime.metrics import observe, stage_counts
 from mustalah_services.statistics.registry import Context
 
 BATCHES_PER_COMMIT = 16

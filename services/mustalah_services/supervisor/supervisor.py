@@ -11,10 +11,10 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 
 from mustalah.errors import MustalahError
-from mustalah_services.supervisor.children import Child, private_redis, stop
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import http_url, listen
+from mustalah_services.supervisor.children import Child, private_redis, stop
 
 _STATELESS = ("tagging", "candidates", "classification")
 _DRAIN_SECONDS = 5

@@ -5,8 +5,8 @@ from mustalah.columns import pack, unpack
 from mustalah.text.documents import Document
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah_services.pipeline.batches import TAGGING
-from mustalah_services.runtime.settings import Settings
 from mustalah_services.pipeline.worker import SAMPLE, Output, open_ledger, run_stage
+from mustalah_services.runtime.settings import Settings
 
 
 def main(settings: Settings) -> None:

@@ -12,8 +12,8 @@ from mustalah.analysis.analyzer import Analyzer
 from mustalah.errors import InputError, ModelError
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.readers.limits import MEBIBYTE, too_large
-from mustalah.topics.model import TopicModel
 from mustalah.tags.model import TagModel
+from mustalah.topics.model import TopicModel
 
 MAX_MODEL_BYTES = 128 * MEBIBYTE
 # Every classification worker holds the arrays in memory.

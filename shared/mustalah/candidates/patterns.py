@@ -16,10 +16,10 @@ from mustalah.candidates.batch import (
     Candidates,
 )
 from mustalah.candidates.grouping import group_occurrences
-from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
 from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable
+from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
 from mustalah.tagging.protocol import (
     ADJ,
     ADP,

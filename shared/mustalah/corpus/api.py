@@ -13,18 +13,18 @@ import numpy as np
 
 from mustalah.analysis.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
 from mustalah.answers import Term, Trend
-from mustalah.store.bodies import identity
-from mustalah.store.commits import Commit, Prepared, Slot
 from mustalah.corpus.explorer import Explorer, check_term_options, check_top
-from mustalah.store.rows import prepare
-from mustalah.store.selection import Filters, select
-from mustalah.terminology.stop_lists import StopList
-from mustalah.store.store import Store
-from mustalah.trends.rising import parse_window
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure, Result
+from mustalah.store.bodies import identity
+from mustalah.store.commits import Commit, Prepared, Slot
+from mustalah.store.rows import prepare
+from mustalah.store.selection import Filters, select
+from mustalah.store.store import Store
+from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document, batches
+from mustalah.trends.rising import parse_window
 
 # How much of each result to work out. Counts need none of it, and the topic filter needs only topics.
 Detail = Literal["counts", "topics", "results"]

@@ -9,23 +9,23 @@ from typing import Unpack
 
 import msgspec
 
-from mustalah.search import concordance as search
 from mustalah.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
+from mustalah.errors import InputError
+from mustalah.glossary.editing import read_glossary
+from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.suggestions import suggest_merges
+from mustalah.search import concordance as search
+from mustalah.search.matcher import compile_query
+from mustalah.search.matches import find_matches
 from mustalah.store.cache import Answer
 from mustalah.store.commits import StoredDocument
-from mustalah.glossary.editing import read_glossary
-from mustalah.search.matcher import compile_query
-from mustalah.terminology.measures import check_measure
-from mustalah.search.matches import find_matches
 from mustalah.store.selection import Filters, Selection, select
-from mustalah.terminology.stop_lists import Entries, StopList, StopRules
 from mustalah.store.store import Store
-from mustalah.glossary.suggestions import suggest_merges
+from mustalah.store.view import View
+from mustalah.terminology.measures import check_measure
+from mustalah.terminology.stop_lists import Entries, StopList, StopRules
 from mustalah.terminology.terms import find_keyphrases, find_terms
 from mustalah.trends.rising import find_trends, parse_window
-from mustalah.store.view import View
-from mustalah.errors import InputError
-from mustalah.glossary.shapes import Suggestion
 
 _STOP_LIST = "stop-list"
 _BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
-from mustalah.text.letters import fold
-from mustalah.text.tokens import clean_words
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry, Status
+from mustalah.text.letters import fold
+from mustalah.text.tokens import clean_words
 
 MAX_TERM_CHARACTERS, MAX_SPELLINGS = 200, 100
 

@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from mustalah.candidates.matching import possible_keys
-from mustalah.store.counts import count
+from mustalah.glossary.decisions import Glossary, listed_keys
+from mustalah.glossary.shapes import Decision, GlossaryEntry
 from mustalah.search.matcher import SLIP, Compiled, compile_query
-from mustalah.terminology.measures import background_documents
+from mustalah.store.counts import count
 from mustalah.store.renames import signed_keys
 from mustalah.store.store import Store
 from mustalah.store.view import View
-from mustalah.glossary.decisions import Glossary, listed_keys
-from mustalah.glossary.shapes import Decision, GlossaryEntry
+from mustalah.terminology.measures import background_documents
 
 _GLOSSARY = "glossary"
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
-from mustalah.terminology.exports import LANGUAGE, write_tbx
-from mustalah.spreadsheet import csv_lines
 from mustalah.glossary.shapes import GlossaryEntry
+from mustalah.spreadsheet import csv_lines
+from mustalah.terminology.exports import LANGUAGE, write_tbx
 
 _STANDINGS = {"approved": "preferredTerm-admn-sts", "rejected": "deprecatedTerm-admn-sts"}
 _SYNONYM_SYNTAX = re.compile(r"[\\,=#]")

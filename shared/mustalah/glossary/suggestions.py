@@ -7,13 +7,13 @@ from math import sqrt
 import numpy as np
 
 from mustalah.columns import Array
+from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.transliterations import find_alike
 from mustalah.store.counts import Tally, most_frequent
 from mustalah.store.rows import FIRST, NAME, SPAN_BITS, SPOT_BITS
 from mustalah.store.spelling import Spelling, name_terms, spell
 from mustalah.store.view import View
 from mustalah.text.letters import fold
-from mustalah.glossary.shapes import Suggestion
-from mustalah.glossary.transliterations import find_alike
 
 _WORDS, _PHRASES = 40_000, 20_000
 _LEAST_LIKENESS, _LEAST_SCORE = 0.3, 0.12

@@ -4,20 +4,20 @@ from typing import get_args
 
 import numpy as np
 
+from mustalah.answers import Interval, Line, Order, Point
 from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array
-from mustalah.answers import Interval, Line, Order, Point
+from mustalah.errors import InputError
+from mustalah.search.matcher import SLIP, term_keys
 from mustalah.store.commits import Kind, StoredDocument
 from mustalah.store.counts import count
 from mustalah.store.database import among
-from mustalah.search.matcher import SLIP, term_keys
 from mustalah.store.renames import Renames
 from mustalah.store.selection import Selection
 from mustalah.store.spelling import find_places
 from mustalah.store.store import stored_documents
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
-from mustalah.errors import InputError
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import fold
 from mustalah.text.tokens import clean_words

@@ -8,14 +8,14 @@ import numpy as np
 
 from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array, ranges
-from mustalah.store.bodies import identity, storable
-from mustalah.terminology.measures import background_documents
-from mustalah.store.renames import signed_keys
-from mustalah.key_index import KeyIndex
-from mustalah.text.letters import fold
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.decisions import listed_keys
+from mustalah.key_index import KeyIndex
 from mustalah.search.queries import Condition, Query, conditions, evaluate, parse
+from mustalah.store.bodies import identity, storable
+from mustalah.store.renames import signed_keys
+from mustalah.terminology.measures import background_documents
+from mustalah.text.letters import fold
 
 # A likelier reading of a word that is this much rarer than another is the tagger's slip: بمصر left in one piece.
 SLIP = 0.02

@@ -6,17 +6,17 @@ import msgspec
 import numpy as np
 
 from mustalah.columns import Array
+from mustalah.results import Result
+from mustalah.search.matcher import Compiled, Matcher, label_key
 from mustalah.store.bodies import unpack_document
 from mustalah.store.counts import count
 from mustalah.store.database import Columns, among, objects
 from mustalah.store.jobs import read_results
-from mustalah.search.matcher import Compiled, Matcher, label_key
 from mustalah.store.renames import signed_keys
 from mustalah.store.rollups import ROLLED_KINDS
 from mustalah.store.rows import FIRST
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
-from mustalah.results import Result
 from mustalah.watchlists.shapes import Match
 
 _FIRST_STRETCH, _GROWTH = 4_096, 4

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from mustalah.columns import Array, Bytes, Ints
-from mustalah.errors import MustalahError
+from mustalah.errors import ConflictError, MustalahError
 from mustalah.text.documents import Document
 
 # The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
@@ -19,7 +19,7 @@ class StoreError(MustalahError):
     """A store that can't be opened: it is in use, damaged or of a newer format."""
 
 
-class FingerprintError(MustalahError):
+class FingerprintError(ConflictError):
     """Documents were analysed otherwise than the corpus that they are for, so their keys would not match."""
 
     corpus = ""

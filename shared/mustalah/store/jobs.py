@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from mustalah.results import Failure
 from mustalah.store.bodies import identity, pack_json, storable, unpack_json
 from mustalah.store.commits import Added, Commit, Job, Slot
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import to_micros
-from mustalah.results import Failure
 
 # A job and a position in it.
 Place = tuple[str, int]

@@ -8,12 +8,12 @@ import numpy as np
 from mustalah.candidates import batch
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array, owners
+from mustalah.key_index import KeyIndex
+from mustalah.results import Result
 from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
 from mustalah.store.commits import Kind, Occurrences, Prepared
 from mustalah.store.edges import find_edges
 from mustalah.store.times import to_micros
-from mustalah.key_index import KeyIndex
-from mustalah.results import Result
 from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import ARABIC, DIGIT, LATIN

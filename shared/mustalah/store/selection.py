@@ -6,9 +6,9 @@ from typing import TypedDict
 
 from msgspec import Struct
 
-from mustalah.store.times import MICROSECOND
 from mustalah.errors import InputError
 from mustalah.readers.dates import parse_date
+from mustalah.store.times import MICROSECOND
 
 _NAMES_A_TIME = re.compile(r"\d:\d|\dT\d|\d{9}")
 

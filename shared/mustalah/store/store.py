@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Raw
 
 from mustalah.columns import Hashes, Ints
+from mustalah.errors import NotFoundError
 from mustalah.store import rollups
 from mustalah.store.bodies import identity, unpack_document
 from mustalah.store.cache import Answer, AnswerCache
@@ -25,7 +26,6 @@ from mustalah.store.selection import Selection
 from mustalah.store.times import from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.store.writing import CorpusState, Writer
-from mustalah.errors import NotFoundError
 from mustalah.text.documents import Document
 
 __all__ = ["Store", "StoreError", "check_store"]

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from mustalah.columns import Array
+from mustalah.glossary.decisions import Glossary
 from mustalah.store.bodies import storable
 from mustalah.store.database import Columns, Transaction
 from mustalah.store.renames import Renames
 from mustalah.store.selection import Selection
 from mustalah.store.times import to_micros
-from mustalah.glossary.decisions import Glossary
 
 
 @dataclass

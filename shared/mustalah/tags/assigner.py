@@ -12,13 +12,13 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.keyphrases.network import probability
 from mustalah.results import Tag
-from mustalah.vocabulary.entries import Entry, Spellings
-from mustalah.vocabulary.names import Directory
 from mustalah.tags.evidence import Survey, weigh
 from mustalah.tags.mentions import MentionFinder, Mentions
 from mustalah.tags.model import Experience, TagModel
 from mustalah.tags.sparse import Sparse
 from mustalah.tags.spellings import with_spellings
+from mustalah.vocabulary.entries import Entry, Spellings
+from mustalah.vocabulary.names import Directory
 
 # An entry that the text doesn't name is not offered on less than this.
 _LEAST_CHANCE = 0.02

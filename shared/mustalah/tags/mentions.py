@@ -9,8 +9,8 @@ from mustalah.candidates.batch import Candidates
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array, Floats, owners
 from mustalah.tagging.protocol import ARTICLE, NUM, are_names
-from mustalah.vocabulary.names import without_qualifier
 from mustalah.tags.sparse import Sparse
+from mustalah.vocabulary.names import without_qualifier
 
 # A mention this many tokens into a document is half as prominent as its first word.
 HALF_PLACE = 30

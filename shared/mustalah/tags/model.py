@@ -11,8 +11,8 @@ from mustalah.errors import ModelError
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.network import Network
 from mustalah.model_files import find_part, load_part, make_part, save_part
-from mustalah.vocabulary.entries import TAGS, Entry
 from mustalah.tags.memory import Memory
+from mustalah.vocabulary.entries import TAGS, Entry
 
 _FORMAT = 1
 

@@ -6,14 +6,14 @@ from functools import cache, partial
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.terminology import association
-from mustalah.store.counts import count
-from mustalah.terminology.pool import Pool
-from mustalah.store.selection import Selection
-from mustalah.terminology.termhood import termhood
-from mustalah.store.view import View
 from mustalah.errors import InputError
 from mustalah.keyphrases.knowledge import LOG_STEPS, PHRASE_STATISTICS, Background
+from mustalah.store.counts import count
+from mustalah.store.selection import Selection
+from mustalah.store.view import View
+from mustalah.terminology import association
+from mustalah.terminology.pool import Pool
+from mustalah.terminology.termhood import termhood
 
 
 def c_value(pool: Pool) -> Array:

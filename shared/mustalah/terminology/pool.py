@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from mustalah.lexicon.stop_words import STOP_WORDS
 from mustalah.columns import Array
+from mustalah.lexicon.stop_words import STOP_WORDS
+from mustalah.lexicon.word_classes import PREPOSITIONS
 from mustalah.store.counts import Tally, count
 from mustalah.store.rows import STOPPED
 from mustalah.store.spelling import spell
-from mustalah.terminology.stop_lists import StopRules
 from mustalah.store.view import View
-from mustalah.lexicon.word_classes import PREPOSITIONS
+from mustalah.terminology.stop_lists import StopRules
 from mustalah.text.hashing import hash_keys, hash_words
 
 

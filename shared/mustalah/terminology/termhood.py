@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.edges import NEXT_WORD
-from mustalah.terminology.pool import Pool
-from mustalah.store.rows import APPOSITION, COMPOUND, DEFINITE, ENDS_IN_ADJECTIVE, KEPT, NAME, STARTS_WITH_NAME
 from mustalah.lexicon.word_classes import NAME_HEADS
+from mustalah.store.edges import NEXT_WORD
+from mustalah.store.rows import APPOSITION, COMPOUND, DEFINITE, ENDS_IN_ADJECTIVE, KEPT, NAME, STARTS_WITH_NAME
+from mustalah.terminology.pool import Pool
 from mustalah.terminology.wording import DOUBTFUL, SELDOM, Wording
 
 _LEAST = 0.02

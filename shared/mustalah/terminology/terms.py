@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mustalah.columns import Array
 from mustalah.answers import Term
+from mustalah.columns import Array
 from mustalah.store.commits import Kind
 from mustalah.store.counts import Tally, most_frequent
-from mustalah.terminology.measures import MEASURES, keyness
-from mustalah.terminology.glossary_counts import apply_glossary
-from mustalah.terminology.pool import Pool
 from mustalah.store.spelling import name_terms
-from mustalah.terminology.stop_lists import StopRules
 from mustalah.store.view import View
+from mustalah.terminology.glossary_counts import apply_glossary
+from mustalah.terminology.measures import MEASURES, keyness
+from mustalah.terminology.pool import Pool
+from mustalah.terminology.stop_lists import StopRules
 
 POOL_SIZE, _POOL_PER_TERM = 5_000, 5
 

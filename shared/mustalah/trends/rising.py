@@ -8,25 +8,25 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.columns import Array
 from mustalah.answers import Point, Trend
-from mustalah.terminology.association import log_likelihood
+from mustalah.columns import Array
+from mustalah.errors import InputError
+from mustalah.lexicon.word_classes import PREPOSITIONS
 from mustalah.store.counts import Tally, count_renamed, most_frequent
 from mustalah.store.database import among
-from mustalah.terminology.measures import background_documents
-from mustalah.terminology.glossary_counts import apply_glossary
-from mustalah.terminology.pool import Pool
 from mustalah.store.renames import Renames
 from mustalah.store.rows import FIRST, NAME
 from mustalah.store.schema import BANDS
 from mustalah.store.spelling import name_terms
+from mustalah.store.times import MICROSECOND, from_micros, to_micros
+from mustalah.store.view import View
+from mustalah.terminology.association import log_likelihood
+from mustalah.terminology.glossary_counts import apply_glossary
+from mustalah.terminology.measures import background_documents
+from mustalah.terminology.pool import Pool
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.termhood import quality
 from mustalah.terminology.terms import rank
-from mustalah.store.times import MICROSECOND, from_micros, to_micros
-from mustalah.store.view import View
-from mustalah.lexicon.word_classes import PREPOSITIONS
-from mustalah.errors import InputError
 
 SERIES_WINDOWS = 12
 MIN_DOCUMENTS = 3

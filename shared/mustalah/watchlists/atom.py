@@ -4,9 +4,9 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement
 
 from mustalah.glossary.editing import compile_for
-from mustalah.terminology.exports import LANGUAGE, write_xml
 from mustalah.search.matches import describe_events, matching_events
 from mustalah.store.store import Store
+from mustalah.terminology.exports import LANGUAGE, write_xml
 from mustalah.watchlists.shapes import Match, SavedWatchlist
 
 FEED_ENTRIES = 100

@@ -12,15 +12,15 @@ import numpy as np
 from msgspec import UNSET
 
 from mustalah.columns import Array
-from mustalah.store.commits import Added
+from mustalah.errors import ConflictError, InputError, NotFoundError
 from mustalah.glossary.editing import compile_for, read_glossary
-from mustalah.store.database import Transaction
 from mustalah.search.matcher import Compiled, Matcher, compile_query, label_key
+from mustalah.search.queries import conditions
+from mustalah.store.commits import Added
+from mustalah.store.database import Transaction
 from mustalah.store.rollups import ROLLED_KINDS
 from mustalah.store.store import Store
 from mustalah.trends.rising import find_rises
-from mustalah.errors import InputError, MustalahError, NotFoundError
-from mustalah.search.queries import conditions
 from mustalah.watchlists.shapes import NewWatchlist, Rise, SavedWatchlist, WatchlistChange
 
 MAX_WATCHLISTS = 10_000
@@ -28,6 +28,9 @@ TREND_WINDOW = timedelta(hours=24)
 SECRET_PREFIX = "whsec_"
 
 _WATCHLIST = "watchlist"
+
+
+class NameTakenError(ConflictError): ...
 
 
 class Watch:
@@ -91,7 +94,7 @@ class Watchlists:
         new = _changed(old, change)
         compiled = compile_for(store, corpus, new.query)
         if any(other.name == new.name for other in others.saved.values()):
-            raise MustalahError(f"the corpus {corpus!r} has a watchlist named {new.name!r} already")
+            raise NameTakenError(f"the corpus {corpus!r} has a watchlist named {new.name!r} already")
         if not any(known.name == corpus for known in store.corpora()):
             store.create_corpus(corpus)
         store.records.put(_WATCHLIST, corpus, new.id, msgspec.json.encode(new))

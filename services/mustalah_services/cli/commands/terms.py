@@ -216,8 +216,8 @@ def evaluate_terms(
 
 
 def _stop_list(path: Path | None) -> "StopList | None":
-    from mustalah.terminology.stop_lists import StopList
     from mustalah.readers import open_file
+    from mustalah.terminology.stop_lists import StopList
 
     if path is None:
         return None

@@ -47,8 +47,8 @@ def export(
         with remote_corpus(url, corpus) as (client, path):
             write(client.request("GET", f"{path}/vocabulary", params={"format": "csv"}).content)
         return
-    from mustalah.vocabulary.importing import vocabulary_csv
     from mustalah.tags.model import TagModel
+    from mustalah.vocabulary.importing import vocabulary_csv
 
     write("".join(vocabulary_csv(TagModel.load(model).entries)))
 

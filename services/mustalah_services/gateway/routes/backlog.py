@@ -7,9 +7,9 @@ from mustalah_services.gateway.inputs import CorpusName, Cursor
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.runtime.connections import PREFIX
 from mustalah_services.pipeline.ledger import job_key
 from mustalah_services.protocol.shapes import Job, Page
+from mustalah_services.runtime.connections import PREFIX
 
 router = APIRouter(tags=["jobs"])
 

@@ -11,7 +11,9 @@ from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.protocol.calls.corpora import ReadEvents
 from mustalah_services.protocol.calls.watchlists import Search
-from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.problems import (
+    ProblemError,
+)
 
 router = APIRouter(tags=["corpora"])
 

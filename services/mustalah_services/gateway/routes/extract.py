@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from mustalah.errors import NotFoundError
+from mustalah.errors import CorpusNotFoundError
 from mustalah.readers import document_from_record
 from mustalah.readers.limits import MAX_LINE_BYTES
 from mustalah.results import Result
@@ -36,7 +36,7 @@ async def extract(
         document = document_from_record(decode_json(body))  # type: ignore[arg-type]
         state = stack.published.of(corpus) if corpus else None
         if state and not state.exists:
-            raise NotFoundError(f"no corpus is named {corpus!r}")
+            raise CorpusNotFoundError(f"no corpus is named {corpus!r}")
         candidates = analyzer.find_candidates(analyzer.tag([document]))
         _, [result] = Classifier(analyzer, state).classify(candidates, top=top, min_score=min_score, explain=explain)
         return reply(result)

@@ -13,8 +13,8 @@ from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.protocol.calls.feeds import AddFeed, Feed, GetFeed, ListFeeds, RemoveFeed
-from mustalah_services.runtime.outbound import Outbound
 from mustalah_services.protocol.shapes import Page
+from mustalah_services.runtime.outbound import Outbound
 
 router = APIRouter(prefix="/v1/feeds", tags=["feeds"])
 

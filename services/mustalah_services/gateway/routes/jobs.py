@@ -9,9 +9,9 @@ from fastapi import APIRouter, Header, Path, Query, Request, Response
 from msgspec import Raw, Struct
 
 from mustalah.columns import pack
-from mustalah.store.commits import Job as StoredJob
 from mustalah.errors import InputError
 from mustalah.results import Failure, Result
+from mustalah.store.commits import Job as StoredJob
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
 from mustalah_services.gateway.intake import is_done
 from mustalah_services.gateway.openapi import answers, schema, takes
@@ -19,9 +19,11 @@ from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.gateway.uploads import read_job
 from mustalah_services.pipeline.batches import Submission, new_job_id
-from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
 from mustalah_services.pipeline.ledger import job_key
-from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
+from mustalah_services.protocol.problems import (
+    JobExpiredError,
+)
 from mustalah_services.protocol.shapes import Job, Page
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -102,7 +104,7 @@ async def get_results(
     rows = await stack.statistics.call(ReadResults(job_id, cursor, limit)) if cursor < job.total else []
     items = [Raw(result) for expected, (position, result) in enumerate(rows, cursor) if position == expected]
     if not items and cursor < job.total and is_done(job):
-        raise ProblemError(410, "this job's results have expired: read its documents from the corpus")
+        raise JobExpiredError("this job's results have expired: read its documents from the corpus")
     following = cursor + len(items)
     return reply(Page(items, str(following) if following < job.total else None))
 
@@ -116,7 +118,7 @@ async def _find(stack: Stack, job_id: str) -> tuple[StoredJob, bool]:
         return job, started == b"1"
     job = await stack.statistics.call(FindJob(job_id))
     if not is_done(job):
-        raise ProblemError(410, "part of this job has expired, or was lost with Redis's data: submit it again")
+        raise JobExpiredError("part of this job has expired, or was lost with Redis's data: submit it again")
     return job, True
 
 

@@ -10,8 +10,8 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 from starlette.datastructures import UploadFile
 
-from mustalah.errors import InputError
 from mustalah.analysis.own_model import MAX_MODEL_BYTES, check_model
+from mustalah.errors import InputError
 from mustalah.readers.limits import too_large
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
@@ -22,7 +22,10 @@ from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.gateway.vocabularies import directory_of
 from mustalah_services.protocol.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
-from mustalah_services.protocol.problems import ProblemError, unavailable
+from mustalah_services.protocol.problems import (
+    TooLargeError,
+    UnavailableError,
+)
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
@@ -105,7 +108,7 @@ def _media_type(request: Request) -> str:
 
 async def _read_files(request: Request, limit: int) -> list[tuple[str, bytes]]:
     """The name and content of each file of a form."""
-    refusal = ProblemError(413, too_large("the upload", limit))
+    refusal = TooLargeError(too_large("the upload", limit))
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
     try:
@@ -115,7 +118,7 @@ async def _read_files(request: Request, limit: int) -> list[tuple[str, bytes]]:
                 raise refusal
             return [(file.filename or "upload", await file.read()) for file in files]
     except OSError as error:
-        raise unavailable(f"the upload could not be held on disk: {error.strerror}") from None
+        raise UnavailableError(f"the upload could not be held on disk: {error.strerror}") from None
 
 
 def _by_part(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:

@@ -16,10 +16,12 @@ from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.pipeline.batches import STAGES
+from mustalah_services.pipeline.presence import alive
 from mustalah_services.protocol.calls.corpora import BackUp
 from mustalah_services.protocol.calls.jobs import Admit, ListFailures, RetryFailures
-from mustalah_services.pipeline.presence import alive
-from mustalah_services.protocol.problems import unavailable
+from mustalah_services.protocol.problems import (
+    UnavailableError,
+)
 from mustalah_services.protocol.shapes import Job, ListedFailure, Page
 
 router = APIRouter(tags=["operations"])
@@ -49,7 +51,7 @@ async def readiness(stack: StackParameter) -> Response:
     """Whether a job would be accepted, and every stage is there to work on it."""
     running = Counter(report.service for report in await asyncio.to_thread(alive, stack.ledger))
     if missing := [stage for stage in STAGES if not running[stage]]:
-        raise unavailable(f"not ready: {', '.join(missing)}")
+        raise UnavailableError(f"not ready: {', '.join(missing)}")
     await stack.statistics.call(Admit("", []), _READINESS_SECONDS)
     return reply(Health("ready", dict(running)))
 

@@ -17,10 +17,3 @@ class Call(Struct, Generic[Reply]):
     @classmethod
     def reply_type(cls) -> Any:
         return get_args(cls.__orig_bases__[0])[0]  # type: ignore[attr-defined]
-
-
-class Refusal(Struct):
-    """What statistics answers in place of a reply."""
-
-    detail: str
-    retry_after: int | None = None

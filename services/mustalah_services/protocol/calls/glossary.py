@@ -1,12 +1,7 @@
 """Calls about a corpus's glossary."""
 
-from functools import partial
-
-from mustalah.columns import unpack
 from mustalah.glossary.shapes import Decision, GlossaryEntry, Suggestion
 from mustalah_services.protocol.calls import Call
-from mustalah_services.pipeline.published import Part
-
 
 
 class ListGlossary(Call[list[GlossaryEntry]]):

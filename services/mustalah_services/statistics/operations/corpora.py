@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from mustalah.store.store import Store
 from mustalah.errors import NotFoundError
+from mustalah.store.store import Store
 from mustalah_services.pipeline.analysis import FINGERPRINT
 from mustalah_services.protocol.calls.corpora import (
     BackUp,

@@ -5,8 +5,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from mustalah.columns import pack, unpack
-from mustalah.store.store import Store
 from mustalah.errors import NotFoundError
+from mustalah.store.store import Store
 from mustalah.text.documents import Document
 from mustalah_services.pipeline.analysis import FINGERPRINT
 from mustalah_services.protocol.calls.tags import (

@@ -1,10 +1,10 @@
 """A corpus's glossary."""
 
 from mustalah.columns import pack
-from mustalah.glossary import editing as curation
 from mustalah.corpus.explorer import Explorer
-from mustalah.store.store import Store
+from mustalah.glossary import editing as curation
 from mustalah.glossary.shapes import GlossaryEntry, Suggestion
+from mustalah.store.store import Store
 from mustalah_services.pipeline.own_models import ALIASES
 from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
 from mustalah_services.statistics.operations.watchlists import watchlists_of

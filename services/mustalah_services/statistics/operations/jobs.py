@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from mustalah.store.commits import Job
 from mustalah.errors import NotFoundError
+from mustalah.store.commits import FingerprintError, Job
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.protocol.calls.jobs import (
     Admission,
@@ -14,7 +14,9 @@ from mustalah_services.protocol.calls.jobs import (
     Retried,
     RetryFailures,
 )
-from mustalah_services.protocol.problems import ProblemError
+from mustalah_services.protocol.problems import (
+    DiskFullError,
+)
 from mustalah_services.protocol.shapes import ListedFailure
 from mustalah_services.statistics.operations.health import note_fingerprints
 from mustalah_services.statistics.registry import Context, operation
@@ -26,13 +28,13 @@ _RETRIES_PER_CALL = 1000
 @operation
 def admit(context: Context, call: Admit) -> Admission:
     if not has_room(context):
-        raise ProblemError(503, "the store's disk is nearly full: free some space", 10)
+        raise DiskFullError("the store's disk is nearly full: free some space")
     for corpus in context.store.corpora():
         if corpus.name == call.corpus and corpus.documents and corpus.fingerprint not in context.fingerprints:
             note_fingerprints(context)
             if context.fingerprints and corpus.fingerprint not in context.fingerprints:
                 advice = f"run `mustalah reindex {corpus.name}` to move it to the workers' one"
-                raise ProblemError(409, f"the corpus {corpus.name!r} was built by another tagger: {advice}")
+                raise FingerprintError(f"the corpus {corpus.name!r} was built by another tagger: {advice}")
     known = context.store.jobs.find(call.job_ids) if call.job_ids else []
     return Admission(known, context.store.highest_version())
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from mustalah.columns import pack, unpack
 from mustalah.store.store import Store
-from mustalah_services.protocol.calls.tags import CorpusModel, GetModel, ModelPart, SetModel, SetVocabulary
 from mustalah_services.pipeline.own_models import MODEL, VOCABULARY
+from mustalah_services.protocol.calls.tags import CorpusModel, GetModel, ModelPart, SetModel, SetVocabulary
 from mustalah_services.statistics.registry import Context, operation, publishes
 
 _KIND, _SUMMARY = "model", "summary"

@@ -5,9 +5,13 @@ import threading
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
+from mustalah.store.commits import FingerprintError
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.protocol.calls.corpora import GetReindex, Reindexing, StartReindex
-from mustalah_services.protocol.problems import ProblemError, unavailable
+from mustalah_services.protocol.problems import (
+    ProblemError,
+    UnavailableError,
+)
 from mustalah_services.statistics.operations.health import note_fingerprints
 from mustalah_services.statistics.operations.settings import drop_snapshots, look_again
 from mustalah_services.statistics.registry import Context, at_start_up, chore, operation
@@ -32,9 +36,9 @@ def start_reindex(context: Context, call: StartReindex) -> Reindexing:
     store.corpus(call.corpus)
     note_fingerprints(context)
     if not (fingerprints := context.fingerprints):
-        raise unavailable("no tagging worker is running")
+        raise UnavailableError("no tagging worker is running")
     if len(fingerprints) > 1:
-        raise ProblemError(409, "the tagging workers run different taggers or models: make them agree first")
+        raise FingerprintError("the tagging workers run different taggers or models: make them agree first")
     with context.lock:
         drop_snapshots(store, call.corpus)
         store.begin_reindex(call.corpus, *fingerprints)

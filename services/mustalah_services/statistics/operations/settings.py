@@ -5,11 +5,11 @@ import time
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
-from mustalah.store.commits import Corpus
-from mustalah.store.store import Store
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import MIN_COUNT, MIN_DOCUMENTS, Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.store.commits import Corpus
+from mustalah.store.store import Store
 from mustalah_services.pipeline.analysis import FREQUENCIES, PHRASES
 from mustalah_services.protocol.calls.corpora import ChangeSettings, CorpusSettings, GetSettings, SnapshotChoice
 from mustalah_services.statistics.registry import Context, chore, operation, publishes

@@ -5,13 +5,13 @@ import time
 from contextlib import suppress
 from functools import cache
 
-from mustalah.watchlists.atom import watchlist_feed
+from mustalah.errors import InputError, NotFoundError
 from mustalah.glossary.editing import compile_for
 from mustalah.search.matches import event_results, find_unseen, matching_events
 from mustalah.store.store import Store
-from mustalah.watchlists.watching import Watch, Watchlists
-from mustalah.errors import InputError, NotFoundError
+from mustalah.watchlists.atom import watchlist_feed
 from mustalah.watchlists.shapes import SavedWatchlist, Watchlist, Webhook, WebhookState
+from mustalah.watchlists.watching import Watch, Watchlists
 from mustalah_services.protocol.calls import watchlists as calls
 from mustalah_services.runtime.outbound import Outbound
 from mustalah_services.statistics.registry import Context, at_start_up, chore, operation

@@ -17,6 +17,11 @@ from mustalah.columns import Array, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.network import Network, probability
+from mustalah.tags.evidence import Survey, weigh
+from mustalah.tags.memory import Memory
+from mustalah.tags.mentions import MentionFinder
+from mustalah.tags.model import Experience, TagModel
+from mustalah.tags.sparse import Sparse
 from mustalah.text.documents import Document, batches
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
@@ -27,11 +32,6 @@ from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.training.tally import Tally
 from mustalah.vocabulary.entries import Entry
 from mustalah.vocabulary.names import Directory, loose_key, without_qualifier
-from mustalah.tags.evidence import Survey, weigh
-from mustalah.tags.memory import Memory
-from mustalah.tags.mentions import MentionFinder
-from mustalah.tags.model import Experience, TagModel
-from mustalah.tags.sparse import Sparse
 
 JUDGE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
 
