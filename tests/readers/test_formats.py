@@ -283,6 +283,12 @@ def test_any_bytes_give_encodable_documents_or_failures(start, rest, name):
         msgspec.json.encode(item)
 
 
+def test_errors_keep_their_code_when_the_file_is_named():
+    with pytest.raises(InputError, match=r"^a\.rtf: RTF") as raised:
+        read_lines(io.BytesIO(rb"{\rtf1}"), "a.rtf")
+    assert raised.value.code == "unsupported_format"
+
+
 def test_importing_the_readers_loads_no_format_library():
     code = "import sys, mustalah.readers; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -10,7 +10,7 @@ from msgspec import Struct
 from pydantic import AfterValidator
 
 from mustalah.errors import InputError
-from mustalah.readers.json_files import parse_json
+from mustalah.readers.streams import parse_json
 from mustalah_services.protocol.problems import (
     MalformedBodyError,
     TooLargeError,

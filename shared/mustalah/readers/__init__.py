@@ -6,13 +6,6 @@ from mustalah.readers.records import column_key, document_from_record, split_lis
 from mustalah.readers.tables import Row
 
 __all__ = [
-    "Row",
-    "column_key",
-    "document_from_record",
-    "open_file",
-    "read_documents",
-    "read_lines",
-    "read_stream",
-    "read_table",
-    "split_list",
-]
+    "Row", "column_key", "document_from_record", "open_file", "read_documents", "read_lines", "read_stream",
+    "read_table", "split_list",
+]  # fmt: skip

@@ -152,12 +152,12 @@ def _find_day(text: str) -> tuple[int, int, int] | None:
             month, day = _MONTHS.get(match["month"]) or int(match["month"]), int(match["day"])
             weekday = re.search(_WEEKDAY, text[: match.start()])
             if weekday and match["month"].isdigit() and match.start("day") == match.start():
-                return _falling_on(_WEEKDAYS[weekday[1]], year, month, day)
+                return _date_on_weekday(_WEEKDAYS[weekday[1]], year, month, day)
             return year, month, day
     return None
 
 
-def _falling_on(weekday: int, year: int, month: int, day: int) -> tuple[int, int, int] | None:
+def _date_on_weekday(weekday: int, year: int, month: int, day: int) -> tuple[int, int, int] | None:
     """A weekday settles whether the day or the month comes first."""
     for reading in ((year, month, day), (year, day, month)):
         with suppress(ValueError):

@@ -12,11 +12,10 @@ from msgspec import Struct
 
 from mustalah.errors import InputError
 from mustalah.readers.html import fragment_text
-from mustalah.readers.json_files import parse_json
 from mustalah.readers.limits import MAX_MARKUP_BYTES
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Records
-from mustalah.readers.streams import Content, decode_markup, naming, repaired
+from mustalah.readers.streams import Content, decode_markup, naming, parse_json, repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 

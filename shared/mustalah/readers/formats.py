@@ -1,21 +1,47 @@
-"""Tells what kind of file a stream holds, and reads it accordingly."""
+"""The table of file formats, and choosing one for a stream."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from typing import IO
+from collections.abc import Callable, Collection, Iterator
+from pkgutil import resolve_name
+from typing import IO, NamedTuple
 
 from mustalah.errors import InputError
-from mustalah.readers.json_files import LINES_SUFFIXES, read_json
+from mustalah.readers.json_files import LINES_SUFFIXES
 from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_MARKUP_BYTES
-from mustalah.readers.records import FIELD_KEYS, Records, missing_text, text_columns
-from mustalah.readers.streams import Content, decode_markup, naming, repaired
-from mustalah.readers.tables import SEPARATORS, Header, NoHeaderError, Row, read_delimited, separator_fit
+from mustalah.readers.records import Item, MissingFieldError, Records, quoted_names
+from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError, decode_markup, naming, repaired
+from mustalah.readers.tables import Header, NoHeaderError, Row, is_table, read_delimited
 from mustalah.results import Failure
-from mustalah.text.documents import Document
 
-SUPPORTED = "text, JSON Lines, JSON, CSV, TSV, xlsx, docx, HTML, RSS, Atom and JSON Feed are"
+
+class Format(NamedTuple):
+    """`read` names a function from `(Content, Records)` to documents and failures, imported when first needed."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    sniff: Callable[[Content, Records], object]
+    read: str
+    binary: bool = False  # Its signature overrules the file's name.
+
+
+def _opens_with(pattern: str) -> Callable[[Content, Records], object]:
+    return lambda content, _: re.match(pattern, content.opening, re.IGNORECASE)
+
 
 _ZIP = b"PK\x03\x04"
+_JSON = _opens_with(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
+_MARKUP = _opens_with(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:)")
+_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf")
+TEXT = Format("text", ("", ".txt", ".text", ".md", ".markdown", ".ar", ".utf8"), lambda *_: True, "formats:read_text")
+# Of the formats with the file's suffix, or of all if none has it, the first whose `sniff` agrees is read.
+FORMATS = (
+    Format("xlsx, docx", (".xlsx", ".docx"), lambda file, _: file.head.startswith(_ZIP), "office:read_office", True),
+    Format("JSON Lines, JSON, JSON Feed", (".json", *LINES_SUFFIXES), _JSON, "json_files:read_json"),
+    Format("HTML, RSS, Atom", _MARKUP_SUFFIXES, _MARKUP, "formats:read_markup"),
+    Format("CSV, TSV", (".csv", ".tsv", ".tab"), is_table, "tables:read_rows"),
+)
+SUPPORTED = f"these are: {', '.join(known.name for known in (TEXT, *FORMATS))}"
+
 _SIGNATURES = {
     "PDF": rb"%PDF-",
     "RTF": rb"\{\\rtf",
@@ -26,22 +52,12 @@ _SIGNATURES = {
     "Archive (tar, rar, 7z, bz2, zstd)": rb".{257}ustar[\0 ]|Rar!\x1a|7z\xbc\xaf|BZh[1-9]1AY|\x28\xb5\x2f\xfd",
     "Database (Parquet, SQLite)": rb"PAR1\x15|SQLite format",
 }
-_SIGNATURE_PATTERNS = {kind: re.compile(pattern, re.DOTALL) for kind, pattern in _SIGNATURES.items()}
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
-_MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:)", re.IGNORECASE)
-_TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".ar", ".utf8")
-_KIND_OF_SUFFIX = {
-    **dict.fromkeys((".json", *LINES_SUFFIXES), "json"),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf"), "markup"),
-}
-_KNOWN_COLUMNS = [key for keys in FIELD_KEYS.values() for key in keys]
 
 
 def read_stream(
     file: IO[bytes], name: str, *, text_field: str | None = None, max_bytes: int = MAX_FILE_BYTES
-) -> Iterator[Document | Failure]:
+) -> Iterator[Item]:
     """The documents of an upload. Two uploads may share a name, so those without an id take a hash of their content."""
     name = repaired(name)
     try:
@@ -65,8 +81,8 @@ def read_table(file: IO[bytes], name: str, required: Collection[str], known: Col
                 _refuse_binary(content)
                 yield from read_delimited(content, header)
         except NoHeaderError as error:
-            found = ", ".join(repr(name[:30]) for name in error.names[:12]) or "none"
-            raise InputError(f"no column is named {' or '.join(required)} (found: {found})") from None
+            cause = f"no column is named {' or '.join(required)} (found: {quoted_names(error.names)})"
+            raise MissingFieldError(cause) from None
 
 
 def read_lines(file: IO[bytes], name: str) -> list[tuple[int, str]]:
@@ -78,71 +94,46 @@ def read_lines(file: IO[bytes], name: str) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def read_content(content: Content, records: Records) -> Iterator[Document | Failure]:
-    """A bad row becomes a failure; what stops the whole file is raised."""
-    header = Header(text_columns(records.text_field), _KNOWN_COLUMNS)
-    match _kind(content, header):
-        case "json":
-            return read_json(content, records)
-        case "table":
-            return _row_documents(read_delimited(content, header), records)
-        case "office":
-            from mustalah.readers.office import Package
-
-            package = Package(content)
-            if package.is_workbook:
-                return _row_documents(package.rows(header), records)
-            article = package.article()
-        case "markup":
-            from mustalah.readers import feeds, html
-
-            markup = decode_markup(content.read(MAX_MARKUP_BYTES))
-            if feeds.is_xml_feed(markup):
-                return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
-            article = html.saved_page(markup, is_html=content.suffix in (".html", ".htm", ".xhtml"))
-        case _:
-            article = {"text": content.text(MAX_LINE_BYTES)}
-    return iter([records.convert_article(article)])
+def read_content(content: Content, records: Records) -> Iterator[Item]:
+    """Read a file in its format. A bad row becomes a failure; what stops the whole file is raised."""
+    yield from resolve_name(f"mustalah.readers.{_format_of(content, records).read}")(content, records)
 
 
-def _kind(content: Content, header: Header) -> str:
-    if content.head.startswith(_ZIP):
-        return "office"
+def read_text(content: Content, records: Records) -> Iterator[Item]:
+    yield records.convert_article({"text": content.text(MAX_LINE_BYTES)})
+
+
+def read_markup(content: Content, records: Records) -> Iterator[Item]:
+    from mustalah.readers import feeds, html
+
+    markup = decode_markup(content.read(MAX_MARKUP_BYTES))
+    if feeds.is_xml_feed(markup):
+        return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
+    return iter([records.convert_article(html.saved_page(markup, is_html="htm" in content.suffix))])
+
+
+def _format_of(content: Content, records: Records) -> Format:
+    if signed := next((known for known in FORMATS if known.binary and known.sniff(content, records)), None):
+        return signed
     _refuse_binary(content)
-    opening, suffix = content.opening, content.suffix
-    if suffix in (".docx", ".xlsx") and not opening:
-        raise InputError("the file is empty")
-    if suffix in (".docx", ".xlsx"):
-        raise InputError(f"the file is damaged, or is not really {suffix[1:]}")
-    if suffix in _KIND_OF_SUFFIX:
-        if not opening.strip() and len(content.head) < 1000:
-            raise InputError("the file is empty")
-        return _KIND_OF_SUFFIX[suffix]
-    if _JSON.match(opening):
-        return "json"
-    if _MARKUP.match(opening):
-        return "markup"
-    if re.fullmatch(r"\.[a-z][a-z0-9]{0,7}", suffix) and suffix not in _TEXT_SUFFIXES:
-        raise InputError(f"{suffix} files are not supported ({SUPPORTED}); if it is plain text, name it .txt")
-    # Standard input has no name, and Excel saves "Unicode text" as .txt.
-    top = "\n".join(line for line in opening[:2000].splitlines()[:5] if len(line) < 400)
-    is_table = any(separator in top and separator_fit(top, separator, header)[0] > 1 for separator in SEPARATORS)
-    return "table" if is_table else "text"
+    suffix = content.suffix
+    named = [known for known in FORMATS if suffix in known.suffixes]
+    if named and not content.opening.strip() and len(content.head) < 1000:
+        raise DamagedFileError("the file is empty")
+    if named and named[-1].binary:
+        raise DamagedFileError(f"the file is damaged, or is not really {suffix[1:]}")
+    # Text files are sniffed too: standard input has no name, and Excel saves "Unicode text" as .txt.
+    found = next((known for known in named or FORMATS if known.sniff(content, records)), named[-1] if named else TEXT)
+    if found is TEXT and suffix not in TEXT.suffixes and re.fullmatch(r"\.[a-z][a-z0-9]{0,7}", suffix):
+        advice = "if it is plain text, name it .txt"
+        raise UnsupportedFormatError(f"{suffix} files are not supported ({SUPPORTED}); {advice}")
+    return found
 
 
 def _refuse_binary(content: Content) -> None:
-    for kind, signature in _SIGNATURE_PATTERNS.items():
-        if signature.match(content.head):
-            raise InputError(f"{kind} files are not supported ({SUPPORTED})")
+    for kind, signature in _SIGNATURES.items():
+        if re.match(signature, content.head, re.DOTALL):
+            raise UnsupportedFormatError(f"{kind} files are not supported ({SUPPORTED})")
     sample = content.opening[:4000]
     if len(_CONTROL.findall(sample)) > max(8, len(sample) // 20):
-        raise InputError(f"binary files are not supported ({SUPPORTED}; UTF-16 needs its byte-order mark)")
-
-
-def _row_documents(rows: Iterable[Row], records: Records) -> Iterator[Document | Failure]:
-    try:
-        for row in rows:
-            place = f"{row.sheet}!{row.number}" if row.sheet else row.number
-            yield records.failure(row.error, place) if row.error else records.convert(row.cells, place)
-    except NoHeaderError as error:
-        raise InputError(missing_text(error.names, records.text_field)) from None
+        raise UnsupportedFormatError(f"binary files are not supported ({SUPPORTED}); UTF-16 needs its byte-order mark")

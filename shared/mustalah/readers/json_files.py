@@ -1,6 +1,5 @@
 """JSON Lines, streamed, and JSON files, read whole."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -8,11 +7,9 @@ from itertools import chain, islice
 import msgspec
 
 from mustalah.errors import InputError
-from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, too_large
-from mustalah.readers.records import Records, column_key, text_columns, without_surrogates
-from mustalah.readers.streams import NOT_TEXT, Content
-from mustalah.results import Failure
-from mustalah.text.documents import Document
+from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
+from mustalah.readers.records import Item, Records, column_key, text_columns, without_surrogates
+from mustalah.readers.streams import Content, parse_json
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 
@@ -20,13 +17,13 @@ _ARRAY = re.compile(r"\s*\[\s*\{")
 _decode = msgspec.json.Decoder().decode
 
 
-def read_json(content: Content, records: Records) -> Iterator[Document | Failure]:
+def read_json(content: Content, records: Records) -> Iterator[Item]:
     """Either layout is found under either name."""
     if _ARRAY.match(content.opening):  # Often on one line, longer than a line may be.
         return _read_whole(content.read(MAX_FILE_BYTES).decode(content.encoding).encode(), records)
     lines = content.utf8_lines()
     first = list(islice(lines, 1))
-    if first and _starts_json_lines(first[0][1].strip(), content):
+    if first and content.suffix in LINES_SUFFIXES and not re.match(rb"\s*(\[|\{\s*$)", first[0][1]):
         return _read_lines(chain(first, lines), records)
     second = list(islice(lines, 1))
     if second and first[0][1].rstrip().endswith((b"}", b"]")) and second[0][1].startswith(b"{"):
@@ -34,26 +31,7 @@ def read_json(content: Content, records: Records) -> Iterator[Document | Failure
     return _read_whole(_joined(chain(first, second, lines)), records)
 
 
-def parse_json(data: bytes | bytearray) -> object:
-    """Accepts what other programs write although the standard doesn't: NaN, raw tabs, lone surrogates."""
-    try:
-        return json.loads(data.decode(), strict=False)
-    except UnicodeDecodeError:
-        raise InputError(NOT_TEXT) from None
-    except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " if data.count(b"\n") > 1 else ""
-        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}") from None
-    except ValueError:
-        raise InputError("the JSON has a number that is too long") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
-
-
-def _starts_json_lines(line: bytes, content: Content) -> bool:
-    return content.suffix in LINES_SUFFIXES and line != b"{" and not line.startswith(b"[")
-
-
-def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Document | Failure]:
+def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Item]:
     convert = records.convert
     for number, line in lines:
         try:
@@ -61,7 +39,7 @@ def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterato
         except (ValueError, RecursionError):
             try:
                 if len(line) >= MAX_LINE_BYTES:
-                    raise InputError(too_large("the line", MAX_LINE_BYTES))
+                    raise OverLimitError(too_large("the line", MAX_LINE_BYTES))
                 record = without_surrogates(parse_json(line.rstrip()))
             except InputError as error:
                 yield records.failure(str(error), number)
@@ -73,16 +51,15 @@ def _joined(lines: Iterable[tuple[int, bytes]]) -> bytearray:
     data = bytearray()
     last = 0
     for number, line in lines:
-        if len(line) >= MAX_LINE_BYTES:
-            raise InputError(too_large("a line", MAX_LINE_BYTES) + "; save it as JSON Lines, which has no size limit")
         data += b"\n" * (number - last - 1) + line  # Errors keep their line numbers.
         last = number
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(too_large("the file", MAX_FILE_BYTES) + "; save it as JSON Lines, which has no size limit")
+        if len(line) >= MAX_LINE_BYTES or len(data) > MAX_FILE_BYTES:
+            what = ("a line", MAX_LINE_BYTES) if len(line) >= MAX_LINE_BYTES else ("the file", MAX_FILE_BYTES)
+            raise OverLimitError(too_large(*what) + "; save it as JSON Lines, which has no size limit")
     return data
 
 
-def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Document | Failure]:
+def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Item]:
     value = parse_json(data)
     del data
     if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version")):

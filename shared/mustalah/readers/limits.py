@@ -1,5 +1,7 @@
 """How much input the readers take. Sizes are counted after decompression."""
 
+from mustalah.errors import InputError
+
 MEBIBYTE = 1 << 20
 
 # Room for the longest document with every letter written as a \u escape.
@@ -11,6 +13,9 @@ MAX_MARKUP_BYTES = 16 * MEBIBYTE
 # A spreadsheet saved with all of its rows has half as many.
 MAX_EMPTY_ROWS = 1 << 21
 MAX_ROWS_ABOVE_HEADER = 50
+
+
+class OverLimitError(InputError): ...
 
 
 def too_large(what: str, limit: int) -> str:

@@ -1,6 +1,7 @@
 """Files, folders and standard input."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -9,7 +10,7 @@ from typing import IO, NamedTuple
 
 from mustalah.errors import InputError
 from mustalah.readers.formats import read_content
-from mustalah.readers.records import Records
+from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import Content, naming
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -17,8 +18,7 @@ from mustalah.text.documents import Document
 STANDARD_INPUT = "-"
 
 # What operating systems and Office leave beside people's files.
-_CLUTTER_PREFIXES = (".", "~$")
-_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$", re.IGNORECASE)
 
 
 class _File(NamedTuple):
@@ -33,7 +33,7 @@ def read_documents(
     text_field: str | None = None,
     absolute_ids: bool = False,
     on_progress: Callable[[int, int | None], None] | None = None,
-) -> Iterator[Document | Failure]:
+) -> Iterator[Item]:
     """Every document in `paths`, lazily and in order, with a failure in place of whatever can't be read.
 
     `absolute_ids` makes ids that stay distinct across runs. `on_progress` gets the bytes read and the total on disk,
@@ -78,12 +78,9 @@ def _files(root: Path) -> Iterator[_File]:
     if str(root) == STANDARD_INPUT or not os.path.isdir(root):  # noqa: PTH112 - never raises, unlike Path.is_dir.
         yield _File(root)
         return
-    found = False
-    for file in _walk(root):
-        found = True
-        yield file
-    if not found:
-        yield _File(root, error="the folder holds no files")
+    files = _walk(root)
+    yield next(files, _File(root, error="the folder holds no files"))
+    yield from files
 
 
 def _walk(root: Path) -> Iterator[_File]:
@@ -98,7 +95,7 @@ def _walk(root: Path) -> Iterator[_File]:
                 continue
             visited.add((status.st_dev, status.st_ino))
             with os.scandir(folder) as listing:
-                entries = sorted((entry for entry in listing if not _is_clutter(entry.name)), key=lambda e: e.name)
+                entries = sorted((entry for entry in listing if not _CLUTTER.match(entry.name)), key=lambda e: e.name)
         except OSError as error:
             yield _File(folder, error=str(error.strerror))
             continue
@@ -120,10 +117,6 @@ def _walk(root: Path) -> Iterator[_File]:
 def _are_topics(subfolders: list[str]) -> bool:
     """One subfolder, or folders named for years or batches, sort nothing by topic."""
     return len(subfolders) > 1 and not any(character.isdigit() for name in subfolders for character in name)
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith(_CLUTTER_PREFIXES) or name.lower() in _CLUTTER
 
 
 def _total_size(roots: list[Path]) -> int | None:

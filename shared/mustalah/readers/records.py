@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from mustalah.errors import InputError
 from mustalah.readers.dates import parse_date
@@ -16,6 +16,8 @@ from mustalah.results import Failure
 from mustalah.text.documents import Document
 
 log = logging.getLogger("mustalah.readers")
+
+Item = Document | Failure
 
 DATE_WARNINGS_PER_FILE = 3
 
@@ -42,17 +44,7 @@ _LIST_SEPARATOR = re.compile(r"[;؛،,|\n]")
 _QUOTED_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 
 
-class _Layout(NamedTuple):
-    """The column that holds each field."""
-
-    text: str | None
-    title: str | None
-    id: str | None
-    published: str | None
-    source: str | None
-    url: str | None
-    topic: str | None
-    keyphrases: str | None
+class MissingFieldError(InputError): ...
 
 
 class Records:
@@ -64,22 +56,19 @@ class Records:
         self._name_ids = name_ids
         self._unread_dates = 0
 
-    def convert(self, record: object, row: int | str | None = None) -> Document | Failure:
-        """`record` must hold no lone surrogate: see `without_surrogates`."""
-        return self._convert(record, row, self.text_field)
-
-    def convert_article(self, article: Mapping[str, object], row: int | None = None) -> Document | Failure:
-        """For formats without columns, whose readers name the fields themselves."""
-        return self._convert(article, row, None)
-
-    def _convert(self, record: object, row: int | str | None, text_field: str | None) -> Document | Failure:
+    def convert(self, record: object, row: int | str | None = None, *, own_names: bool = False) -> Item:
+        """Make a document of a record, which must hold no lone surrogate: see `without_surrogates`."""
         try:
-            document = self._document(record, row, text_field)
+            document = self._document(record, row, None if own_names else self.text_field)
         except InputError as error:
             return self.failure(str(error), row, _given_id(record))
         if not document.id:
             document.id = self._place(row) if self._name_ids else document.content_id()
         return document
+
+    def convert_article(self, article: Mapping[str, object], row: int | None = None) -> Item:
+        """Make a document of fields that a reader has named itself."""
+        return self.convert(article, row, own_names=True)
 
     def failure(self, cause: str, row: int | str | None = None, document_id: str = "") -> Failure:
         return Failure(document_id or self._place(row), f"{self._where(row)}: {cause}")
@@ -92,12 +81,12 @@ class Records:
 
     def _document(self, record: object, row: int | str | None, text_field: str | None) -> Document:
         if not isinstance(record, dict):
-            raise InputError(f"a document must be an object with a text field, not {_kind(record)}")
-        text, title, id_, published, source, url, topic, keyphrases = _layout(tuple(record), text_field)
+            raise InputError(f"a document must be an object with a text field, not {_type_name(record)}")
+        text, title, id_, published, source, url, topic, keyphrases = _layout(tuple(record), text_field).values()
         if text is None:
-            raise InputError(missing_text(list(record), text_field))
+            raise MissingFieldError(missing_text(list(record), text_field))
         return Document(
-            _prose(record[text], text),
+            _text(record[text], text),
             "" if title is None else _title(record[title], title),
             "" if id_ is None else _id(record[id_], id_),
             None if published is None else self._date(record[published], row),
@@ -144,8 +133,12 @@ def text_columns(text_field: str | None) -> list[str]:
     return [column_key(text_field)] if text_field else FIELD_KEYS["text"]
 
 
+def quoted_names(names: list[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:12]) or "none"
+
+
 def missing_text(names: list[str], text_field: str | None) -> str:
-    found = ", ".join(repr(name[:30]) for name in names[:12]) or "none"
+    found = quoted_names(names)
     if text_field:
         return f"there is no field {text_field!r} (found: {found})"
     return f"the field 'text' is missing (found: {found}); if it has another name, give that with --text-field"
@@ -169,34 +162,35 @@ FIELD_KEYS = {field: [column_key(name) for name in names.split(",")] for field, 
 
 
 @lru_cache(maxsize=64)
-def _layout(names: tuple[str, ...], text_field: str | None) -> _Layout:
+def _layout(names: tuple[str, ...], text_field: str | None) -> dict[str, str | None]:
+    """The column that holds each field."""
     by_key = {column_key(name): name for name in reversed(names)}
     # A record with both "_id" and "id" means the one that is spelled our way.
     by_key |= {name: name for name in names if name in FIELD_NAMES}
     wanted = FIELD_KEYS | {"text": text_columns(text_field)}
-    text, *others = (next((by_key[key] for key in wanted[field] if key in by_key), None) for field in _Layout._fields)
-    return _Layout(text, *(None if name == text else name for name in others))
+    found = {field: next((by_key[key] for key in keys if key in by_key), None) for field, keys in wanted.items()}
+    return {field: None if field != "text" and name == found["text"] else name for field, name in found.items()}
 
 
-def _prose(value: object, field: str) -> str:
+def _text(value: object, field: str) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list) and value and all(isinstance(paragraph, str) for paragraph in value):
         return "\n".join(value)
-    raise InputError(f"the field {field!r} must be a string, not {_kind(value)}")
+    raise InputError(f"the field {field!r} must be a string, not {_type_name(value)}")
 
 
 def _title(value: object, field: str) -> str:
     if isinstance(value, str):
         return value
-    return _name(value) if value is None or type(value) in (int, float) else _prose(value, field)
+    return _name(value) if value is None or type(value) in (int, float) else _text(value, field)
 
 
 def _id(value: object, field: str) -> str:
     if isinstance(value, dict) and len(value) == 1:  # {"$oid": ...}, as MongoDB exports it.
         [value] = value.values()
     if isinstance(value, list | dict | bool):
-        raise InputError(f"the field {field!r} must be a string or a number, not {_kind(value)}")
+        raise InputError(f"the field {field!r} must be a string or a number, not {_type_name(value)}")
     return _name(value)
 
 
@@ -214,10 +208,10 @@ def _name(value: object) -> str:
 
 
 def _given_id(record: object) -> str:
-    field = _layout(tuple(record), None).id if isinstance(record, dict) else None
+    field = _layout(tuple(record), None)["id"] if isinstance(record, dict) else None
     return _name(record[field]) if isinstance(record, dict) and field else ""
 
 
-def _kind(value: object) -> str:
+def _type_name(value: object) -> str:
     kinds = {type(None): "null", bool: "a boolean", str: "a string", list: "a list", dict: "an object"}
     return kinds.get(type(value), "a number")

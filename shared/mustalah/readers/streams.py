@@ -1,18 +1,16 @@
 """Bytes to text: decompression, size limits and encodings, on streams that can't seek."""
 
 import io
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePath
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from mustalah.errors import InputError
-from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_FILE_BYTES, MAX_LINE_BYTES, too_large
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
+from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
 
 HEAD_BYTES = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1256", "iso8859_6"]
@@ -23,15 +21,20 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 _GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\0"
 
 
+class UnsupportedFormatError(InputError): ...
+
+
+class DamagedFileError(InputError): ...
+
+
+class WrongEncodingError(InputError): ...
+
+
 class Content:
     """A file's decompressed bytes, whose start can be looked at before they are read."""
 
     def __init__(
-        self,
-        file: IO[bytes],
-        name: str,
-        max_bytes: int | None = None,
-        on_read: Callable[[int], None] | None = None,
+        self, file: IO[bytes], name: str, max_bytes: int | None = None, on_read: Callable[[int], None] | None = None
     ) -> None:
         self.name = name
         raw = _Lookahead(file.read, max_bytes, on_read)
@@ -56,7 +59,7 @@ class Content:
     def read(self, limit: int) -> bytes:
         data = self._stream.read(limit + 1)
         if len(data) > limit:
-            raise InputError(too_large("the file", limit))
+            raise OverLimitError(too_large("the file", limit))
         return data
 
     def text(self, limit: int) -> str:
@@ -64,7 +67,7 @@ class Content:
         try:
             return data.decode(encoding_of(data))
         except UnicodeDecodeError as error:
-            raise InputError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
+            raise WrongEncodingError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
 
     def lines(self) -> Iterator[str]:
         """Lines with their ends. Bytes that don't decode become lone surrogates, so that their row can fail alone."""
@@ -72,23 +75,21 @@ class Content:
         text = io.TextIOWrapper(self._stream, self.encoding, errors, newline="")
         while line := text.readline(MAX_LINE_BYTES):
             if len(line) == MAX_LINE_BYTES:
-                raise InputError(too_large("a line", MAX_LINE_BYTES))
+                raise OverLimitError(too_large("a line", MAX_LINE_BYTES))
             yield line
 
     def utf8_lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that aren't blank, numbered. One of `MAX_LINE_BYTES` was cut short."""
         old_mac = b"\r" in self.head and b"\n" not in self.head
-        lines = self._byte_lines() if self.encoding == "utf_8_sig" and not old_mac else self._recoded_lines()
+        recoded = (line.encode(errors="surrogatepass") for line in self.lines())
+        lines = self._byte_lines() if self.encoding == "utf_8_sig" and not old_mac else recoded
         last = 0
         for number, line in enumerate(lines, 1):
             if not line.isspace():
                 last = number
                 yield number, line
             elif number - last > MAX_EMPTY_ROWS:
-                raise InputError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
-
-    def _recoded_lines(self) -> Iterator[bytes]:
-        return (line.encode(errors="surrogatepass") for line in self.lines())
+                raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
 
     def _byte_lines(self) -> Iterator[bytes]:
         readline = self._stream.readline
@@ -100,7 +101,7 @@ class Content:
             while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
                 length += len(line)
                 if length >= MAX_FILE_BYTES:
-                    raise InputError(too_large("a line", MAX_LINE_BYTES) + "; the rest of the file was not read")
+                    raise OverLimitError(too_large("a line", MAX_LINE_BYTES) + "; the rest of the file was not read")
                 line = readline(MAX_LINE_BYTES)
 
 
@@ -120,6 +121,21 @@ def decode_markup(data: bytes) -> str:
     return data.decode(encoding_of(data), "replace")
 
 
+def parse_json(data: bytes | bytearray) -> object:
+    """Accepts what other programs write although the standard doesn't: NaN, raw tabs, lone surrogates."""
+    try:
+        return json.loads(data.decode(), strict=False)
+    except UnicodeDecodeError:
+        raise WrongEncodingError(NOT_TEXT) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " * (data.count(b"\n") > 1) + f"column {error.colno}"
+        raise DamagedFileError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
+    except ValueError:
+        raise OverLimitError("the JSON has a number that is too long") from None
+    except RecursionError:
+        raise OverLimitError("the JSON is nested too deeply") from None
+
+
 def repaired(value: Any) -> Any:
     """A parsed value with U+FFFD for each lone surrogate, which keeps offsets and makes it encodable."""
     if isinstance(value, str):
@@ -135,9 +151,10 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        error.args = (f"{name}: {error}",)
+        raise
     except UnicodeDecodeError:
-        raise InputError(f"{name}: the file {NOT_TEXT}") from None
+        raise WrongEncodingError(f"{name}: the file {NOT_TEXT}") from None
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from None
 
@@ -154,7 +171,7 @@ def _decompressor(raw: "_Lookahead") -> Callable[[int], bytes]:
         try:
             return file.read1(size)
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"the compressed data is damaged or cut short ({error})") from None
+            raise DamagedFileError(f"the compressed data is damaged or cut short ({error})") from None
 
     return read
 
@@ -182,7 +199,7 @@ class _Lookahead(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "WriteableBuffer") -> int:
+    def readinto(self, buffer: Any) -> int:
         view = memoryview(buffer)
         if self._unread:
             chunk, self._unread = self._unread[: len(view)], self._unread[len(view) :]
@@ -198,7 +215,7 @@ class _Lookahead(io.RawIOBase):
         self._ended = not chunk
         self._total += len(chunk)
         if self._max_bytes is not None and self._total > self._max_bytes:
-            raise InputError(too_large("the file", self._max_bytes))
+            raise OverLimitError(too_large("the file", self._max_bytes))
         if self._on_read and chunk:
             self._on_read(len(chunk))
         return chunk

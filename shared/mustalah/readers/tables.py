@@ -10,9 +10,17 @@ from typing import Any
 from msgspec import Struct
 
 from mustalah.errors import InputError
-from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER
-from mustalah.readers.records import column_key
-from mustalah.readers.streams import NOT_TEXT, Content
+from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER, OverLimitError
+from mustalah.readers.records import (
+    FIELD_KEYS,
+    Item,
+    MissingFieldError,
+    Records,
+    column_key,
+    missing_text,
+    text_columns,
+)
+from mustalah.readers.streams import NOT_TEXT, SURROGATE, Content
 
 SEPARATORS = ",;\t|؛،"
 # Wins where the header has one cell, so that commas in the text stay text.
@@ -58,6 +66,28 @@ class Header:
         return fits.index(max(fits))
 
 
+def document_header(records: Records) -> Header:
+    return Header(text_columns(records.text_field), [key for keys in FIELD_KEYS.values() for key in keys])
+
+
+def is_table(content: Content, records: Records) -> bool:
+    top = "\n".join(line for line in content.opening[:2000].splitlines()[:5] if len(line) < 400)
+    return any(mark in top and separator_fit(top, mark, document_header(records))[0] > 1 for mark in SEPARATORS)
+
+
+def read_rows(content: Content, records: Records) -> Iterator[Item]:
+    return row_documents(read_delimited(content, document_header(records)), records)
+
+
+def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
+    try:
+        for row in rows:
+            place = f"{row.sheet}!{row.number}" if row.sheet else row.number
+            yield records.failure(row.error, place) if row.error else records.convert(row.cells, place)
+    except NoHeaderError as error:
+        raise MissingFieldError(missing_text(error.names, records.text_field)) from None
+
+
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_BYTES)
     separator = max(_ONE_COLUMN + SEPARATORS, key=lambda candidate: separator_fit(content.opening, candidate, header))
@@ -92,7 +122,7 @@ def rows_under_header(
             yield Row(number, {}, cells, sheet)
         elif not any(cell and not cell.isspace() for cell in cells):
             if number - last > MAX_EMPTY_ROWS:
-                raise InputError(f"more than {MAX_EMPTY_ROWS:,} rows in a row are empty")
+                raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} rows in a row are empty")
             continue
         elif cells == top[position]:  # Exports that were joined repeat their header.
             continue
@@ -129,24 +159,15 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
             if len(taken) > 1:  # The line where the reader stumbled may well start a sound row.
                 returned.append(taken.pop())
             rows = reader()
-            yield from (
-                _split_loosely(line.rstrip("\r\n"), separator) if _is_text(line) else NOT_TEXT for line in taken
-            )
+            yield from (NOT_TEXT if SURROGATE.search(line) else _split_loosely(line, separator) for line in taken)
             continue
         if cells is None:
             return
-        yield cells if all(map(_is_text, taken)) else NOT_TEXT
-
-
-def _is_text(line: str) -> bool:
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
+        yield NOT_TEXT if any(map(SURROGATE.search, taken)) else cells
 
 
 def _split_loosely(line: str, separator: str) -> list[str] | str:
+    line = line.rstrip("\r\n")
     if separator in ("\t", _ONE_COLUMN):  # Most programs write these with no quoting, so a quote is just a character.
         return line.split(separator)
     if line.count('"') % 2:
