@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from hashlib import blake2b
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -26,6 +26,7 @@ class Document(Struct, omit_defaults=True, gc=False):
     url: str = ""
     topic: str = ""
     keyphrases: list[str] = []
+    metadata: dict[str, Any] = {}  # The record's other fields, such as `author`, as JSON values.
 
     def __post_init__(self) -> None:
         if self.characters > MAX_DOCUMENT_CHARACTERS:
