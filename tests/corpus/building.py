@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from mustalah.analysis.analyzer import default_analyzer
+from mustalah.analysis.analyzer import Classified, default_analyzer
 from mustalah.candidates.patterns import find_candidates
 from mustalah.results import Result
 from mustalah.store.commits import Commit, Job, Slot
@@ -56,11 +56,9 @@ class RuleAnalyzer:
             lemmas=hash_words([_LEMMAS.get(stem, stem) for stem in stems]),
         )
 
-    def topics(self, candidates):
-        return [[] for _ in candidates.tagged.documents]
-
-    def classify(self, candidates, **_):
-        return [Result(document.id, [], [], "rules") for document in candidates.tagged.documents]
+    def classify(self, candidates, phrases=None, **_):
+        listed = phrases.apply(candidates) if phrases else candidates
+        return Classified(listed, [Result(document.id, [], [], "rules") for document in candidates.tagged.documents])
 
 
 RULES = RuleAnalyzer()
@@ -72,5 +70,5 @@ def commit(documents, versions, corpus="news", job=None, analyzer=RULES, fingerp
     candidates = analyzer.find_candidates(analyzer.tag(documents))
     slots = [Slot(job.id if job else "", start + n, version) for n, version in enumerate(versions)]
     jobs: list[Job] = [job] if job else []
-    prepared = prepare(candidates, analyzer.classify(candidates))
+    prepared = prepare(*analyzer.classify(candidates))
     return Commit(corpus, fingerprint or analyzer.fingerprint, arrived, jobs, slots, prepared)

@@ -1,5 +1,6 @@
 """Candidates in; results out, as rows that are ready for the store."""
 
+import json
 from functools import partial
 
 from mustalah.analysis.analyzer import Analyzer
@@ -23,7 +24,7 @@ def main(settings: Settings) -> None:
 
     # Another analyzer tags the sample, so that its tagger isn't kept in memory.
     _work(Classifier(analyzer, None), pack(analyzer.find_candidates(Analyzer().tag(SAMPLE))))
-    run_stage(settings, ledger, CLASSIFICATION, work_for)
+    run_stage(settings, ledger, CLASSIFICATION, work_for, {"topics": json.dumps(analyzer.topic_labels)})
 
 
 def _work(classifier: Classifier, data: bytes) -> Output:

@@ -3,12 +3,11 @@
 from functools import partial
 from typing import Any
 
-from mustalah.analysis.analyzer import Analyzer
+from mustalah.analysis.analyzer import Analyzer, Classified
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import unpack
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
-from mustalah.results import Result
 from mustalah_services.pipeline.own_models import analyzer_for
 from mustalah_services.pipeline.published import CorpusState, Part
 
@@ -25,7 +24,5 @@ class Classifier:
         self._frequencies = state.get(FREQUENCIES) if state else None
         self._phrases = state.get(PHRASES) if state else None
 
-    def classify(self, candidates: Candidates, **options: Any) -> tuple[Candidates, list[Result]]:
-        """The candidates that the corpus counts, which its phrase lists have a say in, and the results."""
-        listed = self._phrases.apply(candidates) if self._phrases else candidates
-        return listed, self._analyzer.classify(listed, frequencies=self._frequencies, **options)
+    def classify(self, candidates: Candidates, **options: Any) -> Classified:
+        return self._analyzer.classify(candidates, frequencies=self._frequencies, phrases=self._phrases, **options)

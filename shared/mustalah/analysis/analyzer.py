@@ -1,11 +1,11 @@
 """The stages of the analysis, which the command line, the Python API and the workers all call."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from mustalah.keyphrases.ranker import Ranker
 from mustalah.model_files import find_part
 from mustalah.parallel import batches_for, map_batches
 from mustalah.readers import document_from_record
-from mustalah.results import Failure, Outcome, Result, Topic
+from mustalah.results import Failure, Outcome, Result
 from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document
@@ -42,6 +42,13 @@ class Options(TypedDict, total=False):
     frequencies: Frequencies | None
     phrases: PhraseLists | None
     explain: bool
+
+
+class Classified(NamedTuple):
+    """A batch's results, and its candidates as the phrase lists leave them, which are what a corpus counts."""
+
+    candidates: Candidates
+    results: list[Result]
 
 
 class Analyzer:
@@ -113,6 +120,11 @@ class Analyzer:
         """Names the models that rank keyphrases and choose topics and tags."""
         return _digest(self.ranker.version, self.topic_model.version, self.assigner and self.assigner.version)
 
+    @property
+    def topic_labels(self) -> list[str]:
+        """The topics that the model can give."""
+        return self.topic_model.labels
+
     def analyze(
         self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
     ) -> Iterator[Outcome]:
@@ -128,7 +140,7 @@ class Analyzer:
 
     def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[Options]) -> list[Outcome]:
         documents = [item for item in batch if isinstance(item, Document)]
-        results = iter(self.classify(self.find_candidates(self.tag(documents)), **options))
+        results = iter(self.classify(self.find_candidates(self.tag(documents)), **options).results)
         return [item if isinstance(item, Failure) else next(results) for item in batch]
 
     def tag(self, documents: Sequence[Document]) -> Tagged:
@@ -141,26 +153,30 @@ class Analyzer:
         self,
         candidates: Candidates,
         *,
+        fields: Collection[str] = ("keyphrases", "topics", "tags"),
         top: int = 10,
         min_score: float = 0.0,
         frequencies: Frequencies | None = None,
         phrases: PhraseLists | None = None,
         explain: bool = False,
-    ) -> list[Result]:
+    ) -> Classified:
+        """Fill those `fields` of each result. Phrase lists have a say in keyphrases and counts, and in nothing else."""
         if top < 1:
             raise InputError(f"top must be at least 1, not {top}")
         if not 0 <= min_score <= 1:
             raise InputError(f"min_score must lie between 0 and 1, not {min_score}")
         listed = phrases.apply(candidates) if phrases else candidates
-        keyphrases = self.ranker.keyphrases(listed, top, min_score, frequencies, explain)
         snapshot = frequencies.snapshot if frequencies else None
-        documents = candidates.tagged.documents
-        tags = self.assigner.tags(candidates, top, min_score) if self.assigner else [None] * len(documents)
-        rows = zip(documents, keyphrases, self.topics(candidates), tags, strict=True)
-        return [Result(one.id, found, topics, self.version, snapshot, tagged) for one, found, topics, tagged in rows]
-
-    def topics(self, candidates: Candidates) -> list[list[Topic]]:
-        return self.topic_model.classify(candidates)
+        results = [Result(one.id, [], [], self.version, snapshot) for one in candidates.tagged.documents]
+        finders = {
+            "keyphrases": lambda: self.ranker.keyphrases(listed, top, min_score, frequencies, explain),
+            "topics": lambda: self.topic_model.classify(candidates),
+            "tags": lambda: self.assigner.tags(candidates, top, min_score) if self.assigner else [None] * len(results),
+        }
+        for field in fields:
+            for result, value in zip(results, finders[field](), strict=True):  # type: ignore[call-overload,no-untyped-call]
+                setattr(result, field, value)
+        return Classified(listed, results)
 
     def warm_up(self) -> None:
         """Load every part and compile every kernel now, so that the first real document doesn't wait."""
@@ -171,7 +187,9 @@ def extract(text: str, title: str = "", top: int = 10, *, min_score: float = 0.0
     """The keyphrases and topics of one text, by the bundled model."""
     document = _as_document({"text": text, "title": title})
     analyzer = default_analyzer()
-    return analyzer.classify(analyzer.find_candidates(analyzer.tag([document])), top=top, min_score=min_score)[0]
+    return analyzer.classify(analyzer.find_candidates(analyzer.tag([document])), top=top, min_score=min_score).results[
+        0
+    ]
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,7 @@ from mustalah.answers import Term, Trend
 from mustalah.corpus.explorer import Explorer, check_term_options, check_top
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
-from mustalah.results import Failure, Result
+from mustalah.results import Failure
 from mustalah.store.bodies import identity
 from mustalah.store.commits import Commit, Prepared, Slot
 from mustalah.store.rows import prepare
@@ -125,12 +125,11 @@ def _add_documents(
     def analyse(batch: list[Document]) -> Prepared:
         candidates = stages.find_candidates(stages.tag(batch))
         if detail == "results":
-            results = stages.classify(candidates, phrases=phrases)
+            classified = stages.classify(candidates, phrases=phrases)
         else:
             needed = detail == "topics" and not all(document.topic for document in batch)
-            topics = stages.topics(candidates) if needed else [[] for _ in batch]
-            results = [Result(document.id, [], found, "") for document, found in zip(batch, topics, strict=True)]
-        prepared = prepare(phrases.apply(candidates) if phrases else candidates, results)
+            classified = stages.classify(candidates, fields=["topics"] if needed else [], phrases=phrases)
+        prepared = prepare(*classified)
         prepared.identities = np.array([_identity(document) for document in batch], np.int64)
         return prepared
 
