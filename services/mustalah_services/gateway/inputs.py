@@ -1,6 +1,7 @@
 """Reading requests: names, cursors and JSON bodies."""
 
 import re
+from collections import Counter
 from datetime import datetime
 from typing import Annotated, TypeVar
 
@@ -11,15 +12,15 @@ from pydantic import AfterValidator
 
 from mustalah.errors import InputError
 from mustalah.readers.streams import parse_json
-from mustalah_services.protocol.problems import (
-    MalformedBodyError,
-    TooLargeError,
-)
+from mustalah_services.gateway.bodies import Body, receive_body
+from mustalah_services.protocol.problems import MalformedBodyError, TooLargeError
 
 Value = TypeVar("Value")
 
 DEFAULT_CORPUS = "default"
 SMALL_BODY_BYTES = 8 * 2**20
+# The most memory that a byte takes once parsed, as in a list of empty objects.
+JSON_EXPANSION = 32
 _CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
 # Parsed, a JSON value takes many times the bytes that it was written in.
 _MAX_JSON_VALUES = 10_000_000
@@ -38,6 +39,26 @@ CorpusPath = Annotated[CorpusName, Path(description="The corpus.", examples=[DEF
 Cursor = Annotated[int, Query(ge=0, lt=2**62, description="The `next` of the page before.")]
 
 
+class UnknownParameterError(InputError): ...
+
+
+async def check_parameters(request: Request) -> None:
+    """Refuse a query parameter that the route's description lacks, or a second value where it takes one."""
+    # Feed readers and health checks add parameters of their own.
+    if not request.scope["query_string"] or request.scope["path"].startswith(("/atom/", "/healthz")):
+        return
+    described = request.app.openapi()["paths"].get(request.scope["route"].path_format, {})
+    if not (operation := described.get(request.method.lower())):
+        return
+    schemas = {one["name"]: one["schema"] for one in operation.get("parameters", ()) if one["in"] == "query"}
+    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if name not in schemas:
+            known = ", ".join(schemas) or "none"
+            raise UnknownParameterError(f"{name[:100]}: there is no such parameter here; this route takes {known}")
+        if count > 1 and all(kind.get("type") != "array" for kind in schemas[name].get("anyOf", [schemas[name]])):
+            raise InputError(f"{name}: it takes one value, and was given {count}")
+
+
 class PostedDocument(Struct):
     """Only `text` is required. Without an `id`, a document takes a hash of its content."""
 
@@ -50,19 +71,12 @@ class PostedDocument(Struct):
     topic: str = ""
 
 
-async def read_body(request: Request, limit: int) -> bytearray:
-    too_large = TooLargeError(f"the body is larger than the limit of {limit:,} bytes")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
-    return body
+async def read_body(request: Request, limit: int) -> bytes:
+    body = await receive_body(request, limit, JSON_EXPANSION)
+    return body.open().read()
 
 
-def decode_json(body: bytearray) -> object:
+def decode_json(body: bytes) -> object:
     if len(body) > _MAX_JSON_VALUES and sum(map(body.count, b"{[,")) > _MAX_JSON_VALUES:
         raise TooLargeError(f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
     try:
@@ -77,9 +91,13 @@ def decode_json(body: bytearray) -> object:
 
 
 async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY_BYTES) -> Value:
+    return await parse_body(await receive_body(request, limit, JSON_EXPANSION), kind)
+
+
+async def parse_body(body: Body, kind: type[Value]) -> Value:
     """The body as a struct, or a 4xx that names the field."""
     try:
-        return msgspec.json.decode(await read_body(request, limit), type=kind)
+        return await body.run(lambda: msgspec.json.decode(body.open().read(), type=kind))
     except msgspec.ValidationError as error:
         raise InputError(f"body: {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -42,7 +42,8 @@ def problem(error: MustalahError, headers: Mapping[str, str] | None = None) -> R
     refusal = as_refusal(error)
     body = Problem(HTTPStatus(refusal.status).phrase, refusal.status, refusal.detail, refusal.code)
     wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
-    return Response(msgspec.json.encode(body), refusal.status, {**wait, **(headers or {})}, PROBLEM_TYPE)
+    close = {"Connection": "close"} if refusal.status == HTTPStatus.REQUEST_TIMEOUT else {}
+    return Response(msgspec.json.encode(body), refusal.status, {**wait, **close, **(headers or {})}, PROBLEM_TYPE)
 
 
 def answer_errors(app: FastAPI) -> None:

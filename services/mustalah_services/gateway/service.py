@@ -10,10 +10,12 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from mustalah_services.gateway import openapi, routes
+from mustalah_services.gateway.bodies import ShareBudget
 from mustalah_services.gateway.guard import Guard
+from mustalah_services.gateway.inputs import check_parameters
 from mustalah_services.gateway.monitoring import TimeRequests
 from mustalah_services.gateway.replies import answer_errors
 from mustalah_services.gateway.stack import Stack
@@ -60,11 +62,13 @@ def create_app(stack: Stack) -> FastAPI:
         # FastAPI's own pages load their scripts from other hosts.
         docs_url=None,
         redoc_url=None,
+        dependencies=[Depends(check_parameters)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.stack = stack
     for module in import_all(routes):
         app.include_router(module.router)
+    app.add_middleware(ShareBudget, stack.settings)
     app.add_middleware(Guard, stack.settings)
     app.add_middleware(TimeRequests)
     answer_errors(app)

@@ -1,6 +1,5 @@
 """What routes work with. A route takes it as a parameter: `stack: StackParameter`."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -14,8 +13,6 @@ from mustalah_services.pipeline.published import Published
 from mustalah_services.runtime.connections import connect, connect_async
 from mustalah_services.runtime.settings import Settings
 
-_ANALYSIS_THREADS = 4
-
 
 class Stack:
     def __init__(self, settings: Settings) -> None:
@@ -28,7 +25,6 @@ class Stack:
         self.intake = Intake(self.ledger, self.statistics, settings)
         self.commits = Commits(self.redis)
         self.analyzer = Analyzer(settings.model, settings.tagger)
-        self.analysis_threads = ThreadPoolExecutor(_ANALYSIS_THREADS, "analysis")
 
 
 async def _stack(request: Request) -> Stack:

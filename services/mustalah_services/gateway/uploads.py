@@ -1,81 +1,117 @@
 """A job's documents, from JSON, from JSON Lines or from uploaded files."""
 
-import asyncio
-import io
+import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from typing import IO, Any, NamedTuple
 
 from fastapi import Request
-from starlette.datastructures import UploadFile
+from msgspec.structs import astuple
 
 from mustalah.errors import InputError
 from mustalah.readers import document_from_record, read_stream
 from mustalah.readers.streams import repaired
 from mustalah.results import Failure
 from mustalah.text.documents import Document
-from mustalah_services.gateway.inputs import DEFAULT_CORPUS, check_corpus_name, decode_json, read_body
-from mustalah_services.protocol.problems import (
-    TooLargeError,
-    UnavailableError,
-)
+from mustalah_services.gateway.bodies import Body, files_of, receive_body
+from mustalah_services.gateway.inputs import DEFAULT_CORPUS, check_corpus_name, decode_json
+from mustalah_services.protocol.problems import TooLargeError
 from mustalah_services.runtime.settings import Settings
 
 Items = list[Document | Failure]
 
-_FILE_NAMES = {
-    "application/x-ndjson": "body.jsonl",
-    "application/ndjson": "body.jsonl",
-    "application/jsonl": "body.jsonl",
-    "application/x-jsonlines": "body.jsonl",
-    "text/csv": "body.csv",
-}
+_FORM = "multipart/form-data"
+_JSON_LINES = ("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")
+_FILE_NAMES = {**dict.fromkeys(_JSON_LINES, "body.jsonl"), "text/csv": "body.csv"}
 # A smaller body is read sooner than a thread could take it over.
 _INLINE_BYTES = 32_768
+_MEMORY_PER_BYTE = 8
+_MEMORY_PER_ITEM = 600
 
 
-async def read_job(
-    request: Request, corpus: str | None, text_field: str | None, settings: Settings
-) -> tuple[str, Items]:
-    """The corpus and the documents. One that can't be read is a failure in its place."""
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    named: object = None
-    if media_type == "multipart/form-data":
-        named, items = await _read_files(request, text_field, settings)
-    elif media_type in _FILE_NAMES:
-        file = io.BytesIO(await read_body(request, settings.max_body))
-        stream = read_stream(file, _FILE_NAMES[media_type], text_field=text_field, max_bytes=settings.max_body)
-        items = await asyncio.to_thread(_collect, stream, settings)
-    elif len(body := await read_body(request, settings.max_body)) <= _INLINE_BYTES:
-        named, items = _read_json(body, text_field, settings)
-    else:
-        named, items = await asyncio.to_thread(_read_json, body, text_field, settings)
-    if corpus and named is not None and named != corpus:
-        raise InputError("corpus: the body names one corpus and the query another")
-    try:
-        return check_corpus_name((corpus or DEFAULT_CORPUS) if named is None else named), items
-    except InputError as error:
-        raise InputError(f"corpus: {error}") from None
+class ReceivedJob(NamedTuple):
+    """A document that can't be read is a failure in its place. `is_upload` is for files and CSV, not JSON or NDJSON."""
+
+    corpus: str
+    items: Items
+    warnings: list[str]
+    is_upload: bool
 
 
-async def _read_files(request: Request, text_field: str | None, settings: Settings) -> tuple[object, Items]:
-    try:
-        async with request.form(max_files=10_000) as form:
-            files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
-            streams = (
-                read_stream(file.file, file.filename or "upload", text_field=text_field, max_bytes=settings.max_body)
-                for file in files
-            )
-            return form.get("corpus"), await asyncio.to_thread(_collect, chain.from_iterable(streams), settings)
-    except OSError as error:
-        raise UnavailableError(f"the upload could not be held on disk: {error.strerror}") from None
+class _OverAllowanceError(Exception):
+    """The documents take more memory than the request has reserved."""
 
 
-def _read_json(body: bytearray, text_field: str | None, settings: Settings) -> tuple[object, Items]:
-    job = decode_json(body)
-    if not isinstance(job, dict) or not isinstance(job.get("documents"), list):
-        raise InputError('documents: the body must be an object with a list, such as {"documents": [{"text": "…"}]}')
-    _check_count(len(job["documents"]), settings)
-    return job.get("corpus"), _collect(_documents(job["documents"], text_field), settings)
+async def read_job(request: Request, corpus: str | None, text_field: str | None, settings: Settings) -> ReceivedJob:
+    """Read a job. What a body expands to shows only in reading, so one that outgrows its lane moves to the next."""
+    body = await receive_body(request, settings.max_body, _MEMORY_PER_BYTE)
+    while True:
+        try:
+            return await _JobReader(body, text_field, settings).read(corpus)
+        except _OverAllowanceError:
+            if body.in_last_lane:
+                raise TooLargeError("the documents take too much memory for one job: send several jobs") from None
+        await body.reserve(body.allowance + 1)
+
+
+class _JobReader:
+    def __init__(self, body: Body, text_field: str | None, settings: Settings) -> None:
+        self._body, self._text_field, self._settings = body, text_field, settings
+        self._items: Items = []
+        self._warnings: list[str] = []
+        self._characters = self._memory = 0
+
+    async def read(self, corpus: str | None) -> ReceivedJob:
+        body, named = self._body, None
+        if body.media_type == _FORM:
+            async with body.form() as form:
+                await body.run(lambda: self._read_files(files_of(form)))
+                named = form.get("corpus")
+        elif body.media_type in _FILE_NAMES:
+            await body.run(lambda: self._read_files([(_FILE_NAMES[body.media_type], body.open())]))
+        else:
+            named = self._read_json() if body.size <= _INLINE_BYTES else await body.run(self._read_json)
+        if not self._items:
+            raise InputError("documents: the job has none")
+        if corpus and named is not None and named != corpus:
+            raise InputError("corpus: the body names one corpus and the query another")
+        try:
+            corpus = check_corpus_name((corpus or DEFAULT_CORPUS) if named is None else named)
+        except InputError as error:
+            raise InputError(f"corpus: {error}") from None
+        return ReceivedJob(corpus, self._items, self._warnings, body.media_type in (_FORM, "text/csv"))
+
+    def _read_files(self, files: Iterable[tuple[str, IO[bytes]]]) -> None:
+        for name, file in files:
+            self._keep(read_stream(file, name, text_field=self._text_field, max_bytes=self._settings.max_body))
+
+    def _read_json(self) -> Any:
+        job = decode_json(self._body.open().read())
+        if not isinstance(job, dict) or not isinstance(job.get("documents"), list):
+            raise InputError('documents: the body must be an object with a list, as in {"documents": [{"text": "…"}]}')
+        self._keep(_documents(job["documents"], self._text_field))
+        return job.get("corpus")
+
+    def _keep(self, items: Iterable[Document | Failure]) -> None:
+        """Collect items, and stop at the first that passes a limit."""
+        max_documents, max_characters = self._settings.max_job_documents, self._settings.max_body
+        for item in items:
+            self._items.append(item)
+            if isinstance(item, Document):
+                item.keyphrases = []  # Labels for training, which a job has no use for.
+            texts = [value for value in astuple(item) if isinstance(value, str) and value]
+            self._characters += sum(map(len, texts))
+            self._memory += _MEMORY_PER_ITEM + sum(map(_memory_of, texts))
+            if len(self._items) > max_documents:
+                raise TooLargeError(f"documents: a job may have {max_documents:,}; send several jobs")
+            if self._characters > max_characters:
+                raise TooLargeError(f"the files hold more than the limit of {max_characters:,} characters")
+            if self._memory > self._body.allowance:
+                raise _OverAllowanceError
+
+
+def _memory_of(text: str) -> int:
+    """A string's bytes, with those of the UTF-8 that Python keeps once it is packed, and of the packed copy."""
+    return sys.getsizeof(text) + 2 * len(text.encode(errors="surrogatepass"))
 
 
 def _documents(records: list[object], text_field: str | None) -> Iterator[Document | Failure]:
@@ -86,24 +122,3 @@ def _documents(records: list[object], text_field: str | None) -> Iterator[Docume
             given = record.get("id") if isinstance(record, dict) else None
             name = str(given) if isinstance(given, str | int) else f"documents[{position}]"
             yield Failure(repaired(name), repaired(f"documents[{position}]: {error}"))
-
-
-def _collect(stream: Iterable[Document | Failure], settings: Settings) -> Items:
-    items: Items = []
-    characters = 0
-    for item in stream:
-        items.append(item)
-        _check_count(len(items), settings)
-        if isinstance(item, Document):
-            characters += item.characters + len(item.id) + len(item.url) + len(item.source) + len(item.topic)
-            item.keyphrases = []  # Labels for training, which a job has no use for.
-        if characters > settings.max_body:
-            raise TooLargeError(f"the files hold more than the limit of {settings.max_body:,} characters")
-    if not items:
-        raise InputError("documents: the job has none")
-    return items
-
-
-def _check_count(documents: int, settings: Settings) -> None:
-    if documents > settings.max_job_documents:
-        raise TooLargeError(f"documents: a job may have {settings.max_job_documents:,}; send several jobs")

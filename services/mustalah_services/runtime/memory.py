@@ -18,16 +18,21 @@ def resident_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
+def trim() -> None:
+    """Return freed memory to the system. glibc keeps it for reuse, which is a waste once the work is over."""
+    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        malloc_trim(0)
+
+
 class Trimmer:
-    """glibc keeps freed memory for reuse, which is quick while there is work and a waste afterwards."""
+    """Trims a process that has grown and is now idle."""
 
     def __init__(self) -> None:
-        self._trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
         self._cpu, self._trimmed_to = time.process_time(), 0
 
     def trim_if_idle(self) -> None:
         idle = time.process_time() - self._cpu < _IDLE_CPU_SECONDS
-        if self._trim and idle and resident_bytes() > self._trimmed_to + _WORTH_TRIMMING_BYTES:
-            self._trim(0)
+        if idle and resident_bytes() > self._trimmed_to + _WORTH_TRIMMING_BYTES:
+            trim()
             self._trimmed_to = resident_bytes()
         self._cpu = time.process_time()

@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     statistics_host: str = "127.0.0.1"
     statistics_port: int = Field(0, ge=0, le=65535)
     max_body: Size = ByteSize(256 * 2**20)
+    upload_seconds: float = Field(30, gt=0)
     max_job_documents: int = Field(100_000, ge=1)
     max_backlog: Size = ByteSize(256 * 2**20)
     min_free_disk: Size = ByteSize(256 * 2**20)

@@ -1,6 +1,5 @@
 """One document's result at once, from the gateway's own copy of the library."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -9,13 +8,16 @@ from mustalah.errors import CorpusNotFoundError
 from mustalah.readers import document_from_record
 from mustalah.readers.limits import MAX_LINE_BYTES
 from mustalah.results import Result
-from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_json, read_body
+from mustalah_services.gateway.bodies import receive_body
+from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.pipeline.analysis import Classifier
 
 router = APIRouter(tags=["analysis"])
+
+_MEMORY_PER_BYTE = 48
 
 
 @router.post("/v1/extract", responses=answers(Result), openapi_extra=takes(PostedDocument))
@@ -30,10 +32,10 @@ async def extract(
     explain: Annotated[bool, Query(description="Say why each phrase ranked where it did.")] = False,
 ) -> Response:
     """A document's keyphrases and topics. Nothing is stored."""
-    body, analyzer = await read_body(request, MAX_LINE_BYTES), stack.analyzer
+    body, analyzer = await receive_body(request, MAX_LINE_BYTES, _MEMORY_PER_BYTE), stack.analyzer
 
     def analyse() -> Response:
-        document = document_from_record(decode_json(body))  # type: ignore[arg-type]
+        document = document_from_record(decode_json(body.open().read()))  # type: ignore[arg-type]
         state = stack.published.of(corpus) if corpus else None
         if state and not state.exists:
             raise CorpusNotFoundError(f"no corpus is named {corpus!r}")
@@ -41,4 +43,4 @@ async def extract(
         _, [result] = Classifier(analyzer, state).classify(candidates, top=top, min_score=min_score, explain=explain)
         return reply(result)
 
-    return await asyncio.get_running_loop().run_in_executor(stack.analysis_threads, analyse)
+    return await body.run(analyse)

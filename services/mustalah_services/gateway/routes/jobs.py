@@ -61,7 +61,7 @@ async def submit_job(
     idempotency_key: Annotated[str | None, Header(max_length=256, description="Makes it safe to repeat.")] = None,
 ) -> Response:
     """Add documents to a corpus. The answer comes once they are on disk."""
-    corpus, items = await read_job(request, corpus, text_field, stack.settings)
+    corpus, items, _, _ = await read_job(request, corpus, text_field, stack.settings)
     if not accept_unreadable and isinstance(items[0], Failure) and all(isinstance(item, Failure) for item in items):
         raise InputError(items[0].error)
     submission = Submission(new_job_id(), corpus, items)

@@ -1,36 +1,33 @@
 """A corpus's vocabulary of tags, and its own model."""
 
 import asyncio
-import io
+import math
 from collections.abc import Iterable
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
-from starlette.datastructures import UploadFile
 
 from mustalah.analysis.own_model import MAX_MODEL_BYTES, check_model
 from mustalah.errors import InputError
-from mustalah.readers.limits import too_large
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
 from mustalah.vocabulary.names import checked
-from mustalah_services.gateway.inputs import CorpusPath, Cursor, read_body, read_json
+from mustalah_services.gateway.bodies import files_of, receive_body
+from mustalah_services.gateway.inputs import CorpusPath, Cursor, parse_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.gateway.vocabularies import directory_of
 from mustalah_services.protocol.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
-from mustalah_services.protocol.problems import (
-    TooLargeError,
-    UnavailableError,
-)
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
 
 _FORM = "multipart/form-data"
+# Models are compressed, and vocabularies may be.
+_UNKNOWN_EXPANSION = math.inf
 _FILE: dict[str, Any] = {"type": "string", "format": "binary"}
 _FILES = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}, "required": ["file"]}
 _TAKES_FILES = {"requestBody": {"required": True, "content": {_FORM: {"schema": _FILES}}}}
@@ -46,17 +43,17 @@ class NewVocabulary(Struct):
 @router.put("/vocabulary", responses=answers(CorpusModel), openapi_extra=takes(NewVocabulary, **_VOCABULARY_TYPES))
 async def import_vocabulary(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Replace the vocabulary with a table or a SKOS file, for documents from now on. Creates the corpus if need be."""
-    if _media_type(request) == "application/json":
-        entries = await asyncio.to_thread(
-            checked, (await read_json(request, NewVocabulary, MAX_VOCABULARY_BYTES)).items
-        )
+    body = await receive_body(request, MAX_VOCABULARY_BYTES, _UNKNOWN_EXPANSION)
+    if body.media_type == "application/json":
+        items = (await parse_body(body, NewVocabulary)).items
+        entries = await body.run(lambda: checked(items))
+    elif body.media_type != _FORM:
+        entries = await body.run(lambda: parse_vocabulary(body.open(), "body"))
     else:
-        if _media_type(request) != _FORM:
-            files = [("body", bytes(await read_body(request, MAX_VOCABULARY_BYTES)))]
-        elif len(files := await _read_files(request, MAX_VOCABULARY_BYTES)) != 1:
-            raise InputError(f"a vocabulary is one file, and the form has {len(files)}")
-        [(file_name, content)] = files
-        entries = await asyncio.to_thread(parse_vocabulary, io.BytesIO(content), file_name)
+        async with body.form() as form:
+            if len(files := files_of(form)) != 1:
+                raise InputError(f"a vocabulary is one file, and the form has {len(files)}")
+            entries = await body.run(lambda: parse_vocabulary(files[0][1], files[0][0]))
     return reply(await stack.statistics.call(SetVocabulary(name, entries)))
 
 
@@ -87,8 +84,10 @@ async def remove_vocabulary(stack: StackParameter, name: CorpusPath) -> None:
 @router.put("/model", responses=answers(CorpusModel), openapi_extra=_TAKES_FILES)
 async def upload_model(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Replace the corpus's model with files of a model folder, for documents from now on. The stack's has the rest."""
-    files = _by_part(await _read_files(request, MAX_MODEL_BYTES) if _media_type(request) == _FORM else [])
-    await asyncio.to_thread(check_model, files, stack.analyzer)
+    body = await receive_body(request, MAX_MODEL_BYTES, _UNKNOWN_EXPANSION)
+    async with body.form() as form:
+        files = await body.run(lambda: _by_part(files_of(form)))
+    await body.run(lambda: check_model(files, stack.analyzer))
     return reply(await stack.statistics.call(SetModel(name, files)))
 
 
@@ -102,35 +101,16 @@ async def remove_model(stack: StackParameter, name: CorpusPath) -> None:
     await stack.statistics.call(SetModel(name, {}))
 
 
-def _media_type(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
-async def _read_files(request: Request, limit: int) -> list[tuple[str, bytes]]:
-    """The name and content of each file of a form."""
-    refusal = TooLargeError(too_large("the upload", limit))
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise refusal
-    try:
-        async with request.form() as form:
-            files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
-            if sum(file.size or 0 for file in files) > limit:
-                raise refusal
-            return [(file.filename or "upload", await file.read()) for file in files]
-    except OSError as error:
-        raise UnavailableError(f"the upload could not be held on disk: {error.strerror}") from None
-
-
-def _by_part(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+def _by_part(files: Iterable[tuple[str, IO[bytes]]]) -> dict[str, bytes]:
     parts: dict[str, bytes] = {}
     known = ", ".join(f"{part}.npz" for part in OWN_PARTS)
-    for file_name, content in files:
+    for file_name, file in files:
         part = PurePath(file_name).name.removesuffix(".npz")
         if part == "tagger":
             raise InputError("tagger.npz: a tagger serves the whole stack, through MUSTALAH_MODEL, and not one corpus")
         if part not in OWN_PARTS or part in parts:
             raise InputError(f"{file_name[:100]}: a corpus's model has at most one each of {known}")
-        parts[part] = content
+        parts[part] = file.read()
     if "keyphrases" in parts and "background" not in parts:
         raise InputError("keyphrases.npz needs the background.npz that it was trained with, from the same folder")
     if not parts:

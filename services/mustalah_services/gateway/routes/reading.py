@@ -35,7 +35,7 @@ async def read_files(
     text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
 ) -> Response:
     """The documents that a job would find in these files. Nothing is analysed or stored."""
-    _, items = await read_job(request, None, text_field, stack.settings)
+    items = (await read_job(request, None, text_field, stack.settings)).items
     failures = [item for item in items if isinstance(item, Failure)]
     documents = [item for item in items if not isinstance(item, Failure)]
     shown = [
