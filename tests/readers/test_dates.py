@@ -108,7 +108,7 @@ def test_any_text_gives_a_zoned_moment_or_none(text):
 
 
 def test_an_unreadable_date_keeps_its_document_and_is_reported(caplog):
-    documents = read("text,date\n" + "نص,11/18/2026\n" * 10, "a.csv")
+    documents = read("text,date\n" + "نص,31/11/2026\n" * 10, "a.csv")
     assert [(document.text, document.published) for document in documents] == [("نص", None)] * 10
-    assert len(caplog.messages) == 3
-    assert caplog.messages[0].startswith("a.csv, row 2: can't read the date '11/18/2026'")
+    assert len(caplog.messages) == 4
+    assert caplog.messages[0].startswith("a.csv, row 2: can't read the date '31/11/2026'")

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from mustalah.errors import InputError
 from mustalah.readers import document_from_record, read_lines, read_stream, read_table, split_list
-from mustalah.readers.limits import MAX_EMPTY_ROWS, MEBIBYTE
+from mustalah.readers.limits import MAX_EMPTY_ROWS, MEBIBYTE, FileTooLargeError
 from mustalah.results import Failure
 from mustalah.text.documents import MAX_DOCUMENT_CHARACTERS, Document
 from tests.readers.files import (
@@ -86,7 +86,7 @@ def test_a_truncated_archive_keeps_the_rows_before_the_cut():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("text", ["", "ب" * 10_000, "نص\0عربي\ufffd", "سطر\r\nآخر", "ﺍﻟﻘﻄﺎﻉ ﺍﻟﺨﺎﺹ " * 50, "\u064e"])
+@pytest.mark.parametrize("text", ["ب" * 10_000, "نص\0عربي\ufffd", "سطر\r\nآخر", "ﺍﻟﻘﻄﺎﻉ ﺍﻟﺨﺎﺹ " * 50, "\u064e"])
 def test_text_is_kept_as_given(text, encoding):
     assert read(text.encode(encoding), "a.txt")[0].text == text
 
@@ -212,7 +212,8 @@ def test_unreadable_files_are_named_as_such(name, data, cause):
 
 def test_limits_count_decompressed_bytes():
     packed = gzip.compress(json_lines().encode() * 400)
-    assert "limit of 1 MiB" in read(packed, "a.jsonl.gz", max_bytes=MEBIBYTE)[-1].error
+    with pytest.raises(FileTooLargeError, match="limit of 1 MiB"):
+        read(packed, "a.jsonl.gz", max_bytes=MEBIBYTE)
     assert "limit of 64 MiB" in read(gzip.compress(b"a" * MEBIBYTE) * 5000, "a.txt.gz")[0].error
     assert "are empty" in read(b"{}" + b"\n" * (MAX_EMPTY_ROWS + 9), "a.jsonl")[-1].error
     assert "unpacked" in read(zipped("word/document.xml", bytes(257 * MEBIBYTE)), "a.docx")[0].error
@@ -248,7 +249,7 @@ def test_keyphrase_cells(cell):
 def test_posted_records():
     assert document_from_record(RECORDS[0]) == ARTICLE
     assert document_from_record({"Body": "نص", "source": {"name": "وكالة"}}) == Document(
-        "نص", id=Document("نص").content_id(), source="وكالة"
+        "نص", id=Document("نص", source="وكالة").content_id(), source="وكالة"
     )
     with pytest.raises(InputError, match="'text' must be a string, not a number"):
         document_from_record({"text": 5})

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -23,8 +23,9 @@ _PATIENCE_SECONDS = 1.0
 class Reading:
     """`with Reading(paths) as documents:` reports each bad document, and exits with 1 at the end if there was any."""
 
-    def __init__(self, paths: Sequence[Path], text_field: str | None = None, *, absolute_ids: bool = False) -> None:
-        self._paths, self._text_field, self._absolute_ids = paths, text_field, absolute_ids
+    def __init__(self, paths: Sequence[Path], text_field: str | None = None, **options: Any) -> None:
+        """`options` are those of `read_documents`."""
+        self._paths, self._options = paths, {"text_field": text_field, **options}
         self._bar: Progress | None = None
         self._started: float | None = None
         self._documents = self.failures = 0
@@ -50,9 +51,7 @@ class Reading:
     def _read(self, paths: Sequence[Path]) -> Iterator[Document | Failure]:
         from mustalah.readers import read_documents
 
-        for item in read_documents(
-            paths, text_field=self._text_field, absolute_ids=self._absolute_ids, on_progress=self._advance
-        ):
+        for item in read_documents(paths, on_warning=_print_warning, on_progress=self._advance, **self._options):
             self._documents += 1
             if isinstance(item, Failure):
                 self.report(item.error)
@@ -76,6 +75,10 @@ class Reading:
         if self._bar is not None:
             self._bar.stop()
         self._bar = self._started = None
+
+
+def _print_warning(message: str) -> None:
+    print(f"mustalah: warning: {printable(message)}", file=sys.stderr)
 
 
 def _start_bar() -> "Progress":

@@ -75,11 +75,11 @@ _TIME = (
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
-def parse_date(value: object) -> datetime | None:
-    """The moment that `value` names, or None. Numeric dates are day first, and a time without a zone is UTC."""
+def parse_date(value: object, *, month_first: bool = False) -> datetime | None:
+    """The moment that `value` names, or None. A time without a zone is UTC."""
     try:
         if isinstance(value, str):
-            moment = _from_text(value.strip())
+            moment = _from_text(value.strip(), month_first)
         elif isinstance(value, datetime):
             moment = value
         elif isinstance(value, date):
@@ -96,7 +96,7 @@ def parse_date(value: object) -> datetime | None:
     return moment.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else moment
 
 
-def _from_text(text: str) -> datetime | None:
+def _from_text(text: str, month_first: bool = False) -> datetime | None:
     # Python takes any character between date and time, so it would read the zone of 2026-11-18+03:00 as a time.
     if text[4:5] == text[7:8] == "-" and text[10:11] in "T ":
         try:
@@ -111,7 +111,7 @@ def _from_text(text: str) -> datetime | None:
         return datetime.fromisoformat(text.upper())
     if re.fullmatch(r"\d+(\.\d+)?", text):
         return _from_number(float(text))
-    return _from_words(text)
+    return _from_words(text, month_first)
 
 
 def _from_number(number: float) -> datetime | None:
@@ -123,10 +123,10 @@ def _from_number(number: float) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if 3e8 < seconds < 4e9 else None
 
 
-def _from_words(text: str) -> datetime | None:
+def _from_words(text: str, month_first: bool) -> datetime | None:
     clock = re.search(_TIME, text)
     rest = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
-    day = _find_day(rest)
+    day = _find_day(rest, month_first)
     if day is None:
         return None
     if clock is None:
@@ -141,7 +141,7 @@ def _from_words(text: str) -> datetime | None:
     return datetime(*day, hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)
 
 
-def _find_day(text: str) -> tuple[int, int, int] | None:
+def _find_day(text: str, month_first: bool) -> tuple[int, int, int] | None:
     """The first Gregorian date, since a Hijri one often stands beside it."""
     matches = (match for pattern in _DATES for match in re.finditer(rf"(?<!\d){pattern}(?!\d)", text))
     for match in matches:
@@ -150,9 +150,10 @@ def _find_day(text: str) -> tuple[int, int, int] | None:
             year += 2000 if year < 70 else 1900
         if year in YEARS:
             month, day = _MONTHS.get(match["month"]) or int(match["month"]), int(match["day"])
-            weekday = re.search(_WEEKDAY, text[: match.start()])
-            if weekday and match["month"].isdigit() and match.start("day") == match.start():
-                return _date_on_weekday(_WEEKDAYS[weekday[1]], year, month, day)
+            if match["month"].isdigit() and match.start("day") == match.start():
+                month, day = (day, month) if month_first else (month, day)
+                if weekday := re.search(_WEEKDAY, text[: match.start()]):
+                    return _date_on_weekday(_WEEKDAYS[weekday[1]], year, month, day)
             return year, month, day
     return None
 

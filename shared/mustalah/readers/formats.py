@@ -1,14 +1,21 @@
 """The table of file formats, and choosing one for a stream."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pkgutil import resolve_name
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from mustalah.errors import InputError
+from mustalah.readers.fields import MissingFieldError, quoted_names
 from mustalah.readers.json_files import LINES_SUFFIXES
-from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_MARKUP_BYTES
-from mustalah.readers.records import Item, MissingFieldError, Records, quoted_names
+from mustalah.readers.limits import (
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    MAX_MARKUP_BYTES,
+    MAX_ROWS_AWAITING_DATE_ORDER,
+    FileTooLargeError,
+)
+from mustalah.readers.records import Item, OnWarning, Reader, Records
 from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError, decode_markup, naming, repaired
 from mustalah.readers.tables import Header, NoHeaderError, Row, is_table, read_delimited
 from mustalah.results import Failure
@@ -55,16 +62,34 @@ _SIGNATURES = {
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-def read_stream(
-    file: IO[bytes], name: str, *, text_field: str | None = None, max_bytes: int = MAX_FILE_BYTES
+def read_stream(file: IO[bytes], name: str, **options: Any) -> Iterator[Item]:
+    """The documents of one open file. It takes the options of `read_streams`."""
+    return read_streams([(file, name)], **options)
+
+
+def read_streams(
+    files: Iterable[tuple[IO[bytes], str]],
+    *,
+    text_field: str | None = None,
+    on_warning: OnWarning | None = None,
+    max_bytes: int | None = None,
 ) -> Iterator[Item]:
-    """The documents of an upload. Two uploads may share a name, so those without an id take a hash of their content."""
-    name = repaired(name)
-    try:
-        with naming(name):
-            yield from read_content(Content(file, name, max_bytes), Records(name, text_field, name_ids=False))
-    except InputError as error:
-        yield Failure(name, str(error))
+    """The documents of uploads, given with their names. Those without an id take a hash of their content.
+
+    A file that is, or unpacks to, more than a given `max_bytes` raises `FileTooLargeError`.
+    """
+    with Reader(text_field, on_warning) as reader:
+        for file, given_name in files:
+            name = repaired(given_name)
+            try:
+                with naming(name):
+                    content = Content(file, name, max_bytes or MAX_FILE_BYTES)
+                    records = Records(name, reader, name_ids=False, row_ids=False)
+                    yield from read_content(content, records, MAX_ROWS_AWAITING_DATE_ORDER)
+            except InputError as error:
+                if max_bytes and isinstance(error, FileTooLargeError):
+                    raise
+                yield Failure(name, str(error))
 
 
 def read_table(file: IO[bytes], name: str, required: Collection[str], known: Collection[str] = ()) -> Iterator[Row]:
@@ -94,9 +119,10 @@ def read_lines(file: IO[bytes], name: str) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def read_content(content: Content, records: Records) -> Iterator[Item]:
+def read_content(content: Content, records: Records, most_held: int | None = None) -> Iterator[Item]:
     """Read a file in its format. A bad row becomes a failure; what stops the whole file is raised."""
-    yield from resolve_name(f"mustalah.readers.{_format_of(content, records).read}")(content, records)
+    read = resolve_name(f"mustalah.readers.{_format_of(content, records).read}")
+    return records.finish(read(content, records), most_held)
 
 
 def read_text(content: Content, records: Records) -> Iterator[Item]:

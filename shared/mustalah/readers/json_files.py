@@ -7,8 +7,9 @@ from itertools import chain, islice
 import msgspec
 
 from mustalah.errors import InputError
+from mustalah.readers.fields import column_key, text_columns
 from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
-from mustalah.readers.records import Item, Records, column_key, text_columns, without_surrogates
+from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import Content, parse_json
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
@@ -40,7 +41,7 @@ def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterato
             try:
                 if len(line) >= MAX_LINE_BYTES:
                     raise OverLimitError(too_large("the line", MAX_LINE_BYTES))
-                record = without_surrogates(parse_json(line.rstrip()))
+                record = parse_json(line.rstrip())
             except InputError as error:
                 yield records.failure(str(error), number)
                 continue
@@ -66,11 +67,11 @@ def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Item]:
         from mustalah.readers.feeds import json_feed, saved_feed_documents
 
         yield from saved_feed_documents(json_feed(value), records)
-    elif (items := _listed(value, records.text_field)) is None:
-        yield records.convert(without_surrogates(value))
+    elif (items := _listed(value, records.reader.text_field)) is None:
+        yield records.convert(value)
     else:
         for number, item in enumerate(items, 1):
-            yield records.convert(without_surrogates(item), number)
+            yield records.convert(item, number)
 
 
 def _listed(value: object, text_field: str | None) -> list[object] | None:

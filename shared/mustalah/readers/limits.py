@@ -10,12 +10,20 @@ MAX_LINE_BYTES = 64 * MEBIBYTE
 MAX_FILE_BYTES = 256 * MEBIBYTE
 # Pages and feeds cost far more to parse than their size suggests.
 MAX_MARKUP_BYTES = 16 * MEBIBYTE
+# A cell that lists tags is cut here.
+MAX_LIST_CHARACTERS = 100_000
 # A spreadsheet saved with all of its rows has half as many.
 MAX_EMPTY_ROWS = 1 << 21
 MAX_ROWS_ABOVE_HEADER = 50
+# In an upload, so that one with too many rows is refused before all of it has been read.
+MAX_ROWS_AWAITING_DATE_ORDER = 100_000
 
 
 class OverLimitError(InputError): ...
+
+
+class FileTooLargeError(OverLimitError):
+    """The file is, or unpacks to, more bytes than its reader was allowed."""
 
 
 def too_large(what: str, limit: int) -> str:

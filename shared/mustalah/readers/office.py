@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from mustalah.readers.limits import MAX_FILE_BYTES, OverLimitError, too_large
+from mustalah.readers.limits import MAX_FILE_BYTES, FileTooLargeError, too_large
 from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError, repaired
 from mustalah.readers.tables import Header, NoHeaderError, Row, document_header, row_documents, rows_under_header
@@ -37,8 +37,8 @@ class Package:
         if not folders & {"xl", "word"}:
             kind = "zip" if content.suffix in ("", ".docx", ".xlsx") else content.suffix[1:]
             raise UnsupportedFormatError(f"{kind} files are not supported; unpack it, or save it as docx, xlsx or text")
-        if sum(member.file_size for member in members) > MAX_FILE_BYTES:
-            raise OverLimitError(too_large("unpacked, the file", MAX_FILE_BYTES))
+        if sum(member.file_size for member in members) > content.max_bytes:
+            raise FileTooLargeError(too_large("unpacked, the file", content.max_bytes))
         self.is_workbook = "xl" in folders
 
     def rows(self, header: Header) -> Iterator[Row]:

@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from mustalah.errors import InputError
 from mustalah.readers.formats import read_content
-from mustalah.readers.records import Item, Records
+from mustalah.readers.records import Item, OnWarning, Reader, Records
 from mustalah.readers.streams import Content, naming
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -28,18 +29,20 @@ class _File(NamedTuple):
 
 
 def read_documents(
-    paths: Iterable[Path | str],
+    paths: Iterable[Path | str] | Path | str,
     *,
     text_field: str | None = None,
+    folder_topics: bool = False,
     absolute_ids: bool = False,
+    on_warning: OnWarning | None = None,
     on_progress: Callable[[int, int | None], None] | None = None,
 ) -> Iterator[Item]:
-    """Every document in `paths`, lazily and in order, with a failure in place of whatever can't be read.
+    """Every document in one path or many, lazily and in order, with a failure in place of whatever can't be read.
 
-    `absolute_ids` makes ids that stay distinct across runs. `on_progress` gets the bytes read and the total on disk,
-    which is None for a pipe.
+    `folder_topics` labels documents with their subfolder's name. `absolute_ids` makes ids that stay distinct across
+    runs. `on_progress` gets the bytes read and the total on disk, which is None for a pipe.
     """
-    roots = [Path(path) for path in paths]
+    roots = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
     total = _total_size(roots) if on_progress else None
     done = 0
 
@@ -49,19 +52,20 @@ def read_documents(
         if on_progress:
             on_progress(done, total)
 
-    for root in roots:
-        for path, topic, error in _files(root):
+    with Reader(text_field, on_warning) as reader:
+        for path, topic, error in chain.from_iterable(map(_files, roots)):
             is_stdin = str(path) == STANDARD_INPUT
             name = "stdin" if is_stdin else _printable(os.path.abspath(path) if absolute_ids else path)  # noqa: PTH100
-            # A pipe's name is the same for whatever comes through it.
-            records = Records(name, text_field, name_ids=not absolute_ids or (not is_stdin and path.is_file()))
             try:
                 with naming(name):
                     if error:
                         raise InputError(error)
+                    # A pipe's name is the same for whatever comes through it, and a row's place for each new export.
+                    name_ids = not absolute_ids or (not is_stdin and path.is_file())
+                    records = Records(name, reader, name_ids=name_ids, row_ids=not absolute_ids)
                     with nullcontext(sys.stdin.buffer) if is_stdin else path.open("rb") as file:
                         for item in read_content(Content(file, name, on_read=on_read), records):
-                            if topic and isinstance(item, Document) and not item.topic:
+                            if folder_topics and isinstance(item, Document) and not item.topic:
                                 item.topic = topic
                             yield item
             except InputError as failure:

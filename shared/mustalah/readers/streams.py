@@ -10,7 +10,14 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from mustalah.errors import InputError
-from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
+from mustalah.readers.limits import (
+    MAX_EMPTY_ROWS,
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    FileTooLargeError,
+    OverLimitError,
+    too_large,
+)
 
 HEAD_BYTES = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1256", "iso8859_6"]
@@ -37,6 +44,7 @@ class Content:
         self, file: IO[bytes], name: str, max_bytes: int | None = None, on_read: Callable[[int], None] | None = None
     ) -> None:
         self.name = name
+        self.max_bytes = max_bytes or MAX_FILE_BYTES  # Also for what a reader unpacks.
         raw = _Lookahead(file.read, max_bytes, on_read)
         if raw.head.startswith((_GZIP, _XZ)):
             raw = _Lookahead(_decompressor(raw), max_bytes)
@@ -139,7 +147,10 @@ def parse_json(data: bytes | bytearray) -> object:
 def repaired(value: Any) -> Any:
     """A parsed value with U+FFFD for each lone surrogate, which keeps offsets and makes it encodable."""
     if isinstance(value, str):
-        return SURROGATE.sub("\ufffd", value)
+        try:
+            value.encode()  # Several times quicker than the search.
+        except UnicodeEncodeError:
+            return SURROGATE.sub("\ufffd", value)
     if isinstance(value, list):
         return [repaired(item) if isinstance(item, str) else item for item in value]
     return value
@@ -215,7 +226,7 @@ class _Lookahead(io.RawIOBase):
         self._ended = not chunk
         self._total += len(chunk)
         if self._max_bytes is not None and self._total > self._max_bytes:
-            raise OverLimitError(too_large("the file", self._max_bytes))
+            raise FileTooLargeError(too_large("the file", self._max_bytes))
         if self._on_read and chunk:
             self._on_read(len(chunk))
         return chunk

@@ -10,16 +10,9 @@ from typing import Any
 from msgspec import Struct
 
 from mustalah.errors import InputError
+from mustalah.readers.fields import FIELD_KEYS, MissingFieldError, column_key, missing_text, text_columns
 from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER, OverLimitError
-from mustalah.readers.records import (
-    FIELD_KEYS,
-    Item,
-    MissingFieldError,
-    Records,
-    column_key,
-    missing_text,
-    text_columns,
-)
+from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import NOT_TEXT, SURROGATE, Content
 
 SEPARATORS = ",;\t|؛،"
@@ -67,7 +60,7 @@ class Header:
 
 
 def document_header(records: Records) -> Header:
-    return Header(text_columns(records.text_field), [key for keys in FIELD_KEYS.values() for key in keys])
+    return Header(text_columns(records.reader.text_field), [key for keys in FIELD_KEYS.values() for key in keys])
 
 
 def is_table(content: Content, records: Records) -> bool:
@@ -85,7 +78,7 @@ def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
             place = f"{row.sheet}!{row.number}" if row.sheet else row.number
             yield records.failure(row.error, place) if row.error else records.convert(row.cells, place)
     except NoHeaderError as error:
-        raise MissingFieldError(missing_text(error.names, records.text_field)) from None
+        raise MissingFieldError(missing_text(error.names, records.reader.text_field)) from None
 
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:

@@ -37,8 +37,16 @@ class Document(Struct, omit_defaults=True, gc=False):
         return len(self.title) + len(self.text)
 
     def content_id(self) -> str:
-        """The id of a document that came without one."""
-        content = f"{len(self.title)}:{self.title}{self.text}"
+        """The id of a document that came without one. It covers the source and the link, so a reprint has its own."""
+        origin = f"{len(self.source)},{len(self.url)},{self.source}{self.url}" if self.source or self.url else ""
+        return self._hash(origin)
+
+    def text_id(self) -> str:
+        """A hash of the title and text alone, which copies share."""
+        return self._hash("")
+
+    def _hash(self, origin: str) -> str:
+        content = f"{origin}{len(self.title)}:{self.title}{self.text}"
         return blake2b(content.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 

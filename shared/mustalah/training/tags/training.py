@@ -75,7 +75,7 @@ def train_tags(
     A new one has the tags of at least `min_articles` documents, under the ids that they have in `earlier`.
     """
     # Of two copies of a text, the later is the corrected one.
-    archive, days = _in_order(list({one.content_id(): one for one in documents if one.keyphrases}.values()))
+    archive, days = _in_order(list({one.text_id(): one for one in documents if one.keyphrases}.values()))
     if not archive:
         raise InputError(NO_TAGS)
     tag_lists = [document.keyphrases for document in archive]

@@ -52,7 +52,7 @@ def gather(documents: Iterable[Document], find: Finder, classifier: str, also: H
         nonlocal total
         for document in documents:
             total += 1
-            if document.topic and (content := document.content_id()) not in seen:
+            if document.topic and (content := document.text_id()) not in seen:
                 seen.add(content)
                 yield document
 
