@@ -23,7 +23,7 @@ ANALYZER = Analyzer()
 
 
 def find(documents: Sequence[Document]):
-    return ANALYZER.find_candidates(ANALYZER.tag(documents))
+    return ANALYZER.candidates(documents)
 
 
 def measure(reference: Reference) -> None:

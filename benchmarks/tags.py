@@ -32,7 +32,7 @@ def measure(reference: Reference) -> None:
     row("A linear SVM for each tag", f1(reference.peer("assign", dev, train)[0]), "", "")
     for name, analyzer in analyzers.items():
         found = reference.file("found", analyzer.analyze(documents))
-        prepared = [analyzer.find_candidates(analyzer.tag(batch)) for batch in batches(documents)]
+        prepared = [analyzer.candidates(batch) for batch in batches(documents)]
         started = time.process_time()
         for candidates in prepared:
             analyzer.assigner.tags(candidates)

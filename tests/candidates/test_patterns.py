@@ -17,7 +17,7 @@ texts = st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join)
 
 def find(*documents):
     analyzer = default_analyzer()
-    return analyzer.find_candidates(analyzer.tag([Document(d) if isinstance(d, str) else d for d in documents]))
+    return analyzer.candidates([Document(d) if isinstance(d, str) else d for d in documents])
 
 
 def phrases(text):

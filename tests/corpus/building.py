@@ -4,8 +4,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from mustalah.analysis.analyzer import Classified, default_analyzer
-from mustalah.candidates.patterns import find_candidates
+from mustalah.analysis.analyzer import Analyzer, Classified, default_analyzer
 from mustalah.results import Result
 from mustalah.store.commits import Commit, Job, Slot
 from mustalah.store.rows import prepare
@@ -30,11 +29,10 @@ _PREFIXES = {
 }
 
 
-class RuleAnalyzer:
+class RuleAnalyzer(Analyzer):
     """Tags by a few fixed rules, so that counts can be worked out by hand and survive any retraining."""
 
     fingerprint = "rules"
-    find_candidates = staticmethod(find_candidates)
 
     def tag(self, documents):
         tokens = tokenize(documents)
@@ -67,7 +65,7 @@ RULES = RuleAnalyzer()
 def commit(documents, versions, corpus="news", job=None, analyzer=RULES, fingerprint=None, arrived=ARRIVED, start=0):
     """Documents as a commit. With `job`, they fill its positions from `start`."""
     analyzer = analyzer or default_analyzer()
-    candidates = analyzer.find_candidates(analyzer.tag(documents))
+    candidates = analyzer.candidates(documents)
     slots = [Slot(job.id if job else "", start + n, version) for n, version in enumerate(versions)]
     jobs: list[Job] = [job] if job else []
     prepared = prepare(*analyzer.classify(candidates))

@@ -103,7 +103,7 @@ def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
                 and selection.source in (None, d.source)
                 and d.published >= (selection.since or ARRIVED)
             ]
-            found = RULES.find_candidates(RULES.tag(chosen))
+            found = RULES.candidates(chosen)
             truth = Counter()
             for key, length, times in zip(
                 found.keys.view("i8"),

@@ -123,7 +123,7 @@ def test_the_tail_of_a_phrase_is_not_listed_in_its_place():
 
 def test_the_five_classic_features_by_hand():
     text = "ارتفعت أسعار النفط. تراجعت أسعار النفط الخام ثم استقرت أسعار النفط."
-    candidates = ANALYZER.find_candidates(ANALYZER.tag([Document(text)]))
+    candidates = ANALYZER.candidates([Document(text)])
     ranker = ANALYZER.ranker
     phrases, features = judge_inputs(Evidence(candidates, ranker.background, ranker.memory), ranker.screen)
     row = candidates.keys[phrases].tolist().index(hash_keys(["اسعار نفط"])[0])

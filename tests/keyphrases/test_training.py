@@ -14,7 +14,7 @@ from mustalah.model_files import BUNDLED, make_part, save_part
 from mustalah.results import Keyphrase
 from mustalah.text.documents import Document
 from mustalah.training.keyphrases.evaluation import evaluate_keyphrases, mark
-from mustalah.training.keyphrases.training import parts_in, train_keyphrases, without_documents
+from mustalah.training.keyphrases.training import base_analyzer, train_keyphrases, without_documents
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import mustalah
 
@@ -53,7 +53,7 @@ def test_labels_that_teach_nothing_leave_the_bundled_model(tmp_path):
     results = bundled.analyze(ARTICLES, top=5)
     pairs = zip(ARTICLES, results, strict=True)
     echoed = [replace(article, keyphrases=[phrase.text for phrase in result.keyphrases]) for article, result in pairs]
-    training = train_keyphrases([echoed], parts_in(tmp_path), bundled=bundled.ranker, adapt=True)
+    training = train_keyphrases([echoed], base_analyzer(tmp_path), bundled=bundled.ranker, adapt=True)
     training.ranker.save(tmp_path)
     assert training.kept_bundled
     assert list(Analyzer(tmp_path).analyze(ARTICLES)) == list(bundled.analyze(ARTICLES))
@@ -67,21 +67,21 @@ def test_documents_that_the_base_has_learnt_give_no_false_gain(tmp_path):
     for _ in range(40):
         names = [f"شركة {next(words)}" for _ in range(20)]
         documents.append(Document("، ".join(names), keyphrases=chooser.sample(names, 2)))
-    base = train_keyphrases([documents], parts_in(tmp_path)).ranker
-    again = train_keyphrases([documents], parts_in(tmp_path), bundled=base, adapt=True)
+    base = train_keyphrases([documents], base_analyzer(tmp_path)).ranker
+    again = train_keyphrases([documents], base_analyzer(tmp_path), bundled=base, adapt=True)
     assert again.held_out.summary()[0][2] < 0.5
     assert len(base.memory.documents) == 40
-    assert not len(without_documents(base, documents, parts_in(tmp_path)).memory.phrases.keys)
+    assert not len(without_documents(base, documents, base_analyzer(tmp_path)).memory.phrases.keys)
 
 
 @pytest.mark.parametrize("classifier", ["network", "logistic", "lda", "svm"])
 def test_each_classifier_learns_from_nothing(classifier, tmp_path):
-    train_keyphrases([list(archive(60, 0))], parts_in(tmp_path), classifier).ranker.save(tmp_path)
+    train_keyphrases([list(archive(60, 0))], base_analyzer(tmp_path), classifier).ranker.save(tmp_path)
     assert f1_at_5(list(archive(40, 1)), tmp_path) > 0.3
 
 
 def test_the_statistical_ranking_needs_no_labels_to_work(tmp_path):
-    train_keyphrases([list(archive(10, 0))], parts_in(tmp_path), "statistical").ranker.save(tmp_path)
+    train_keyphrases([list(archive(10, 0))], base_analyzer(tmp_path), "statistical").ranker.save(tmp_path)
     assert len(Ranker.load(tmp_path).judge.features) == 5
     assert f1_at_5(ARTICLES, tmp_path) > 0.2
 
@@ -110,7 +110,7 @@ def test_every_part_can_come_from_a_users_own_text(tmp_path):
 )
 def test_data_that_cannot_train_gets_a_reason(documents, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
-        train_keyphrases([documents], parts_in(tmp_path))
+        train_keyphrases([documents], base_analyzer(tmp_path))
 
 
 def test_a_model_is_never_a_pickle_or_of_a_later_format(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from mustalah import Analyzer
-from mustalah.training.keyphrases.training import parts_in, train_keyphrases
+from mustalah.training.keyphrases.training import base_analyzer, train_keyphrases
 from mustalah_services.client import ApiError
 from tests.articles import ARTICLES
 from tests.stack import Stack
@@ -16,7 +16,7 @@ SAMPLE = ARTICLES[:4]
 
 def test_workers_load_a_trained_model_and_reindexing_applies_it(tmp_path):
     model = tmp_path / "model"
-    train_keyphrases([ARTICLES], parts_in(model), "logistic").ranker.save(model)
+    train_keyphrases([ARTICLES], base_analyzer(model), "logistic").ranker.save(model)
     with Stack(tmp_path) as stack:
         assert stack.add(SAMPLE, "news") == list(Analyzer().analyze(SAMPLE))
     expected = list(Analyzer(model).analyze(SAMPLE))

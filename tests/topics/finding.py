@@ -4,7 +4,7 @@ from mustalah.text.documents import Document
 
 def find(documents):
     analyzer = default_analyzer()
-    return analyzer.find_candidates(analyzer.tag(documents))
+    return analyzer.candidates(documents)
 
 
 def story(text, topic="", source=""):

@@ -9,6 +9,7 @@ from mustalah_services.gateway.commits import Commits
 from mustalah_services.gateway.intake import Intake
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.own_models import CorpusAnalyzers
 from mustalah_services.pipeline.published import Published
 from mustalah_services.runtime.connections import connect, connect_async
 from mustalah_services.runtime.settings import Settings
@@ -25,6 +26,7 @@ class Stack:
         self.intake = Intake(self.ledger, self.statistics, settings)
         self.commits = Commits(self.redis)
         self.analyzer = Analyzer(settings.model, settings.tagger)
+        self.analyzers = CorpusAnalyzers(self.analyzer)
 
 
 async def _stack(request: Request) -> Stack:

@@ -4,7 +4,6 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from mustalah_services.gateway.stack import Stack
-from mustalah_services.pipeline.own_models import analyzer_for
 
 if TYPE_CHECKING:
     from mustalah.vocabulary.names import Directory
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
 
 async def directory_of(stack: Stack, corpus: str) -> "Directory | None":
     def look() -> "Directory | None":
-        assigner = analyzer_for(stack.analyzer, stack.published.of(corpus)).assigner
+        assigner = stack.analyzers.of(stack.published.of(corpus)).assigner
         return assigner.directory if assigner else None
 
     return await asyncio.to_thread(look)

@@ -4,11 +4,11 @@ A part's revision is a hash of its content, so readers decode it again only when
 """
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from hashlib import blake2b
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from cachetools import LRUCache
 from redis import RedisError
 
 from mustalah_services.runtime.connections import PREFIX, Redis
@@ -48,14 +48,14 @@ class Published:
 
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self._decoded: OrderedDict[tuple[str, str], tuple[bytes, Any]] = OrderedDict()
+        self._decoded: LRUCache[tuple[str, str], tuple[bytes, Any]] = LRUCache(_CACHED_PARTS)
         self._lock = threading.Lock()
 
-    def of(self, corpus: str) -> "CorpusState":
+    def of(self, corpus: str) -> "PublishedCorpus":
         complete, revisions = self._redis.pipeline(False).exists(COMPLETE).hgetall(_revisions_key(corpus)).execute()
         if not complete:
             raise UnpublishedError("statistics has not published the corpora yet")
-        return CorpusState(self, corpus, {name.decode(): revision for name, revision in revisions.items()})
+        return PublishedCorpus(self, corpus, {name.decode(): revision for name, revision in revisions.items()})
 
     def load(self, corpus: str, part: Part[Value], revision: bytes) -> Value | None:
         key = corpus, part.name
@@ -67,14 +67,11 @@ class Published:
                 )
                 known, data = read.execute()
                 value = None if data is None else part.decode(data)
-            self._decoded[key] = known, value
-            self._decoded.move_to_end(key)
-            if len(self._decoded) > _CACHED_PARTS:
-                self._decoded.popitem(last=False)
+                self._decoded[key] = known, value
         return value
 
 
-class CorpusState(NamedTuple):
+class PublishedCorpus(NamedTuple):
     published: Published
     corpus: str
     revisions: dict[str, bytes]

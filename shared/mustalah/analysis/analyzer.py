@@ -1,21 +1,28 @@
 """The stages of the analysis, which the command line, the Python API and the workers all call."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast
 
 from msgspec.structs import replace
 
+from mustalah.analysis.annotators import (
+    ANNOTATORS,
+    Annotator,
+    AnnotatorInput,
+    KeyphraseAnnotator,
+    OwnModel,
+    TagAnnotator,
+    TopicAnnotator,
+)
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.keyphrases.ranker import Ranker
-from mustalah.model_files import find_part
 from mustalah.parallel import batches_for, map_batches
 from mustalah.readers import document_from_record
 from mustalah.results import Failure, Outcome, Result
@@ -23,18 +30,16 @@ from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document
 from mustalah.text.letters import NORMALISER_VERSION
-from mustalah.topics.model import TopicModel
-from mustalah.vocabulary.entries import TAGS, Entry, Spellings
+from mustalah.vocabulary.entries import Entry, Spellings
 
 if TYPE_CHECKING:
-    from mustalah.analysis.own_model import OwnModel
     from mustalah.tags.assigner import Assigner
-    from mustalah.tags.model import TagModel
 
+Kind = TypeVar("Kind", bound=Annotator)
 DocumentLike = Document | Failure | Mapping[str, Any] | str
 
 
-class Options(TypedDict, total=False):
+class AnalysisOptions(TypedDict, total=False):
     """The options of `Analyzer.classify`."""
 
     top: int
@@ -69,78 +74,69 @@ class Analyzer:
         self.model = None if model is None else Path(model)
         self._tagger_name, self._spellings = tagger, spellings
         self._vocabulary = None if vocabulary is None else _as_entries(vocabulary)
+        self._base: Analyzer | None = None
+        self._loaded: OwnModel = {}
+        self._annotators: OwnModel = {}
 
-    def adapted(self, own: "OwnModel | None", vocabulary: list[Entry] | None, spellings: Spellings) -> "Analyzer":
-        """This analyzer with whatever a corpus has of its own, whose vocabulary is already checked."""
-        other = copy(self)
-        other.ranker = (own and own.ranker) or self.ranker
-        other.topic_model = (own and own.topics) or self.topic_model
-        other.tag_model = (own and own.tags) or self.tag_model
-        other._vocabulary, other._spellings = vocabulary or self._vocabulary, spellings
-        for derived in ("assigner", "version"):
-            vars(other).pop(derived, None)
+    def adapted(self, own: OwnModel | None, vocabulary: list[Entry] | None, spellings: Spellings) -> "Analyzer":
+        """An analyzer with a corpus's own model and checked vocabulary, which shares all else with this one."""
+        other = Analyzer(self.model, spellings=spellings)
+        other._base, other._loaded, other._vocabulary = self, dict(own or {}), vocabulary or self._vocabulary
         return other
+
+    def annotator(self, kind: type[Kind]) -> Kind:
+        if kind not in self._annotators:
+            self._annotators[kind] = self._load(kind).with_vocabulary(self._vocabulary, self._spellings)
+        return cast(Kind, self._annotators[kind])
+
+    def _load(self, kind: type[Annotator]) -> Annotator:
+        if kind not in self._loaded:
+            self._loaded[kind] = self._base._load(kind) if self._base else kind.load(self.model)
+        return self._loaded[kind]
 
     @cached_property
     def tagger(self) -> Tagger:
-        return load_tagger(self._tagger_name, self.model)
+        return self._base.tagger if self._base else load_tagger(self._tagger_name, self.model)
 
-    @cached_property
+    @property
     def ranker(self) -> Ranker:
-        return Ranker.load(self.model)
+        return self.annotator(KeyphraseAnnotator).ranker
 
-    @cached_property
-    def topic_model(self) -> TopicModel:
-        return TopicModel.load(self.model)
-
-    @cached_property
-    def tag_model(self) -> "TagModel | None":
-        """None is bundled, so most runs needn't even import what assigns tags."""
-        if not find_part(self.model, TAGS):
-            return None
-        from mustalah.tags.model import TagModel
-
-        return TagModel.load(self.model)
-
-    @cached_property
+    @property
     def assigner(self) -> "Assigner | None":
-        if not self.tag_model and not self._vocabulary:
-            return None
-        from mustalah.tags.assigner import Assigner
-
-        return Assigner(self.tag_model, self._vocabulary, self._spellings)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Names everything that decides keys. Counts made under two fingerprints don't mix."""
-        return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
-
-    @cached_property
-    def version(self) -> str:
-        """Names the models that rank keyphrases and choose topics and tags."""
-        return _digest(self.ranker.version, self.topic_model.version, self.assigner and self.assigner.version)
+        return self.annotator(TagAnnotator).assigner
 
     @property
     def topic_labels(self) -> list[str]:
         """The topics that the model can give."""
-        return self.topic_model.labels
+        return self.annotator(TopicAnnotator).model.labels
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything that decides keys. Counts made under two fingerprints don't mix."""
+        return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of the annotators' versions. Asking for it loads them all."""
+        return _digest(*(self.annotator(kind).version for kind in ANNOTATORS))
 
     def analyze(
-        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[AnalysisOptions]
     ) -> Iterator[Outcome]:
         """A result, or a failure, for each document in order: lazily, in batches, on `jobs` cores (None for all)."""
         for outcomes in self.analyze_in_batches(documents, jobs=jobs, **options):
             yield from outcomes
 
     def analyze_in_batches(
-        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[Options]
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[AnalysisOptions]
     ) -> Iterator[list[Outcome]]:
         stream = batches_for(as_documents(documents), jobs)
         return map_batches(lambda batch: self.analyze_batch(batch, **options), stream, jobs)
 
-    def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[Options]) -> list[Outcome]:
+    def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[AnalysisOptions]) -> list[Outcome]:
         documents = [item for item in batch if isinstance(item, Document)]
-        results = iter(self.classify(self.find_candidates(self.tag(documents)), **options).results)
+        results = iter(self.classify(self.candidates(documents), **options).results)
         return [item if isinstance(item, Failure) else next(results) for item in batch]
 
     def tag(self, documents: Sequence[Document]) -> Tagged:
@@ -149,33 +145,34 @@ class Analyzer:
     def find_candidates(self, tagged: Tagged) -> Candidates:
         return find_candidates(tagged)
 
+    def candidates(self, documents: Sequence[Document]) -> Candidates:
+        """The first two stages together."""
+        return self.find_candidates(self.tag(documents))
+
     def classify(
         self,
         candidates: Candidates,
         *,
-        fields: Collection[str] = ("keyphrases", "topics", "tags"),
+        fields: Collection[str] | None = None,
         top: int = 10,
         min_score: float = 0.0,
         frequencies: Frequencies | None = None,
         phrases: PhraseLists | None = None,
         explain: bool = False,
     ) -> Classified:
-        """Fill those `fields` of each result. Phrase lists have a say in keyphrases and counts, and in nothing else."""
+        """Fill every field of each result, or only `fields`. Phrase lists affect only keyphrases and counts."""
         if top < 1:
             raise InputError(f"top must be at least 1, not {top}")
         if not 0 <= min_score <= 1:
             raise InputError(f"min_score must lie between 0 and 1, not {min_score}")
         listed = phrases.apply(candidates) if phrases else candidates
-        snapshot = frequencies.snapshot if frequencies else None
-        results = [Result(one.id, [], [], self.version, snapshot) for one in candidates.tagged.documents]
-        finders = {
-            "keyphrases": lambda: self.ranker.keyphrases(listed, top, min_score, frequencies, explain),
-            "topics": lambda: self.topic_model.classify(candidates),
-            "tags": lambda: self.assigner.tags(candidates, top, min_score) if self.assigner else [None] * len(results),
-        }
-        for field in fields:
-            for result, value in zip(results, finders[field](), strict=True):  # type: ignore[call-overload,no-untyped-call]
-                setattr(result, field, value)
+        batch = AnnotatorInput(candidates, listed, top, min_score, frequencies, explain)
+        version, snapshot = self.version if fields is None else "", frequencies.snapshot if frequencies else None
+        results = [Result(document.id, [], [], version, snapshot) for document in candidates.tagged.documents]
+        for kind in ANNOTATORS:
+            if fields is None or kind.name in fields:
+                for result, value in zip(results, self.annotator(kind).annotate(batch), strict=True):
+                    setattr(result, kind.name, value)
         return Classified(listed, results)
 
     def warm_up(self) -> None:
@@ -187,9 +184,7 @@ def extract(text: str, title: str = "", top: int = 10, *, min_score: float = 0.0
     """The keyphrases and topics of one text, by the bundled model."""
     document = _as_document({"text": text, "title": title})
     analyzer = default_analyzer()
-    return analyzer.classify(analyzer.find_candidates(analyzer.tag([document])), top=top, min_score=min_score).results[
-        0
-    ]
+    return analyzer.classify(analyzer.candidates([document]), top=top, min_score=min_score).results[0]
 
 
 @lru_cache(maxsize=1)

@@ -3,52 +3,38 @@
 import io
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 from mustalah.analysis.analyzer import Analyzer
+from mustalah.analysis.annotators import ANNOTATORS, OwnModel
 from mustalah.errors import InputError, ModelError
-from mustalah.keyphrases.ranker import Ranker
 from mustalah.readers.limits import MEBIBYTE, too_large
-from mustalah.tags.model import TagModel
-from mustalah.topics.model import TopicModel
 
 MAX_MODEL_BYTES = 128 * MEBIBYTE
 # Every classification worker holds the arrays in memory.
 MAX_UNPACKED_BYTES = 512 * MEBIBYTE
 
 
-@dataclass(frozen=True)
-class OwnModel:
-    ranker: Ranker | None
-    topics: TopicModel | None
-    tags: TagModel | None
-
-    @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "OwnModel":
-        """`files` has the content of each part's file, by the part's name."""
-        with TemporaryDirectory(prefix="mustalah-model-") as name:
-            folder = Path(name)
-            for part, content in files.items():
-                (folder / f"{part}.npz").write_bytes(content)
-            try:
-                return cls(
-                    Ranker.load(folder) if "keyphrases" in files else None,
-                    TopicModel.load(folder) if "topics" in files else None,
-                    TagModel.load(folder) if "tags" in files else None,
-                )
-            except ModelError as error:
-                raise ModelError(str(error).replace(str(folder / "_")[:-1], "")) from None
+def load_own_model(files: Mapping[str, bytes]) -> OwnModel:
+    """Load the annotators whose parts are all among `files`, which has each file's content by the part's name."""
+    with TemporaryDirectory(prefix="mustalah-model-") as name:
+        folder = Path(name)
+        for part, content in files.items():
+            (folder / f"{part}.npz").write_bytes(content)
+        try:
+            return {kind: kind.load(folder) for kind in ANNOTATORS if files.keys() >= set(kind.parts)}
+        except ModelError as error:
+            raise ModelError(str(error).replace(str(folder / "_")[:-1], "")) from None
 
 
 def check_model(files: Mapping[str, bytes], analyzer: Analyzer) -> None:
-    """Have the model analyse a document. Workers can't refuse what they are given, so this comes first."""
+    """Refuse a model that can't analyse a document. Workers can't refuse one, so this comes first."""
     if sum(_unpacked_size(part, content) for part, content in files.items()) > MAX_UNPACKED_BYTES:
         raise InputError(too_large("the unpacked model", MAX_UNPACKED_BYTES))
     try:
-        analyzer.adapted(OwnModel.from_files(files), None, ()).warm_up()
+        analyzer.adapted(load_own_model(files), None, ()).warm_up()
     except ModelError as error:
         raise InputError(str(error)) from None
     except (ValueError, LookupError, TypeError, zlib.error) as error:

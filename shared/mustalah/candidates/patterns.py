@@ -20,6 +20,7 @@ from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable
 from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
+from mustalah.lexicon.word_classes import NAME_PARTICLES, PREPOSITIONS
 from mustalah.tagging.protocol import (
     ADJ,
     ADP,
@@ -48,9 +49,6 @@ _NOUN, _NAME, _ADJECTIVE, _NUMBER, _PREPOSITION, _HYPHEN, _OUTSIDE = range(7)
 # follow; as a name after a complete phrase; through a preposition; through و.
 _BREAK, _BOUND, _TIGHT, _LOOSE, _NAMED, _LINK, _AND = range(7)
 
-_LINKING_PREPOSITIONS = ("في", "من", "على", "عن", "إلى", "مع", "ضد")
-# These are no name without the word after them.
-_NAME_PARTICLES = ("بن", "ابن", "أبو", "أبي", "أبا", "عبد", "آل")
 _LINKING, _NAME_PARTICLE, _FORMULA_START, _FORMULA_END = (STOP_WORD << bit for bit in range(1, 5))
 _ALEF, _WAW, _KAF, _DASH = map(ord, "اوك-")
 
@@ -82,8 +80,8 @@ def find_candidates(tagged: Tagged) -> Candidates:
 def _closed_words() -> KeyTable:
     lists = {
         STOP_WORD: sorted(STOP_WORDS),
-        _LINKING: _LINKING_PREPOSITIONS,
-        _NAME_PARTICLE: _NAME_PARTICLES,
+        _LINKING: sorted(PREPOSITIONS),
+        _NAME_PARTICLE: sorted(NAME_PARTICLES),
         _FORMULA_START: FORMULA_STARTS,
         _FORMULA_END: FORMULA_ENDS,
     }

@@ -123,7 +123,7 @@ def _add_documents(
     phrases = PhraseLists(list(keep)) if keep else None
 
     def analyse(batch: list[Document]) -> Prepared:
-        candidates = stages.find_candidates(stages.tag(batch))
+        candidates = stages.candidates(batch)
         if detail == "results":
             classified = stages.classify(candidates, phrases=phrases)
         else:

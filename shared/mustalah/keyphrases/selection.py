@@ -9,17 +9,12 @@ from mustalah.columns import Array, Bools, Floats, Hashes, Ints
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.features.evidence import Features
+from mustalah.lexicon.word_classes import DESIGNATORS
 from mustalah.tagging.protocol import are_names
 from mustalah.text.hashing import hash_words
 
 # A phrase is a fragment of another if more than this share of its occurrences overlap the other's.
 _FRAGMENT_SHARE = 0.8
-# With one of these before it, a name still names the same thing: مدينة تبريز is تبريز.
-_DESIGNATORS = """
-    مدينة بلدة قرية محافظة ولاية إقليم إمارة جزيرة قطاع دولة جمهورية مملكة سلطنة كوكب حركة تنظيم جماعة حلف منظمة وكالة
-    وزارة شركة نادي فريق صحيفة جريدة مجلة قناة موقع تطبيق منصة مرض فيروس شهر رئيس ملك أمير شيخ سيد دكتور سلطان نبي إمام
-    عبد أبو أبي بن ابن
-"""
 
 
 def best_first(documents: Ints, log_odds: Floats) -> Array:
@@ -58,7 +53,7 @@ def distinct(candidates: Candidates, ranked: Ints, documents: Ints, top: int) ->
 
 @cache
 def _designators() -> KeyIndex:
-    return KeyIndex(np.unique(hash_words(_DESIGNATORS.split())))
+    return KeyIndex(np.unique(hash_words(list(DESIGNATORS))))
 
 
 @kernel

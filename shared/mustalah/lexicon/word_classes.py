@@ -1,4 +1,4 @@
-"""Closed classes of words that make a noun phrase an ordinary one, not a term. Entries are stems, as in keys."""
+"""Closed classes of words that shape phrases, names and terms. Entries are stems, as in keys."""
 
 from mustalah.text.letters import fold
 
@@ -81,8 +81,16 @@ NAME_HEADS = _words("""
 # Forms of address, which stand before a name and are no part of it.
 HONORIFICS = _words("سمو معالي سعادة فضيلة جلالة فخامة")
 TITLES = _words("سيد سيدة دكتور دكتورة أستاذ مهندس بروفيسور شيخ شيخة لواء عميد")
+_NAME_PREFIXES = _words("بن ابن أبو أبي عبد")
+# These are no name without the word after them.
+NAME_PARTICLES = _NAME_PREFIXES | _words("أبا آل")
 # Words that need a name after them. With one word more, the next class makes only a given name or a family's.
-NAME_LINKS = _words("بن بنت ابن أبو أبي أبا عبد آل دي فان")
+NAME_LINKS = NAME_PARTICLES | _words("بنت دي فان")
 NAME_PARTS = _words("عبد آل")
+# With one of these before it, a name still names the same thing: مدينة تبريز is تبريز.
+DESIGNATORS = _NAME_PREFIXES | _words("""
+    مدينة بلدة قرية محافظة ولاية إقليم إمارة جزيرة قطاع دولة جمهورية مملكة سلطنة كوكب حركة تنظيم جماعة حلف منظمة وكالة
+    وزارة شركة نادي فريق صحيفة جريدة مجلة قناة موقع تطبيق منصة مرض فيروس شهر رئيس ملك أمير شيخ سيد دكتور سلطان نبي إمام
+""")
 # A patronymic needs a name before it, and the divine name takes no complement.
 NEVER_HEADS = _words("بن بنت الله")

@@ -71,7 +71,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _candidates(self, documents: Iterable[Document]) -> Iterator[Candidates]:
         analyzer = Analyzer(self.model, self.tagger)
-        return (analyzer.find_candidates(analyzer.tag(batch)) for batch in batches(documents))
+        return map(analyzer.candidates, batches(documents))
 
     def _count(self, documents: Iterable[Document], spell: bool) -> csr_matrix:
         index, parts, done = KeyIndex(self.keys_), [np.empty((3, 0), np.int64)], 0

@@ -45,7 +45,9 @@ def train_keyphrases(
         sources = [list(documents) for documents in reading.by_path()]
         bundled = None if out.resolve() == BUNDLED.resolve() else Ranker.load(None)
         adapt = classifier is Classifier.NETWORK and not from_scratch
-        trained = training.train_keyphrases(sources, training.parts_in(out, tagger), classifier, bundled, adapt=adapt)
+        trained = training.train_keyphrases(
+            sources, training.base_analyzer(out, tagger), classifier, bundled, adapt=adapt
+        )
         trained.ranker.save(out)
         write(f"Trained on {trained.documents:,} documents. Scores on {len(trained.held_out.present):,} held out:\n")
         _write_marks({"trained": trained.held_out} | ({"bundled": trained.bundled_held_out} if bundled else {}))
@@ -59,10 +61,10 @@ def train_background(paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, t
     """Learn how phrases usually behave, from unlabelled text. Run `train keyphrases` after it."""
     from mustalah.text.documents import batches
     from mustalah.training.keyphrases.background import learn_background
-    from mustalah.training.keyphrases.training import parts_in
+    from mustalah.training.keyphrases.training import base_analyzer
 
     with Reading(paths, text_field) as documents:
-        background = learn_background(map(parts_in(out, tagger).find, batches(documents)))
+        background = learn_background(map(base_analyzer(out, tagger).candidates, batches(documents)))
         background.save(out)
         write(f"Learnt {len(background.phrases.keys):,} phrases from {background.documents:,} documents.\n")
 

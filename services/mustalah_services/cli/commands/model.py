@@ -10,7 +10,7 @@ from mustalah_services.cli.app import app
 from mustalah_services.cli.output import write, write_table
 from mustalah_services.cli.remote import Corpus, Url
 from mustalah_services.cli.remote_corpus import remote_corpus
-from mustalah_services.protocol.calls.tags import OWN_PARTS, CorpusModel
+from mustalah_services.protocol.calls.tags import CorpusModel
 
 model = typer.Typer(no_args_is_help=True)
 app.add_typer(
@@ -28,6 +28,8 @@ def upload(
     url: Url = None,
 ) -> None:
     """Replace the corpus's model with the folder's keyphrases, topics and tags, for documents from now on."""
+    from mustalah.analysis.annotators import OWN_PARTS
+
     found = [file for part in OWN_PARTS if (file := folder / f"{part}.npz").is_file()]
     if not found:
         raise ModelError(f"{folder} has no keyphrases, topics or tags: `mustalah train` writes them with --out")

@@ -90,8 +90,7 @@ def evaluate_topics(
 def _finder(model: Path | None, tagger: str) -> "Finder":
     from mustalah.analysis.analyzer import Analyzer
 
-    analyzer = Analyzer(model, tagger)
-    return lambda documents: analyzer.find_candidates(analyzer.tag(documents))
+    return Analyzer(model, tagger).candidates
 
 
 def _renames(options: list[str] | None) -> dict[str, str]:

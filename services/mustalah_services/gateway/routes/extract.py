@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from mustalah.analysis.analyzer import AnalysisOptions
 from mustalah.errors import CorpusNotFoundError
 from mustalah.readers import document_from_record
 from mustalah.readers.limits import MAX_LINE_BYTES
@@ -13,7 +14,7 @@ from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.pipeline.analysis import Classifier
+from mustalah_services.pipeline.analysis import corpus_options
 
 router = APIRouter(tags=["analysis"])
 
@@ -32,15 +33,15 @@ async def extract(
     explain: Annotated[bool, Query(description="Say why each phrase ranked where it did.")] = False,
 ) -> Response:
     """A document's keyphrases and topics. Nothing is stored."""
-    body, analyzer = await receive_body(request, MAX_LINE_BYTES, _MEMORY_PER_BYTE), stack.analyzer
+    body = await receive_body(request, MAX_LINE_BYTES, _MEMORY_PER_BYTE)
 
     def analyse() -> Response:
         document = document_from_record(decode_json(body.open().read()))  # type: ignore[arg-type]
-        state = stack.published.of(corpus) if corpus else None
-        if state and not state.exists:
-            raise CorpusNotFoundError(f"no corpus is named {corpus!r}")
-        candidates = analyzer.find_candidates(analyzer.tag([document]))
-        _, [result] = Classifier(analyzer, state).classify(candidates, top=top, min_score=min_score, explain=explain)
-        return reply(result)
+        analyzer, options = stack.analyzer, AnalysisOptions(top=top, min_score=min_score, explain=explain)
+        if corpus:
+            if not (state := stack.published.of(corpus)).exists:
+                raise CorpusNotFoundError(f"no corpus is named {corpus!r}")
+            analyzer, options = stack.analyzers.of(state), options | corpus_options(state)
+        return reply(analyzer.analyze_batch([document], **options)[0])
 
     return await body.run(analyse)

@@ -9,6 +9,7 @@ from typing import IO, Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
+from mustalah.analysis.annotators import OWN_PARTS
 from mustalah.analysis.own_model import MAX_MODEL_BYTES, check_model
 from mustalah.errors import InputError
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
@@ -20,7 +21,7 @@ from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.gateway.vocabularies import directory_of
-from mustalah_services.protocol.calls.tags import OWN_PARTS, CorpusModel, GetModel, SetModel, SetVocabulary
+from mustalah_services.protocol.calls.tags import CorpusModel, GetModel, SetModel, SetVocabulary
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])

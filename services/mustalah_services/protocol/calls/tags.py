@@ -8,9 +8,6 @@ from mustalah.text.documents import Document
 from mustalah.vocabulary.entries import Entry
 from mustalah_services.protocol.calls import Call
 
-# A tagger is not among them: it decides the keys that a corpus counts, so it belongs to the whole stack.
-OWN_PARTS = ("background", "keyphrases", "topics", "tags")
-
 
 class ModelPart(Struct):
     name: str

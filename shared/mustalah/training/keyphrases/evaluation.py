@@ -52,7 +52,7 @@ class Marks:
 def evaluate_keyphrases(documents: Iterable[Document], analyzer: Analyzer) -> Marks:
     parts = []
     for batch in batches(document for document in documents if document.keyphrases):
-        candidates = analyzer.find_candidates(analyzer.tag(batch))
+        candidates = analyzer.candidates(batch)
         parts.append(mark(present_labels(candidates), analyzer.ranker.keyphrases(candidates)))
     if not parts:
         raise InputError(NO_LABELS)

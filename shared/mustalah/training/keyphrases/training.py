@@ -7,13 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mustalah.candidates.batch import Candidates
-from mustalah.candidates.patterns import find_candidates
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.errors import InputError
 from mustalah.keyphrases.knowledge import Background
 from mustalah.keyphrases.ranker import Ranker
-from mustalah.tagging import load_tagger
-from mustalah.tagging.protocol import Tagger
 from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import NEVER_PRESENT, NO_LABELS, Marks, mark, present_labels
 from mustalah.training.keyphrases.fitting import fit_ranker
@@ -37,26 +34,14 @@ class Training:
     kept_bundled: bool
 
 
-@dataclass(frozen=True)
-class Parts:
-    """What a ranker is trained on top of."""
-
-    folder: Path | None
-    tagger: Tagger
-
-    def find(self, documents: Sequence[Document]) -> Candidates:
-        return find_candidates(self.tagger.tag(documents))
-
-
-def parts_in(folder: Path, tagger: str = "fast") -> Parts:
-    """The tagger and background that a ranker will find beside it in `folder`, or else in the bundled model."""
-    existing = folder if any(folder.glob("*.npz")) else None
-    return Parts(existing, load_tagger(tagger, existing))
+def base_analyzer(folder: Path, tagger: str = "fast") -> Analyzer:
+    """An analyzer with the tagger and background that a ranker will find in `folder`, or else in the bundled model."""
+    return Analyzer(folder if any(folder.glob("*.npz")) else None, tagger)
 
 
 def train_keyphrases(
     sources: Sequence[Sequence[Document]],
-    parts: Parts,
+    analyzer: Analyzer,
     classifier: str = "network",
     bundled: Ranker | None = None,
     *,
@@ -69,12 +54,12 @@ def train_keyphrases(
         raise InputError(NO_LABELS)
     if count < LEAST_DOCUMENTS:
         raise InputError(f"only {count} documents have keyphrases, and training needs at least {LEAST_DOCUMENTS}")
-    lessons = cut_into_lessons(sources, parts.find)
+    lessons = cut_into_lessons(sources, analyzer.candidates)
     if not any(lesson.labelled.chosen.any() for lesson in lessons):
         raise InputError(NEVER_PRESENT)
-    statistics = Background.load(parts.folder)
+    statistics = Background.load(analyzer.model)
     adaptable = adapt and bundled is not None and bundled.background.version == statistics.version
-    base = without_documents(bundled, list(chain(*sources)), parts) if bundled and adaptable else None
+    base = without_documents(bundled, list(chain(*sources)), analyzer) if bundled and adaptable else None
 
     own_marks, bundled_marks = [], []
     pairs = range(0, FOLDS, 2)
@@ -94,10 +79,12 @@ def train_keyphrases(
     return Training(fit_ranker(lessons, statistics, classifier, base), count, own, theirs, kept_bundled=False)
 
 
-def without_documents(ranker: Ranker, documents: list[Document], parts: Parts) -> Ranker:
+def without_documents(ranker: Ranker, documents: list[Document], analyzer: Analyzer) -> Ranker:
     """A ranker that remembered these documents' answers would teach the new one to trust its memory blindly."""
     known = compress(documents, np.isin(text_hashes(documents), ranker.memory.documents))
-    return replace(ranker, memory=forget(ranker.memory, remember(label(parts.find(batch)) for batch in batches(known))))
+    return replace(
+        ranker, memory=forget(ranker.memory, remember(label(analyzer.candidates(batch)) for batch in batches(known)))
+    )
 
 
 def _is_better(own: Marks, bundled: Marks) -> bool:

@@ -61,7 +61,7 @@ def evaluate_tags(documents: Iterable[Document], analyzer: Analyzer) -> Marks:
         return loose_key(name) if number is None else number
 
     for batch in batches(document for document in documents if document.keyphrases):
-        found = assigner.tags(analyzer.find_candidates(analyzer.tag(batch)), max(CUTS))
+        found = assigner.tags(analyzer.candidates(batch)), max(CUTS)
         for document, tags in zip(batch, found, strict=True):
             given = set(map(identity, document.keyphrases))
             marks.given.append(len(given))

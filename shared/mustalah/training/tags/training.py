@@ -144,7 +144,7 @@ def _study(
     for start, end in pairwise(np.unique(np.linspace(0, len(archive), _PERIODS + 1).astype(int)).tolist()):
         lessons, done = [], start
         for batch in batches(archive[start:end]):
-            candidates = analyzer.find_candidates(analyzer.tag(batch))
+            candidates = analyzer.candidates(batch)
             tags = [{numbers[name] for name in one.keyphrases if name in numbers} for one in batch]
             columns = np.array([number for carried in tags for number in sorted(carried)], int)
             rows = owners(np.cumsum([0, *map(len, tags)]))
@@ -166,7 +166,7 @@ def _shared_words(archive: list[Document], analyzer: Analyzer) -> Hashes:
     """The commonest words that occur more than once."""
     tally = Tally(1)
     for batch in batches(archive):
-        candidates = analyzer.find_candidates(analyzer.tag(batch))
+        candidates = analyzer.candidates(batch)
         is_word = np.isin(candidates.tagged.tokens.kinds, (ARABIC, LATIN, DIGIT))
         hashes, counts = np.unique(candidates.words[is_word], return_counts=True)
         tally.add(hashes, counts[:, None])

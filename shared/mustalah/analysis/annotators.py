@@ -1,0 +1,126 @@
+"""The annotators, each of which fills one field of a result. A new field is a class here and a line in `Result`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
+
+from mustalah.candidates.batch import Candidates
+from mustalah.keyphrases.frequencies import Frequencies
+from mustalah.keyphrases.ranker import Ranker
+from mustalah.model_files import find_part
+from mustalah.topics.model import TopicModel
+from mustalah.vocabulary.entries import TAGS, Entry, Spellings
+
+if TYPE_CHECKING:
+    from mustalah.tags.assigner import Assigner
+    from mustalah.tags.model import TagModel
+
+
+class AnnotatorInput(NamedTuple):
+    """A batch and the caller's options. `listed` is `candidates` as the phrase lists leave them."""
+
+    candidates: Candidates
+    listed: Candidates
+    top: int
+    min_score: float
+    frequencies: Frequencies | None
+    explain: bool
+
+
+class Annotator(Protocol):
+    name: ClassVar[str]  # Its field of `Result`.
+    parts: ClassVar[tuple[str, ...]]  # The model files that it reads, which a corpus may replace.
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        """Read its parts from a model folder, or else from the bundled model."""
+
+    @property
+    def version(self) -> str | None:
+        """Changes whenever its answers may."""
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        """The field's value for each document."""
+
+    def with_vocabulary(self, vocabulary: list[Entry] | None, spellings: Spellings) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class KeyphraseAnnotator(Annotator):
+    name, parts = "keyphrases", ("background", "keyphrases")
+    ranker: Ranker
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        return cls(Ranker.load(folder))
+
+    @property
+    def version(self) -> str:
+        return self.ranker.version
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        return self.ranker.keyphrases(batch.listed, batch.top, batch.min_score, batch.frequencies, batch.explain)
+
+
+@dataclass(frozen=True)
+class TopicAnnotator(Annotator):
+    name, parts = "topics", ("topics",)
+    model: TopicModel
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        return cls(TopicModel.load(folder))
+
+    @property
+    def version(self) -> str:
+        return self.model.version
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        return self.model.classify(batch.candidates)
+
+
+@dataclass(frozen=True)
+class TagAnnotator(Annotator):
+    """No tag model is bundled, so most runs never import what assigns tags."""
+
+    name, parts = TAGS, (TAGS,)
+    model: "TagModel | None" = None
+    vocabulary: list[Entry] | None = None
+    spellings: Spellings = ()
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        if not find_part(folder, TAGS):
+            return cls()
+        from mustalah.tags.model import TagModel
+
+        return cls(TagModel.load(folder))
+
+    def with_vocabulary(self, vocabulary: list[Entry] | None, spellings: Spellings) -> Self:
+        return replace(self, vocabulary=vocabulary, spellings=spellings) if vocabulary or spellings else self
+
+    @cached_property
+    def assigner(self) -> "Assigner | None":
+        if not self.model and not self.vocabulary:
+            return None
+        from mustalah.tags.assigner import Assigner
+
+        return Assigner(self.model, self.vocabulary, self.spellings)
+
+    @property
+    def version(self) -> str | None:
+        return self.assigner.version if self.assigner else None
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        if not self.assigner:
+            return [None] * len(batch.candidates.tagged.documents)
+        return self.assigner.tags(batch.candidates, batch.top, batch.min_score)
+
+
+ANNOTATORS: tuple[type[Annotator], ...] = (KeyphraseAnnotator, TopicAnnotator, TagAnnotator)
+# The tagger is not among them: it decides the keys that a corpus counts, so it belongs to the whole stack.
+OWN_PARTS = tuple(part for kind in ANNOTATORS for part in kind.parts)
+OwnModel = dict[type[Annotator], Annotator]
