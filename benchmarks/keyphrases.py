@@ -15,7 +15,7 @@ from mustalah.keyphrases.frequencies import MIN_COUNT, Frequencies
 from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import present_labels
 from mustalah.training.keyphrases.fitting import fit_ranker
-from mustalah.training.keyphrases.lessons import cut_into_lessons
+from mustalah.training.keyphrases.shards import cut_into_shards
 from tests.stack import MUSTALAH
 
 SETS = ("akec", "news", "long")
@@ -45,10 +45,10 @@ def measure(reference: Reference) -> None:
 def compare(reference: Reference) -> None:
     """The other classifiers and tagger, each set left out, a corpus's frequencies, and calibration."""
     heading("Keyphrases: F1@5, F1@10", *SETS, "stuck")
-    lessons = cut_into_lessons([reference.documents(f"{name}-train") for name in SETS], find)
+    shards = cut_into_shards([reference.documents(f"{name}-train") for name in SETS], find)
 
     def trained(classifier: str, *sets: str) -> Analyzer:
-        used = [lesson for lesson in lessons if SETS[lesson.source] in sets]
+        used = [shard for shard in shards if SETS[shard.source] in sets]
         folder: Path = reference.scratch / "-".join((classifier, *sets))
         fit_ranker(used, ANALYZER.ranker.background, classifier).save(folder)
         return Analyzer(folder)

@@ -18,7 +18,7 @@ _HEADER = "header"
 
 
 @dataclass(frozen=True)
-class Part:
+class PartArrays:
     """A model part. Its `version` is a digest of its content."""
 
     arrays: dict[str, Array]
@@ -26,14 +26,14 @@ class Part:
     version: str
 
 
-def make_part(arrays: Mapping[str, Array], **settings: Any) -> Part:
+def make_part(arrays: Mapping[str, Array], **settings: Any) -> PartArrays:
     digest = blake2b(json.dumps(settings, sort_keys=True).encode(), digest_size=6)
     for name in sorted(arrays):
         digest.update(name.encode() + arrays[name].tobytes())
-    return Part(dict(arrays), settings, digest.hexdigest())
+    return PartArrays(dict(arrays), settings, digest.hexdigest())
 
 
-def save_part(folder: Path, name: str, part: Part, format_version: int) -> None:
+def save_part(folder: Path, name: str, part: PartArrays, format_version: int) -> None:
     header = json.dumps({"format": format_version, "version": part.version, "settings": part.settings})
     folder.mkdir(parents=True, exist_ok=True)
     # A process that is starting must never read half a file.
@@ -50,7 +50,7 @@ def find_part(folder: Path | None, name: str) -> Path | None:
     return next((path for place in (folder, BUNDLED) if place and (path := place / f"{name}.npz").exists()), None)
 
 
-def load_part(folder: Path | None, name: str, format_version: int) -> Part:
+def load_part(folder: Path | None, name: str, format_version: int) -> PartArrays:
     """Read a part from `folder`, or from the bundled model if the folder lacks it."""
     path = find_part(folder, name)
     if path is None:
@@ -63,4 +63,4 @@ def load_part(folder: Path | None, name: str, format_version: int) -> Part:
         raise ModelError(f"{path} is damaged, or is not a Mustalah model: {error}") from error
     if header["format"] != format_version:
         raise ModelError(f"{path} has format {header['format']}, and this release reads format {format_version}")
-    return Part(arrays, header["settings"], header["version"])
+    return PartArrays(arrays, header["settings"], header["version"])

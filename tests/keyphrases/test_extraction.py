@@ -16,7 +16,7 @@ from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
 from mustalah.keyphrases.features.evidence import Evidence
 from mustalah.keyphrases.frequencies import Frequencies
-from mustalah.keyphrases.ranker import judge_inputs
+from mustalah.keyphrases.ranker import reranker_inputs
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
@@ -125,7 +125,7 @@ def test_the_five_classic_features_by_hand():
     text = "ارتفعت أسعار النفط. تراجعت أسعار النفط الخام ثم استقرت أسعار النفط."
     candidates = ANALYZER.candidates([Document(text)])
     ranker = ANALYZER.ranker
-    phrases, features = judge_inputs(Evidence(candidates, ranker.background, ranker.memory), ranker.screen)
+    phrases, features = reranker_inputs(Evidence(candidates, ranker.background, ranker.memory), ranker.screen)
     row = candidates.keys[phrases].tolist().index(hash_keys(["اسعار نفط"])[0])
     documents = math.expm1(features["usual_log_documents"][row] / 20)
     expected = {

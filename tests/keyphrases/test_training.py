@@ -13,7 +13,7 @@ from mustalah.keyphrases.ranker import Ranker
 from mustalah.model_files import BUNDLED, make_part, save_part
 from mustalah.results import Keyphrase
 from mustalah.text.documents import Document
-from mustalah.training.keyphrases.evaluation import evaluate_keyphrases, mark
+from mustalah.training.keyphrases.evaluation import evaluate_keyphrases, score_keyphrases
 from mustalah.training.keyphrases.training import base_analyzer, train_keyphrases, without_documents
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import mustalah
@@ -82,7 +82,7 @@ def test_each_classifier_learns_from_nothing(classifier, tmp_path):
 
 def test_the_statistical_ranking_needs_no_labels_to_work(tmp_path):
     train_keyphrases([list(archive(10, 0))], base_analyzer(tmp_path), "statistical").ranker.save(tmp_path)
-    assert len(Ranker.load(tmp_path).judge.features) == 5
+    assert len(Ranker.load(tmp_path).reranker.features) == 5
     assert f1_at_5(ARTICLES, tmp_path) > 0.2
 
 
@@ -124,7 +124,7 @@ def test_a_model_is_never_a_pickle_or_of_a_later_format(tmp_path):
 
 def test_precision_recall_and_f1_by_hand():
     found = [Keyphrase(key, key, 0.5, [], []) for key in "abcdefg"]
-    marks = mark([[["a"], ["x", "g"], ["z"], ["y"]], []], [found, found])
+    marks = score_keyphrases([[["a"], ["x", "g"], ["z"], ["y"]], []], [found, found])
     assert marks.summary() == [(5, 1 / 5, 1 / 4, pytest.approx(2 / 9)), (10, 2 / 10, 2 / 4, pytest.approx(4 / 14))]
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mustalah import Analyzer, Document
 from mustalah.errors import InputError, ModelError
 from mustalah.model_files import load_part, make_part, save_part
-from mustalah.training.tags.evaluation import Marks, evaluate_tags
+from mustalah.training.tags.evaluation import TagScores, evaluate_tags
 from mustalah.training.tags.training import train_tags
 from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.vocabulary.entries import Entry
@@ -82,9 +82,9 @@ def test_an_id_never_passes_to_another_tag():
 
 def test_training_beats_matching_and_its_scores_are_chances(tag_model):
     later, trained = archive(150, seed=1), Analyzer(tag_model)
-    marks, matched = (evaluate_tags(later, one) for one in (trained, Analyzer(vocabulary=trained.assigner.entries)))
-    assert marks.by_cut()[0][3] > matched.by_cut()[0][3] + 0.2
-    for _, _, mean_score, precision, _ in marks.by_threshold():
+    scores, matched = (evaluate_tags(later, one) for one in (trained, Analyzer(vocabulary=trained.assigner.entries)))
+    assert scores.by_cut()[0][3] > matched.by_cut()[0][3] + 0.2
+    for _, _, mean_score, precision, _ in scores.by_threshold():
         assert mean_score == pytest.approx(precision, abs=0.1)
 
 
@@ -92,7 +92,7 @@ def test_a_large_archive_trains_a_network_even_without_dates_or_titles():
     documents = [replace(one, published=None, title="") for one in archive(1800)]
     documents.sort(key=lambda one: one.keyphrases)
     trained = train_tags(documents)
-    assert len(trained.model.experience.judge.weights) == 2
+    assert len(trained.model.classifier.network.weights) == 2
     assert trained.held_out.by_cut()[0][2] > 0.9
 
 
@@ -105,9 +105,9 @@ def test_one_article_from_years_later_doesnt_unsettle_a_model(tmp_path):
 
 
 def test_marks_are_means_over_documents_and_count_every_given_tag():
-    marks = Marks([2, 4], [[(0.9, True), (0.6, False), (0.1, True)], [(0.3, True)]])
-    assert marks.by_cut()[1] == pytest.approx((5, 0.3, 0.625, (4 / 7 + 2 / 9) / 2))
-    assert marks.by_threshold()[1] == pytest.approx((0.5, 1, 0.75, 0.5, 1 / 6))
+    scores = TagScores([2, 4], [[(0.9, True), (0.6, False), (0.1, True)], [(0.3, True)]])
+    assert scores.by_cut()[1] == pytest.approx((5, 0.3, 0.625, (4 / 7 + 2 / 9) / 2))
+    assert scores.by_threshold()[1] == pytest.approx((0.5, 1, 0.75, 0.5, 1 / 6))
 
 
 def test_a_given_vocabulary_is_kept_to_and_its_ids_serve_as_tags(tmp_path):
@@ -133,7 +133,7 @@ def test_too_small_an_archive_leaves_a_vocabulary_that_matches(documents, tmp_pa
     trained = train_tags(documents)
     trained.model.save(tmp_path)
     [result] = Analyzer(tmp_path).analyze([f"تحدثنا عن {documents[0].keyphrases[0]}"])
-    assert trained.model.experience is None
+    assert trained.model.classifier is None
     assert {tag.label for tag in result.tags} <= {documents[0].keyphrases[0]}
 
 

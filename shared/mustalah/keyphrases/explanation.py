@@ -26,17 +26,17 @@ _KINDS = {
 _LEAST_EFFECT = 0.05
 
 
-def reasons_for(screen: Network, judge: Network, features: Features) -> list[list[Reason]]:
+def reasons_for(screen: Network, reranker: Network, features: Features) -> list[list[Reason]]:
     """For each phrase, the reasons for its score, strongest first."""
-    kinds = {name: next(kind for kind, names in _KINDS.items() if re.search(names, name)) for name in judge.features}
-    screened, judged = screen.log_odds(features), judge.log_odds(features)
+    kinds = {name: next(kind for kind, names in _KINDS.items() if re.search(names, name)) for name in reranker.features}
+    screened, reranked = screen.log_odds(features), reranker.log_odds(features)
 
     def effect_of(kind: str) -> list[float]:
-        typical = zip(judge.features, judge.typical, strict=True)
-        changed = features | {name: np.full(len(judged), usual) for name, usual in typical if kinds[name] == kind}
-        # The judge also hears the evidence through the screen's score.
+        typical = zip(reranker.features, reranker.typical, strict=True)
+        changed = features | {name: np.full(len(reranked), usual) for name, usual in typical if kinds[name] == kind}
+        # The reranker also gets the evidence through the screen's score.
         changed["screening_gap"] = features["screening_gap"] + screen.log_odds(changed) - screened
-        return list((judged - judge.log_odds(changed)).tolist())
+        return list((reranked - reranker.log_odds(changed)).tolist())
 
     # The nameless kind describes the document, or repeats other evidence.
     named = [kind for kind in _KINDS if kind and kind in kinds.values()]

@@ -1,11 +1,11 @@
-"""What the ranker knows before it sees a document: how phrases behave in general, and which were chosen before."""
+"""The ranker's stored statistics: how phrases behave in general, and which were chosen before."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from mustalah.columns import Hashes
 from mustalah.key_index import KeyTable
-from mustalah.model_files import Part, load_part, make_part, save_part
+from mustalah.model_files import PartArrays, load_part, make_part, save_part
 
 BACKGROUND, BACKGROUND_FORMAT = "background", 1
 
@@ -50,13 +50,13 @@ class Background:
     def save(self, folder: Path) -> None:
         save_part(folder, BACKGROUND, self._part(), BACKGROUND_FORMAT)
 
-    def _part(self) -> Part:
+    def _part(self) -> PartArrays:
         arrays = self.phrases.to_arrays("phrases") | self.words.to_arrays("words") | self.vectors.to_arrays("vectors")
         return make_part(arrays, documents=self.documents)
 
 
 @dataclass(frozen=True)
-class Memory:
+class PhraseMemory:
     """How often each phrase, and each lemma, was seen and was chosen in labelled documents."""
 
     phrases: KeyTable

@@ -15,7 +15,7 @@ from mustalah.keyphrases.features.evidence import Evidence, Features
 from mustalah.keyphrases.features.screening import screening_features
 from mustalah.keyphrases.features.shortlist import shortlist_features
 from mustalah.keyphrases.frequencies import Frequencies
-from mustalah.keyphrases.knowledge import Background, Memory
+from mustalah.keyphrases.knowledge import Background, PhraseMemory
 from mustalah.keyphrases.network import Network, probability
 from mustalah.keyphrases.presentation import present
 from mustalah.keyphrases.selection import best_first, distinct, is_leftover
@@ -30,9 +30,9 @@ SHORTLIST = 48
 @dataclass(frozen=True)
 class Ranker:
     background: Background
-    memory: Memory
+    memory: PhraseMemory
     screen: Network
-    judge: Network
+    reranker: Network
     version: str = ""
 
     @classmethod
@@ -43,13 +43,15 @@ class Ranker:
         if part.settings["background"] != background.version:
             raise ModelError(f"{home}: background.npz is missing or has changed: run `mustalah train keyphrases` again")
         phrases, words = (KeyTable.from_arrays(part.arrays, name) for name in ("phrases", "words"))
-        memory = Memory(phrases, words, part.arrays["documents"])
-        screen, judge = (Network.from_arrays(part.arrays, name) for name in ("screen", "judge"))
-        return cls(background, memory, screen, judge, part.version)
+        memory = PhraseMemory(phrases, words, part.arrays["documents"])
+        screen, reranker = (Network.from_arrays(part.arrays, name) for name in ("screen", "judge"))
+        return cls(background, memory, screen, reranker, part.version)
 
     def save(self, folder: Path) -> None:
         arrays = self.memory.phrases.to_arrays("phrases") | self.memory.words.to_arrays("words")
-        arrays |= self.screen.to_arrays("screen") | self.judge.to_arrays("judge") | {"documents": self.memory.documents}
+        arrays |= (
+            self.screen.to_arrays("screen") | self.reranker.to_arrays("judge") | {"documents": self.memory.documents}
+        )
         self.background.save(folder)
         save_part(folder, KEYPHRASES, make_part(arrays, background=self.background.version), KEYPHRASES_FORMAT)
 
@@ -63,9 +65,9 @@ class Ranker:
     ) -> list[list[Keyphrase]]:
         """Each document's keyphrases, best first."""
         evidence = Evidence(candidates, self.background, self.memory)
-        phrases, features = judge_inputs(evidence, self.screen, top)
+        phrases, features = reranker_inputs(evidence, self.screen, top)
         documents = evidence.documents.take(phrases)
-        log_odds = self.judge.log_odds(features)
+        log_odds = self.reranker.log_odds(features)
         if frequencies:
             log_odds -= frequencies.penalties(candidates.keys.take(phrases), features, self.background.documents)
         # A listed phrase is at least as likely as not: its chance of being passed over is halved.
@@ -79,13 +81,13 @@ class Ranker:
         found = present(candidates, phrases[order], scores)
         if explain:
             shown = {name: column[order] for name, column in features.items()}
-            for keyphrase, reasons in zip(found, reasons_for(self.screen, self.judge, shown), strict=True):
+            for keyphrase, reasons in zip(found, reasons_for(self.screen, self.reranker, shown), strict=True):
                 keyphrase.reasons = reasons
         bounds = documents[order].searchsorted(np.arange(len(candidates.phrase_bounds))).tolist()
         return [found[start:end] for start, end in pairwise(bounds)]
 
 
-def judge_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[Ints, Features]:
+def reranker_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[Ints, Features]:
     """The shortlisted phrases, by document and best first, and all their features."""
     screening = screening_features(evidence)
     scores = screen.log_odds(screening)

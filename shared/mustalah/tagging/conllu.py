@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mustalah.tagging.listing import Listing
-from mustalah.tagging.protocol import COMMON_READINGS, Reading
+from mustalah.tagging.protocol import COMMON_READINGS, WordReading
 from mustalah.text.tokens import GLUED, SENTENCE_START
 
 # These would end a field or a line, or drive a terminal.
@@ -46,7 +46,7 @@ def to_conllu(listing: Listing) -> str:
 
 
 @lru_cache(COMMON_READINGS)
-def _template(reading: Reading) -> str:
+def _template(reading: WordReading) -> str:
     """The fields that follow a lone word's form, or the rows of several words, with %d for their numbers."""
     fields = [f"\t{_safe(word.lemma) or '_'}\t{word.upos}\t_\t_\t_\t_\t_\t" for word in reading]
     if len(reading) == 1:

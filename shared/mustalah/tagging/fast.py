@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.model_files import Part, load_part
+from mustalah.model_files import PartArrays, load_part
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
 from mustalah.tagging.cache import Choices, ReadingCache
-from mustalah.tagging.protocol import COMMON_READINGS, UPOS, Reading, Tagged
+from mustalah.tagging.protocol import COMMON_READINGS, UPOS, Tagged, WordReading
 from mustalah.tagging.readings import BUCKET_BITS, LEMMA_RULES, WEIGHT_UNIT, Lexicon
 from mustalah.tagging.words import Analysis, Parts, to_words
 from mustalah.text.documents import Document
@@ -23,7 +23,7 @@ FORMAT = 1
 
 
 class FastTagger:
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: PartArrays) -> None:
         self.version = f"fast-{part.version}"
         arrays = part.arrays
         self._lemma_numbers, self._lemma_letters = arrays["lemma_numbers"], arrays["lemma_letters"]
@@ -39,7 +39,7 @@ class FastTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
         tagged, choices = self._analyse(documents)
         tokens, columns = tagged.tokens, (*choices.columns[5:], tagged.tags, choices.entries)
         choice = sum(column.astype(np.int64) << 8 * place for place, column in enumerate(columns))
@@ -72,7 +72,7 @@ class FastTagger:
     def _lemma_texts(self) -> list[str]:
         return to_text(self._lemma_letters).split("\n")
 
-    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> Reading:
+    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> WordReading:
         prefix, suffix = PREFIXES[prefix_number], SUFFIXES[suffix_number]
         stem = stem_of(form, prefix, suffix)
         if entry >= 0:
@@ -84,7 +84,7 @@ class FastTagger:
         return tuple(to_words(Analysis(prefix, suffix, stem, tag, lemma, parts)))
 
 
-def _read_lexicon(part: Part) -> Lexicon:
+def _read_lexicon(part: PartArrays) -> Lexicon:
     arrays = part.arrays
     keys, numbers = arrays["keys"], arrays["lemma_numbers"]
     sizes = np.bincount((keys >> np.uint64(64 - BUCKET_BITS)).view(np.int64), minlength=1 << BUCKET_BITS)

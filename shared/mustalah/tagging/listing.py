@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from mustalah.tagging.protocol import Reading, Tagger
+from mustalah.tagging.protocol import Tagger, WordReading
 from mustalah.text.documents import Document
 from mustalah.text.letters import ARABIC, CLASSES, SPELLINGS
 from mustalah.text.tokens import DETACHED_WAW, GLUED, SENTENCE_START
@@ -93,7 +93,9 @@ def list_tokens(tagger: Tagger, documents: Sequence[Document]) -> list[list[Tagg
     return listed
 
 
-def _place_words(words: Reading, text: str, start: int, end: int, proclitics: int, suffix: int) -> Iterator[TaggedWord]:
+def _place_words(
+    words: WordReading, text: str, start: int, end: int, proclitics: int, suffix: int
+) -> Iterator[TaggedWord]:
     """A proclitic is one letter. The words of a contraction such as مما all get its span."""
     spans = [(start, end)] * len(words)
     if proclitics or suffix:

@@ -54,7 +54,7 @@ class Word(Struct, frozen=True, gc=False):
     upos: str
 
 
-Reading = tuple[Word, ...]
+WordReading = tuple[Word, ...]
 # How many readings to keep spelled out.
 COMMON_READINGS = 2**17
 
@@ -67,5 +67,5 @@ class Tagger(Protocol):
     def tag(self, documents: Sequence[Document]) -> Tagged:
         """Tag a batch. A document's answer doesn't depend on its neighbours. Safe to call from several threads."""
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
         """The same analysis, with readings as text, and which of them each token has."""

@@ -14,7 +14,7 @@ import numpy as np
 from mustalah.columns import Array
 from mustalah.errors import ModelError
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES
-from mustalah.tagging.protocol import NUM, PRONOUN, PUNCT, SYM, UPOS, Reading, Tagged, Word, X
+from mustalah.tagging.protocol import NUM, PRONOUN, PUNCT, SYM, UPOS, Tagged, Word, WordReading, X
 from mustalah.tagging.words import Analysis, Parts, from_words, strip_marks, to_words
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
@@ -36,7 +36,7 @@ class StanzaTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[Reading], Array]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
         tagged, analyses, given = self._analyse(documents)
         pairs = zip(analyses, given, strict=True)
         return tagged, [_with_own_tags(to_words(found), parts) for found, parts in pairs], np.arange(len(given))
@@ -137,7 +137,7 @@ def _to_analysis(form: str, kind: int, parts: Parts) -> Analysis:
     return found._replace(lemma=found.lemma or found.stem)
 
 
-def _with_own_tags(words: list[Word], given: Parts) -> Reading:
+def _with_own_tags(words: list[Word], given: Parts) -> WordReading:
     """Stanza tags clitics in context, where `to_words` can only go by their letters."""
     if not len(words) == len(given) > 1:
         return tuple(words)

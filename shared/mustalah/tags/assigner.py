@@ -14,7 +14,7 @@ from mustalah.keyphrases.network import probability
 from mustalah.results import Tag
 from mustalah.tags.evidence import Survey, weigh
 from mustalah.tags.mentions import MentionFinder, Mentions
-from mustalah.tags.model import Experience, TagModel
+from mustalah.tags.model import TagClassifier, TagModel
 from mustalah.tags.sparse import Sparse
 from mustalah.tags.spellings import with_spellings
 from mustalah.vocabulary.entries import Entry, Spellings
@@ -32,8 +32,8 @@ class Assigner:
     """
 
     def __init__(self, model: TagModel | None, vocabulary: Sequence[Entry] | None = None, spellings: Spellings = ()):
-        self._experience = model.experience if model else None
-        trained = model.entries if model and model.experience else []
+        self._classifier = model.classifier if model else None
+        trained = model.entries if model and model.classifier else []
         entries = self._unmerged = list(vocabulary or (model.entries if model else []))
         shown = [self._counterpart(entry) for entry in trained] if vocabulary else list(range(len(trained)))
         if spellings:
@@ -65,8 +65,8 @@ class Assigner:
         mentions = self._finder.find(candidates)
         named = mentions.prominence
         chances = named.holding(probability(mentions.untrained_log_odds()) * (named.columns >= self._trained))
-        if self._experience:
-            chances = Sparse.side_by_side(chances, self._judge(candidates, mentions, self._experience))
+        if self._classifier:
+            chances = Sparse.side_by_side(chances, self._predict(candidates, mentions, self._classifier))
         best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)
         scores = best.values.astype(np.float64).round(4).tolist()
         entries = map(self.entries.__getitem__, best.columns.tolist())
@@ -75,10 +75,10 @@ class Assigner:
             [tag for tag in tags[start:end] if tag.score >= min_score] for start, end in pairwise(best.bounds.tolist())
         ]
 
-    def _judge(self, candidates: Candidates, mentions: Mentions, experience: Experience) -> Sparse:
-        survey = Survey.of(candidates, experience.words, mentions.within(self._trained))
-        shortlist, features = weigh(survey, experience.memory)
-        chances = probability(experience.judge.log_odds(features))
+    def _predict(self, candidates: Candidates, mentions: Mentions, classifier: TagClassifier) -> Sparse:
+        survey = Survey.of(candidates, classifier.words, mentions.within(self._trained))
+        shortlist, features = weigh(survey, classifier.memory)
+        chances = probability(classifier.network.log_odds(features))
         return shortlist.holding(chances * ((chances >= _LEAST_CHANCE) | features["is_named"]))
 
     def _as_shown(self, chances: Sparse, wanted: Array) -> Sparse:

@@ -18,10 +18,10 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Experience:
+class TagClassifier:
     words: KeyIndex
     memory: Memory
-    judge: Network
+    network: Network
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class TagModel:
     """A vocabulary, commonest entry first, and how it was used. Too small an archive leaves only the vocabulary."""
 
     entries: list[Entry]
-    experience: Experience | None
+    classifier: TagClassifier | None
     version: str = ""
 
     @classmethod
@@ -41,12 +41,12 @@ class TagModel:
                 return cls(entries, None, part.version)
             words = KeyIndex(part.arrays["words"])
             memory = Memory.from_arrays(part.arrays, len(words), len(entries))
-            return cls(entries, Experience(words, memory, Network.from_arrays(part.arrays, "judge")), part.version)
+            return cls(entries, TagClassifier(words, memory, Network.from_arrays(part.arrays, "judge")), part.version)
         except (ValueError, KeyError, msgspec.MsgspecError) as error:
             raise ModelError(f"{find_part(folder, TAGS)} is damaged: {error}") from error
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Array] = {"entries": np.frombuffer(msgspec.json.encode(self.entries), np.uint8)}
-        if learnt := self.experience:
-            arrays |= {"words": learnt.words.keys, **learnt.memory.to_arrays(), **learnt.judge.to_arrays("judge")}
+        if learnt := self.classifier:
+            arrays |= {"words": learnt.words.keys, **learnt.memory.to_arrays(), **learnt.network.to_arrays("judge")}
         save_part(folder, TAGS, make_part(arrays), _FORMAT)

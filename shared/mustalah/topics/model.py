@@ -8,7 +8,7 @@ import numpy as np
 
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
-from mustalah.model_files import Part, load_part, make_part, save_part
+from mustalah.model_files import PartArrays, load_part, make_part, save_part
 from mustalah.results import Topic
 from mustalah.topics.bags import Bags, term_bags, word_bags
 from mustalah.topics.calibration import Calibration, probability
@@ -62,7 +62,7 @@ class TopicModel:
         )
         return [[Topic(self.labels[at], row[at]) for at in order] if arabic else [] for order, row, arabic in rows]
 
-    def _part(self) -> Part:
+    def _part(self) -> PartArrays:
         return make_part(
             {**self.weights.to_arrays(), "curves": self.calibration.curves},
             classifier=self.classifier,

@@ -18,7 +18,7 @@ from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.ranker import eligible
 from mustalah.results import Failure
 from mustalah.text.documents import Document, batches
-from mustalah.training.tally import Tally
+from mustalah.training.hash_sums import HashSums
 
 
 class TermVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,11 +44,11 @@ class TermVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, texts: Iterable[DocumentLike], y: object = None) -> csr_matrix:
-        documents, tally = list(_documents(texts)), Tally(1)
+        documents, sums = list(_documents(texts)), HashSums(1)
         for candidates in self._candidates(documents):
             wanted = eligible(candidates, candidates.phrase_documents()) & (candidates.lengths <= self.max_words)
-            tally.add(candidates.keys[wanted], np.ones((wanted.sum(), 1)))
-        keys, totals = tally.totals()
+            sums.add(candidates.keys[wanted], np.ones((wanted.sum(), 1)))
+        keys, totals = sums.totals()
         commonest = np.argsort(-totals[:, 0], kind="stable")[: self.max_features]
         self.keys_ = np.sort(keys[commonest[totals[commonest, 0] >= self.min_df]])
         if not len(self.keys_):

@@ -10,7 +10,7 @@ from mustalah_services.cli.output import write, write_table
 from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
-    from mustalah.training.keyphrases.evaluation import Marks
+    from mustalah.training.keyphrases.evaluation import KeyphraseScores
 
 
 class Classifier(StrEnum):
@@ -50,7 +50,7 @@ def train_keyphrases(
         )
         trained.ranker.save(out)
         write(f"Trained on {trained.documents:,} documents. Scores on {len(trained.held_out.present):,} held out:\n")
-        _write_marks({"trained": trained.held_out} | ({"bundled": trained.bundled_held_out} if bundled else {}))
+        _write_scores({"trained": trained.held_out} | ({"bundled": trained.bundled_held_out} if bundled else {}))
         if trained.kept_bundled:
             write("That is no clear gain, so the folder has the bundled model. More documents may change that.\n")
         write(f"Use it with --model {out}\n")
@@ -79,10 +79,10 @@ def evaluate_keyphrases(
 
     with Reading(paths, text_field) as documents:
         marks = evaluate_keyphrases(documents, Analyzer(model, tagger))
-        _write_marks({str(model or "bundled"): marks})
+        _write_scores({str(model or "bundled"): marks})
         write(f"{len(marks.present):,} documents\n")
 
 
-def _write_marks(models: dict[str, "Marks"]) -> None:
+def _write_scores(models: dict[str, "KeyphraseScores"]) -> None:
     rows = [(*row, name) for name, marks in models.items() for row in marks.summary()]
     write_table(("top", "precision", "recall", "F1", "model"), sorted(rows, key=lambda row: row[0]))

@@ -56,7 +56,7 @@ def _to_table(listing: "Listing") -> str:
 
 
 @lru_cache(100_000)
-def _describe(reading: "protocol.Reading") -> str:
+def _describe(reading: "protocol.WordReading") -> str:
     """Arabic comes last, where a terminal that reorders it can't disturb the other columns."""
     tags = "+".join(word.upos for word in reading)
     forms, lemmas = " + ".join(word.form for word in reading), " + ".join(word.lemma for word in reading)

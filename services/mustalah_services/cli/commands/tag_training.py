@@ -16,8 +16,8 @@ from mustalah_services.cli.remote import Url
 from mustalah_services.cli.remote_corpus import remote_corpus
 
 if TYPE_CHECKING:
-    from mustalah.training.tags.evaluation import Marks
-    from mustalah.training.tags.training import Training
+    from mustalah.training.tags.evaluation import TagScores
+    from mustalah.training.tags.training import TrainedTags
 
 _LISTED_UNKNOWN = 5
 
@@ -76,9 +76,9 @@ def evaluate_tags(
     from mustalah.training.tags import evaluation
 
     with Reading(paths, text_field) as documents:
-        marks = evaluation.evaluate_tags(documents, Analyzer(model, tagger, vocabulary=vocabulary))
-        _write_marks(marks)
-        write(f"{len(marks.given):,} documents\n")
+        scores = evaluation.evaluate_tags(documents, Analyzer(model, tagger, vocabulary=vocabulary))
+        _write_scores(scores)
+        write(f"{len(scores.given):,} documents\n")
 
 
 def _fetch(url: str | None, corpus: str) -> tuple[list[Document], list[Entry], bool]:
@@ -104,21 +104,21 @@ def _entries_in(folder: Path) -> list[Entry]:
     return []
 
 
-def _report(trained: "Training", corrections: int) -> None:
+def _report(trained: "TrainedTags", corrections: int) -> None:
     corrected = f", {corrections:,} of them corrections" if corrections else ""
     write(f"Learnt {len(trained.model.entries):,} tags from {trained.documents:,} documents{corrected}.\n")
     if trained.unknown:
         commonest = "، ".join(printable(name) for name, _ in trained.unknown.most_common(_LISTED_UNKNOWN))
         write(f"Left out {len(trained.unknown):,} tags that the vocabulary lacks, most often: {commonest}\n")
-    if trained.model.experience is None:
+    if trained.model.classifier is None:
         write("That is too little to learn habits from, so the tags will be found by matching alone.\n")
     if trained.held_out:
         write(f"Scores on the latest {len(trained.held_out.given):,}, before learning from them:\n")
-        _write_marks(trained.held_out)
+        _write_scores(trained.held_out)
 
 
-def _write_marks(marks: "Marks") -> None:
-    write_table(("top", "precision", "recall", "F1"), marks.by_cut())
-    if rows := marks.by_threshold():
+def _write_scores(scores: "TagScores") -> None:
+    write_table(("top", "precision", "recall", "F1"), scores.by_cut())
+    if rows := scores.by_threshold():
         write("\n")
         write_table(("score from", "tags per document", "mean score", "precision", "recall"), rows)

@@ -9,17 +9,17 @@ from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Floats, Hashes, Ints, ranges
 from mustalah.compiled import kernel
 from mustalah.key_index import KeyTable
-from mustalah.keyphrases.features.surroundings import Surroundings
-from mustalah.keyphrases.knowledge import LOG_STEPS, Background, Memory
+from mustalah.keyphrases.features.surroundings import TokenSurroundings
+from mustalah.keyphrases.knowledge import LOG_STEPS, Background, PhraseMemory
 from mustalah.tagging.protocol import are_names
 
 Features = dict[str, Array]
 
 
 class Evidence:
-    def __init__(self, candidates: Candidates, background: Background, memory: Memory) -> None:
+    def __init__(self, candidates: Candidates, background: Background, memory: PhraseMemory) -> None:
         self.candidates, self.background, self.memory = candidates, background, memory
-        self.surroundings = Surroundings(candidates)
+        self.surroundings = TokenSurroundings(candidates)
         self.documents = candidates.phrase_documents()
         tagged = candidates.tagged
         self.token_bounds = tagged.tokens.document_bounds

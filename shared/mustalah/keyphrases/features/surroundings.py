@@ -28,14 +28,14 @@ for _mark, _characters in ((_QUOTE, "\"«»“”„'‘’"), (_COLON, ":"), (_
     _MARKS[to_letters(_characters)] = _mark
 
 
-class Surroundings:
+class TokenSurroundings:
     def __init__(self, candidates: Candidates) -> None:
         tagged, tokens = candidates.tagged, candidates.tagged.tokens
         # Per token: its place in its title or text, and its sentence.
         self.places, self.sentences, self._bits = np.zeros((3, len(tokens)), np.int32)
         marks = _MARKS.take(tokens.letters.take(tokens.letter_bounds[:-1]))
         columns = (tokens.field_bounds, tokens.flags, tokens.kinds, marks, tagged.tags, tagged.clitics)
-        _survey(*columns, self.places, self.sentences, self._bits)
+        _find_surroundings(*columns, self.places, self.sentences, self._bits)
         self.in_title: Bools = self._bits & _TITLE > 0
 
     def of(self, firsts: Array, lasts: Array) -> Array:
@@ -54,7 +54,7 @@ def is_quoted(bits: Array) -> Bools:
 
 
 @kernel
-def _survey(
+def _find_surroundings(
     field_bounds: Ints,
     flags: Bytes,
     kinds: Bytes,
@@ -97,9 +97,9 @@ def _survey(
                     )
                     found |= _AFTER_QUOTE * (marks[token - 1] == _QUOTE)
                 if token + 1 < end:
-                    tag, mark = tags[token + 1], marks[token + 1]
-                    found |= _BEFORE_COLON * (mark == _COLON) | _BEFORE_QUOTE * (mark == _QUOTE)
-                    found |= _BEFORE_GLOSS * (mark == _BRACKET or kinds[token + 1] == LATIN)
+                    tag, score_keyphrases = tags[token + 1], marks[token + 1]
+                    found |= _BEFORE_COLON * (score_keyphrases == _COLON) | _BEFORE_QUOTE * (score_keyphrases == _QUOTE)
+                    found |= _BEFORE_GLOSS * (score_keyphrases == _BRACKET or kinds[token + 1] == LATIN)
                     found |= (
                         _BEFORE_VERB * (tag == VERB) | _BEFORE_PRONOUN * (tag == PRON) | _BEFORE_MARK * (tag == PUNCT)
                     )

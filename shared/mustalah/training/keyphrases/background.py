@@ -12,11 +12,11 @@ from mustalah.columns import Array, Floats, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex, KeyTable
 from mustalah.keyphrases.features.evidence import count_bits
-from mustalah.keyphrases.features.surroundings import Surroundings, has_all, is_quoted
+from mustalah.keyphrases.features.surroundings import TokenSurroundings, has_all, is_quoted
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background
 from mustalah.keyphrases.ranker import eligible
 from mustalah.tagging.protocol import ADJ, ARTICLE, are_names
-from mustalah.training.tally import Tally
+from mustalah.training.hash_sums import HashSums
 from mustalah.vectors import unit_rows
 
 LEAST_DOCUMENTS = 200
@@ -27,13 +27,13 @@ _TOPIC_COLUMNS = 12
 
 
 def learn_background(batches: Iterable[Candidates]) -> Background:
-    phrases, words = Tally(7 + _TOPIC_COLUMNS), Tally(7 + _TOPIC_COLUMNS)
+    phrases, words = HashSums(7 + _TOPIC_COLUMNS), HashSums(7 + _TOPIC_COLUMNS)
     topics: dict[str, int] = {}
     document_words: list[tuple[Array, Hashes, Array]] = []
     for candidates in batches:
         labels = [topics.setdefault(document.topic, len(topics)) for document in candidates.tagged.documents]
         topic_columns = np.eye(_TOPIC_COLUMNS, dtype=np.float32)[np.array(labels) % _TOPIC_COLUMNS]
-        around = Surroundings(candidates)
+        around = TokenSurroundings(candidates)
         phrases.add(*_phrase_counts(candidates, around, topic_columns))
         lemmas, counts, sizes = _word_counts(candidates, around, topic_columns)
         words.add(lemmas, counts)
@@ -50,7 +50,7 @@ def learn_background(batches: Iterable[Candidates]) -> Background:
     )
 
 
-def _phrase_counts(candidates: Candidates, around: Surroundings, topics: Floats) -> tuple[Hashes, Floats]:
+def _phrase_counts(candidates: Candidates, around: TokenSurroundings, topics: Floats) -> tuple[Hashes, Floats]:
     bits = around.of(candidates.firsts, candidates.lasts)
     kinds = (
         _is_prominent(bits),
@@ -66,7 +66,7 @@ def _phrase_counts(candidates: Candidates, around: Surroundings, topics: Floats)
     return candidates.keys[wanted], rows[wanted]
 
 
-def _word_counts(candidates: Candidates, around: Surroundings, topics: Floats) -> tuple[Hashes, Floats, Array]:
+def _word_counts(candidates: Candidates, around: TokenSurroundings, topics: Floats) -> tuple[Hashes, Floats, Array]:
     tagged = candidates.tagged
     heads_genitive = np.zeros(len(tagged.tags), np.bool_)
     heads_genitive[candidates.lasts[candidates.flags & OPEN_END > 0]] = True
@@ -93,7 +93,7 @@ def _is_prominent(bits: Array) -> Array:
 
 
 def _per_document(frequency: Array, counts: Array, topics: Floats) -> Floats:
-    """Every document has one vote, however often it repeats a phrase."""
+    """Average each document's occurrences, so that it counts once however often it repeats a phrase."""
     return np.column_stack([np.ones(len(frequency)), np.log(frequency), counts[0] > 0, *counts[1:] / frequency, topics])
 
 

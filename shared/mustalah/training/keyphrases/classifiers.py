@@ -21,14 +21,14 @@ _LONGEST_EPOCH = 50_000
 
 
 @dataclass(frozen=True)
-class Examples:
+class FeatureRows:
     features: list[str]
     rows: Floats
     chosen: Bools
     weights: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+    def joined(cls, parts: Sequence["FeatureRows"]) -> "FeatureRows":
         columns = zip(*((part.rows, part.chosen, part.weights) for part in parts), strict=True)
         return cls(parts[0].features, *map(np.concatenate, columns))
 
@@ -54,10 +54,10 @@ def statistical(*, without: Sequence[str] = ()) -> Network:
     return _network(list(used), [np.array([[*used.values()]])], [np.array([_STATISTICAL_BIAS])], np.zeros(len(used)))
 
 
-def fit(classifier: str, examples: Examples, shape: Shape) -> Network:
+def fit(classifier: str, examples: FeatureRows, shape: Shape) -> Network:
     mean = examples.weights @ examples.rows / examples.weights.sum()
     spread = examples.rows.std(axis=0)
-    # A feature that never varied here, such as the title's where no document has one, must have no say later.
+    # A feature that never varied here, such as the title's where no document has one, must have no weight later.
     scale = np.where(np.ptp(examples.rows, axis=0) > 0, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
     rows = (examples.rows - mean) * scale
 
@@ -88,7 +88,7 @@ def _network(features: list[str], weights: list[Array], biases: list[Array], typ
     return Network(features, singles(weights), singles(biases), typical.astype(np.float32))
 
 
-def _fit_linear(classifier: str, rows: Floats, examples: Examples) -> tuple[list[Array], list[Array]]:
+def _fit_linear(classifier: str, rows: Floats, examples: FeatureRows) -> tuple[list[Array], list[Array]]:
     weights = examples.weights / examples.weights.mean()
     if classifier == "lda":
         # It takes no weights, so it gets a sample drawn by them.
@@ -102,7 +102,7 @@ def _fit_linear(classifier: str, rows: Floats, examples: Examples) -> tuple[list
     return [platt.coef_ * model.coef_], [platt.coef_[0] * model.intercept_ + platt.intercept_]
 
 
-def _fit_network(rows: Floats, examples: Examples, shape: Shape, seed: int) -> tuple[list[Array], list[Array]]:
+def _fit_network(rows: Floats, examples: FeatureRows, shape: Shape, seed: int) -> tuple[list[Array], list[Array]]:
     """The weights after each epoch of the second half are averaged, which steadies them."""
     random = np.random.default_rng(seed)
     epoch_size = min(_LONGEST_EPOCH, max(2 * len(rows), 2048))

@@ -23,14 +23,14 @@ NEVER_PRESENT = (
 
 
 @dataclass(frozen=True)
-class Marks:
+class KeyphraseScores:
     """A row for each document with a keyphrase in it: how many it has, and how many are found at each cut."""
 
     present: Array
     found: Array
 
     @classmethod
-    def joined(cls, parts: Iterable["Marks"]) -> "Marks":
+    def joined(cls, parts: Iterable["KeyphraseScores"]) -> "KeyphraseScores":
         listed = [cls(np.empty(0), np.empty((0, len(CUTS)))), *parts]
         return cls(np.concatenate([part.present for part in listed]), np.concatenate([part.found for part in listed]))
 
@@ -49,14 +49,14 @@ class Marks:
         return list(zip(CUTS, *means, strict=True))
 
 
-def evaluate_keyphrases(documents: Iterable[Document], analyzer: Analyzer) -> Marks:
+def evaluate_keyphrases(documents: Iterable[Document], analyzer: Analyzer) -> KeyphraseScores:
     parts = []
     for batch in batches(document for document in documents if document.keyphrases):
         candidates = analyzer.candidates(batch)
-        parts.append(mark(present_labels(candidates), analyzer.ranker.keyphrases(candidates)))
+        parts.append(score_keyphrases(present_labels(candidates), analyzer.ranker.keyphrases(candidates)))
     if not parts:
         raise InputError(NO_LABELS)
-    return Marks.joined(parts)
+    return KeyphraseScores.joined(parts)
 
 
 def present_labels(candidates: Candidates) -> list[list[list[str]]]:
@@ -78,11 +78,13 @@ def present_labels(candidates: Candidates) -> list[list[list[str]]]:
     ]
 
 
-def mark(present: Sequence[Sequence[Sequence[str]]], found: Sequence[Sequence[Keyphrase]]) -> Marks:
+def score_keyphrases(
+    present: Sequence[Sequence[Sequence[str]]], found: Sequence[Sequence[Keyphrase]]
+) -> KeyphraseScores:
     rows = [
         (len(labels), *(sum(any(phrase.key in keys for phrase in phrases[:cut]) for keys in labels) for cut in CUTS))
         for labels, phrases in zip(present, found, strict=True)
         if labels
     ]
     table = np.array(rows).reshape(-1, 1 + len(CUTS))
-    return Marks(table[:, 0], table[:, 1:])
+    return KeyphraseScores(table[:, 0], table[:, 1:])

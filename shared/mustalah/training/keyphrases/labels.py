@@ -12,12 +12,12 @@ from mustalah.candidates.grouping import number_within
 from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array, Bools, Hashes, ranges
 from mustalah.key_index import KeyTable
-from mustalah.keyphrases.knowledge import PHRASE_COUNTS, WORD_COUNTS, Memory
+from mustalah.keyphrases.knowledge import PHRASE_COUNTS, WORD_COUNTS, PhraseMemory
 from mustalah.keyphrases.ranker import eligible
 from mustalah.tagging.protocol import ADJ
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
-from mustalah.training.tally import Tally
+from mustalah.training.hash_sums import HashSums
 
 # A phrase that was never chosen says little until it has been passed over this often.
 _LEAST_SEEN = 3
@@ -49,9 +49,9 @@ def label(candidates: Candidates) -> Labelled:
     return Labelled(candidates, chosen, hash_keys([choices[0] for labels in wanted for choices in labels]))
 
 
-def remember(batches: Iterable[Labelled], earlier: Sequence[Memory] = ()) -> Memory:
+def count_labels(batches: Iterable[Labelled], earlier: Sequence[PhraseMemory] = ()) -> PhraseMemory:
     """Count labelled batches, on top of earlier counts."""
-    phrases, words = Tally(len(PHRASE_COUNTS)), Tally(len(WORD_COUNTS))
+    phrases, words = HashSums(len(PHRASE_COUNTS)), HashSums(len(WORD_COUNTS))
     documents = [np.empty(0, np.uint64), *(memory.documents for memory in earlier)]
     for memory in earlier:
         phrases.add(memory.phrases.keys, memory.phrases.values)
@@ -61,15 +61,15 @@ def remember(batches: Iterable[Labelled], earlier: Sequence[Memory] = ()) -> Mem
         phrases.add(batch.assigned, np.tile(np.eye(len(PHRASE_COUNTS))[-1], (len(batch.assigned), 1)))
         words.add(*_word_counts(batch))
         documents.append(text_hashes(batch.candidates.tagged.documents))
-    return Memory(KeyTable(*phrases.totals()), KeyTable(*words.totals()), np.unique(np.concatenate(documents)))
+    return PhraseMemory(KeyTable(*phrases.totals()), KeyTable(*words.totals()), np.unique(np.concatenate(documents)))
 
 
-def forget(memory: Memory, part: Memory) -> Memory:
+def subtract_counts(memory: PhraseMemory, part: PhraseMemory) -> PhraseMemory:
     def less(table: KeyTable, counted: KeyTable) -> KeyTable:
         return KeyTable(table.keys, (table.values - counted.look_up(table.keys)).clip(0))
 
     documents = np.setdiff1d(memory.documents, part.documents)
-    return compact(Memory(less(memory.phrases, part.phrases), less(memory.words, part.words), documents))
+    return compact(PhraseMemory(less(memory.phrases, part.phrases), less(memory.words, part.words), documents))
 
 
 def text_hashes(documents: Sequence[Document]) -> Hashes:
@@ -77,14 +77,14 @@ def text_hashes(documents: Sequence[Document]) -> Hashes:
     return np.frombuffer(b"".join(digest.digest() for digest in digests), "<u8")
 
 
-def compact(memory: Memory) -> Memory:
-    """Forget what was seen too rarely to matter."""
+def compact(memory: PhraseMemory) -> PhraseMemory:
+    """Drop the counts that are too small to matter."""
 
     def shrink(table: KeyTable) -> KeyTable:
         wanted = (table.values[:, 0] >= _LEAST_SEEN) | (table.values[:, 1] > 0) | (table.values[:, -1] > 0)
         return KeyTable(table.keys[wanted], table.values[wanted].astype(np.float32))
 
-    return Memory(shrink(memory.phrases), shrink(memory.words), memory.documents)
+    return PhraseMemory(shrink(memory.phrases), shrink(memory.words), memory.documents)
 
 
 def _phrase_counts(batch: Labelled) -> tuple[Hashes, Array]:

@@ -12,10 +12,16 @@ from mustalah.errors import InputError
 from mustalah.keyphrases.knowledge import Background
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.text.documents import Document, batches
-from mustalah.training.keyphrases.evaluation import NEVER_PRESENT, NO_LABELS, Marks, mark, present_labels
+from mustalah.training.keyphrases.evaluation import (
+    NEVER_PRESENT,
+    NO_LABELS,
+    KeyphraseScores,
+    present_labels,
+    score_keyphrases,
+)
 from mustalah.training.keyphrases.fitting import fit_ranker
-from mustalah.training.keyphrases.labels import forget, label, remember, text_hashes
-from mustalah.training.keyphrases.lessons import FOLDS, cut_into_lessons
+from mustalah.training.keyphrases.labels import count_labels, label, subtract_counts, text_hashes
+from mustalah.training.keyphrases.shards import FOLDS, cut_into_shards
 
 LEAST_DOCUMENTS = FOLDS
 # With fewer documents than this, every one is held out in turn. With more, the latest fifth says enough.
@@ -25,11 +31,11 @@ _SURE_GAIN = 1.65
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainedRanker:
     ranker: Ranker
     documents: int
-    held_out: Marks
-    bundled_held_out: Marks
+    held_out: KeyphraseScores
+    bundled_held_out: KeyphraseScores
     # The documents didn't show a gain, so `ranker` is the bundled one.
     kept_bundled: bool
 
@@ -46,47 +52,50 @@ def train_keyphrases(
     bundled: Ranker | None = None,
     *,
     adapt: bool = False,
-) -> Training:
-    """Each source is one style of labelling. With `adapt`, build on `bundled`; it is marked on the same documents."""
+) -> TrainedRanker:
+    """Train a ranker on sources, each one style of labelling. `bundled` is scored too and, with `adapt`, built on."""
     sources = [[document for document in documents if document.keyphrases] for documents in sources]
     count = sum(map(len, sources))
     if not count:
         raise InputError(NO_LABELS)
     if count < LEAST_DOCUMENTS:
         raise InputError(f"only {count} documents have keyphrases, and training needs at least {LEAST_DOCUMENTS}")
-    lessons = cut_into_lessons(sources, analyzer.candidates)
-    if not any(lesson.labelled.chosen.any() for lesson in lessons):
+    shards = cut_into_shards(sources, analyzer.candidates)
+    if not any(shard.labelled.chosen.any() for shard in shards):
         raise InputError(NEVER_PRESENT)
     statistics = Background.load(analyzer.model)
     adaptable = adapt and bundled is not None and bundled.background.version == statistics.version
     base = without_documents(bundled, list(chain(*sources)), analyzer) if bundled and adaptable else None
 
-    own_marks, bundled_marks = [], []
+    own_scores, bundled_scores = [], []
     pairs = range(0, FOLDS, 2)
     for first in pairs if count < _CROSS_VALIDATE_BELOW else pairs[-1:]:
         held = (first, first + 1)
-        trial = fit_ranker([lesson for lesson in lessons if lesson.fold not in held], statistics, classifier, base)
-        for lesson in lessons:
-            if lesson.fold in held and not lesson.is_copy:
-                candidates = lesson.labelled.candidates
+        trial = fit_ranker([shard for shard in shards if shard.fold not in held], statistics, classifier, base)
+        for shard in shards:
+            if shard.fold in held and not shard.is_copy:
+                candidates = shard.labelled.candidates
                 present = present_labels(candidates)
-                own_marks.append(mark(present, trial.keyphrases(candidates)))
+                own_scores.append(score_keyphrases(present, trial.keyphrases(candidates)))
                 if bundled:
-                    bundled_marks.append(mark(present, bundled.keyphrases(candidates)))
-    own, theirs = Marks.joined(own_marks), Marks.joined(bundled_marks)
+                    bundled_scores.append(score_keyphrases(present, bundled.keyphrases(candidates)))
+    own, theirs = KeyphraseScores.joined(own_scores), KeyphraseScores.joined(bundled_scores)
     if bundled and base and not _is_better(own, theirs):
-        return Training(bundled, count, own, theirs, kept_bundled=True)
-    return Training(fit_ranker(lessons, statistics, classifier, base), count, own, theirs, kept_bundled=False)
+        return TrainedRanker(bundled, count, own, theirs, kept_bundled=True)
+    return TrainedRanker(fit_ranker(shards, statistics, classifier, base), count, own, theirs, kept_bundled=False)
 
 
 def without_documents(ranker: Ranker, documents: list[Document], analyzer: Analyzer) -> Ranker:
-    """A ranker that remembered these documents' answers would teach the new one to trust its memory blindly."""
+    """The ranker without these documents' labels in its memory, which a new one would learn to trust blindly."""
     known = compress(documents, np.isin(text_hashes(documents), ranker.memory.documents))
     return replace(
-        ranker, memory=forget(ranker.memory, remember(label(analyzer.candidates(batch)) for batch in batches(known)))
+        ranker,
+        memory=subtract_counts(
+            ranker.memory, count_labels(label(analyzer.candidates(batch)) for batch in batches(known))
+        ),
     )
 
 
-def _is_better(own: Marks, bundled: Marks) -> bool:
+def _is_better(own: KeyphraseScores, bundled: KeyphraseScores) -> bool:
     gains = (own.f1 - bundled.f1).mean(axis=1)
     return len(gains) > 1 and bool(gains.mean() > _SURE_GAIN * gains.std(ddof=1) / np.sqrt(len(gains)))

@@ -14,7 +14,7 @@ from mustalah.tagging.context import TEMPLATES, pair_feature, pair_score
 from mustalah.tagging.readings import BEAM, FULL_STOP
 from mustalah.tagging.splits import FEATURES
 from mustalah.training.tagger.evidence import TAGS
-from mustalah.training.tagger.lattice import Options
+from mustalah.training.tagger.lattice import SplitOptions
 
 _WIDTH = 6
 _ALONE = 0.5
@@ -22,7 +22,7 @@ _WORD_RATE, _PAIR_RATE = 0.1, 0.1
 _NEGLIGIBLE = 1e-3
 
 
-class Weights(NamedTuple):
+class CrfWeights(NamedTuple):
     """The linear part of the model, with AdaGrad's sums of squares."""
 
     words: Floats
@@ -32,8 +32,10 @@ class Weights(NamedTuple):
 
 
 @kernel
-def learn_sentence(options: Options, start: int, stop: int, weights: Weights, scores: Floats, errors: Floats) -> None:
-    """Learn from tokens `start` to `stop`. `scores` has the network's for their options, and `errors` gets its due."""
+def learn_sentence(
+    options: SplitOptions, start: int, stop: int, weights: CrfWeights, scores: Floats, errors: Floats
+) -> None:
+    """Learn from tokens `start` to `stop`. `scores` has the network's for their options, and `errors` the gradient."""
     offset, length = options.bounds[start], stop - start
     # The readings kept at each position, between two full stops.
     counts = np.ones(length + 2, np.int64)
@@ -69,7 +71,7 @@ def learn_sentence(options: Options, start: int, stop: int, weights: Weights, sc
 
 
 @kernel
-def _update_words(features: Ints, errors: Floats, weights: Weights) -> None:
+def _update_words(features: Ints, errors: Floats, weights: CrfWeights) -> None:
     for row in range(len(errors)):
         for tag in range(TAGS):
             error = errors[row, tag]
@@ -80,7 +82,7 @@ def _update_words(features: Ints, errors: Floats, weights: Weights) -> None:
 
 
 @kernel
-def _score_alone(options: Options, first: int, weights: Floats, scores: Floats, errors: Floats) -> None:
+def _score_alone(options: SplitOptions, first: int, weights: Floats, scores: Floats, errors: Floats) -> None:
     """Turn a token's `scores` into odds against its best reading, and set the errors of the loss out of context."""
     best = -np.inf
     for row in range(len(scores)):
@@ -102,7 +104,7 @@ def _score_alone(options: Options, first: int, weights: Floats, scores: Floats, 
 
 
 @kernel
-def _keep_best(options: Options, first: int, own: Floats, rows: Ints, tags: Ints, odds: Array) -> int:
+def _keep_best(options: SplitOptions, first: int, own: Floats, rows: Ints, tags: Ints, odds: Array) -> int:
     """Keep the best readings, and a right one. `odds` gets theirs, then the same with the wrong ones at zero."""
     missing = bool(options.right[first : first + len(own)].any())
     labelled, count = missing, 0

@@ -24,7 +24,7 @@ _WITH_PRONOUN = re.compile(f"(.+?)(?:{'|'.join(PRONOUNS)})")
 _LETTERS = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي"
 
 
-class Tally:
+class TreebankCounts:
     """How often a treebank has each stem and lemma with each tag."""
 
     def __init__(self, labels: Iterable[tuple[Analysis, int]]) -> None:
@@ -40,7 +40,7 @@ class Tally:
                 self.lemmas_of[label.stem, label.tag][label.lemma] += count
 
 
-class Evidence:
+class StemEvidence:
     """The part that comes from untagged text and the stem lexicon."""
 
     def __init__(self, stems: Sequence[str], usage: Usage, lexicon: StemLexicon) -> None:
@@ -62,16 +62,16 @@ class Evidence:
             regular = propose_lemmas(loosen(stem), broken=False)
             self._lemmas.append({loosen(lemma) for _, lemma in (*listed, *regular)})
 
-    def features(self, rows: Array, tally: Tally) -> tuple[Floats, Floats]:
+    def features(self, rows: Array, tag_counts: TreebankCounts) -> tuple[Floats, Floats]:
         """The network's inputs for some stems, and a first score for each frame and tag, which it corrects."""
         framed = np.zeros((len(rows), len(FRAMES), TAGS), np.float32)
         spelled, related = np.zeros((2, len(rows), TAGS), np.float32)
         for at, row in enumerate(rows.tolist()):
             stem = self.stems[row]
-            framed[at] = tally.stems.get(loosen(stem), 0)
-            spelled[at] = tally.spellings.get(stem, 0)
-            for lemma in self._lemmas[row] & tally.lemmas.keys():
-                related[at] += tally.lemmas[lemma]
+            framed[at] = tag_counts.stems.get(loosen(stem), 0)
+            spelled[at] = tag_counts.spellings.get(stem, 0)
+            for lemma in self._lemmas[row] & tag_counts.lemmas.keys():
+                related[at] += tag_counts.lemmas[lemma]
         tagged = framed.sum(axis=1)
         open_tags = [NOUN, PROPN, ADJ, VERB]
         counts = np.hstack([tagged, framed[:, :, open_tags].reshape(len(rows), -1), spelled, related[:, open_tags]])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Floats, Hashes, Ints, owners
-from mustalah.model_files import Part, make_part
+from mustalah.model_files import PartArrays, make_part
 from mustalah.tagging.protocol import NOUN, UPOS
 from mustalah.tagging.readings import BEAM, SCORE_UNIT, WEIGHT_UNIT
 from mustalah.tagging.words import Analysis, Parts
@@ -15,8 +15,8 @@ from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC, to_letters
 from mustalah.text.tokens import tokenize
-from mustalah.training.tagger.evidence import TAGS, Evidence, Tally
-from mustalah.training.tagger.fit import Fitted, is_listed, tally_labels
+from mustalah.training.tagger.evidence import TAGS, StemEvidence, TreebankCounts
+from mustalah.training.tagger.fit import FittedTagger, count_tags, is_listed
 from mustalah.training.tagger.lattice import describe_options, split_words
 from mustalah.training.tagger.lemmas import Lemmatiser
 from mustalah.training.tagger.stem_lexicon import StemLexicon, loosen
@@ -33,13 +33,13 @@ class _Stems(NamedTuple):
 
 
 def export(
-    fitted: Fitted, labels: Sequence[list[Analysis]], forms: Mapping[str, int], usage: Usage, lexicon: StemLexicon
-) -> Part:
+    fitted: FittedTagger, labels: Sequence[list[Analysis]], forms: Mapping[str, int], usage: Usage, lexicon: StemLexicon
+) -> PartArrays:
     """`forms` counts the words to prepare for. The lexicon keeps only entries that matter to one of them."""
-    tally = tally_labels(labels)
+    tag_counts = count_tags(labels)
     texts = list(dict.fromkeys(stem for chunk in _chunks(list(forms)) for stem in split_words(chunk)[2]))
-    texts = [stem for stem in texts if loosen(stem) in tally.stems or is_listed(stem, usage, lexicon)]
-    stems = _score_stems(texts, fitted, tally, usage, lexicon)
+    texts = [stem for stem in texts if loosen(stem) in tag_counts.stems or is_listed(stem, usage, lexicon)]
+    stems = _score_stems(texts, fitted, tag_counts, usage, lexicon)
     splits = split_words(texts, whole=True)[0]
     rows, tags = np.nonzero(_choose_entries(list(forms), stems, splits["key"], fitted.weights.words))
     uses = np.array([forms.get(stem, 0) + forms.get("ال" + stem, 0) for stem in texts])
@@ -49,7 +49,7 @@ def export(
     entries = np.vstack([splits["spelling"][rows], tags, stems.clusters[rows], stems.words[rows], scores])
 
     tagged = [(texts[row], tag) for row, tag in zip(rows.tolist(), tags.tolist(), strict=True)]
-    lemmas = Lemmatiser(tally, usage, lexicon).lemmatise(tagged)
+    lemmas = Lemmatiser(tag_counts, usage, lexicon).lemmatise(tagged)
     lemmas = ["" if lemma == stem else lemma for lemma, (stem, _) in zip(lemmas, tagged, strict=True)]
     numbers = {lemma: number for number, lemma in enumerate(sorted({"", *lemmas}))}
     arrays = {
@@ -72,11 +72,13 @@ def _quantise(weights: Floats) -> Array:
     return np.clip(np.round(weights / WEIGHT_UNIT), -127, 127).astype(np.int8)
 
 
-def _score_stems(texts: list[str], fitted: Fitted, tally: Tally, usage: Usage, lexicon: StemLexicon) -> _Stems:
+def _score_stems(
+    texts: list[str], fitted: FittedTagger, tag_counts: TreebankCounts, usage: Usage, lexicon: StemLexicon
+) -> _Stems:
     scores, clusters = [], []
     for chunk in _chunks(texts):
-        evidence = Evidence(chunk, usage, lexicon)
-        inputs, first = evidence.features(np.arange(len(chunk)), tally)
+        evidence = StemEvidence(chunk, usage, lexicon)
+        inputs, first = evidence.features(np.arange(len(chunk)), tag_counts)
         scores.append(first + fitted.network.predict(inputs)[0].reshape(first.shape))
         clusters.append(fitted.clusterer.predict(evidence.contexts) + 1)
     words = np.array([fitted.word_numbers.get(loosen(stem), 0) for stem in texts], np.int32)

@@ -15,10 +15,10 @@ from mustalah.tagging.splits import FEATURE_BITS
 from mustalah.tagging.words import Analysis
 from mustalah.text.letters import ARABIC
 from mustalah.text.tokens import SENTENCE_START, Tokens
-from mustalah.training.tagger.crf import Weights, learn_sentence
-from mustalah.training.tagger.evidence import TAGS, Evidence, Tally, usual_spelling
-from mustalah.training.tagger.lattice import Options, describe_options, split_words
-from mustalah.training.tagger.network import Network
+from mustalah.training.tagger.crf import CrfWeights, learn_sentence
+from mustalah.training.tagger.evidence import TAGS, StemEvidence, TreebankCounts, usual_spelling
+from mustalah.training.tagger.lattice import SplitOptions, describe_options, split_words
+from mustalah.training.tagger.network import StemNetwork
 from mustalah.training.tagger.stem_lexicon import StemLexicon, loosen
 from mustalah.training.tagger.usage import Usage
 
@@ -32,15 +32,15 @@ LEAST_USES = 2
 
 
 @dataclass
-class Fitted:
-    network: Network
-    weights: Weights
+class FittedTagger:
+    network: StemNetwork
+    weights: CrfWeights
     word_numbers: Mapping[str, int]  # For the stems that have weights of their own, loosely spelled.
     clusterer: MiniBatchKMeans
 
 
-def tally_labels(labels: Sequence[list[Analysis]]) -> Tally:
-    return Tally(Counter(options[0] for options in labels if len(options) == 1).items())
+def count_tags(labels: Sequence[list[Analysis]]) -> TreebankCounts:
+    return TreebankCounts(Counter(options[0] for options in labels if len(options) == 1).items())
 
 
 def is_listed(stem: str, usage: Usage, lexicon: StemLexicon) -> bool:
@@ -49,21 +49,21 @@ def is_listed(stem: str, usage: Usage, lexicon: StemLexicon) -> bool:
     return loosen(stem) in lexicon or usage.count(stem) + usage.count("ال" + stem) >= LEAST_USES
 
 
-def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon: StemLexicon) -> Fitted:
+def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon: StemLexicon) -> FittedTagger:
     splits, bounds, stem_rows, stems = _split_tokens(tokens)
-    evidence = Evidence(stems, usage, lexicon)
-    tally = tally_labels(labels)
-    totals = Counter({stem: int(counts.sum()) for stem, counts in tally.stems.items()})
+    evidence = StemEvidence(stems, usage, lexicon)
+    tag_counts = count_tags(labels)
+    totals = Counter({stem: int(counts.sum()) for stem, counts in tag_counts.stems.items()})
     word_numbers = {stem: at for at, (stem, n) in enumerate(totals.most_common(WORDS - 1), 1) if n >= _FREQUENT}
     words = np.array([word_numbers.get(loosen(stem), 0) for stem in stems], np.int32)[stem_rows]
-    real = evidence.contexts[[stem in tally.spellings for stem in stems]]
+    real = evidence.contexts[[stem in tag_counts.spellings for stem in stems]]
     clusterer = MiniBatchKMeans(min(CLUSTERS - 1, len(np.unique(real, axis=0))), n_init=3, random_state=0).fit(real)
     clusters = (clusterer.predict(evidence.contexts) + 1)[stem_rows]
 
     listed = np.array([is_listed(stem, usage, lexicon) for stem in stems])
     input_rows, inputs, first_scores = _describe_stems(evidence, listed, labels, bounds, stem_rows)
     closed = [tag for tag in range(TAGS) if not OPEN_TAGS >> tag & 1]
-    functional = {stem for stem, counts in tally.stems.items() if counts[:, closed].sum() > 0.1 * counts.sum()}
+    functional = {stem for stem, counts in tag_counts.stems.items() if counts[:, closed].sum() > 0.1 * counts.sum()}
     hideable = (listed & [loosen(stem) not in functional for stem in stems])[stem_rows]
     right = _right_tags(splits, bounds, labels)
     firsts = tokens.letters[tokens.letter_bounds[:-1]]
@@ -77,11 +77,11 @@ def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon:
             tokens.kinds, firsts, bounds, splits, input_rows >= 0, words * ~hidden, clusters, right
         )
         learner.run_epoch(epoch, options, sentences, np.where(hidden, stem_rows, input_rows))
-    return Fitted(learner.network, learner.weights, word_numbers, clusterer)
+    return FittedTagger(learner.network, learner.weights, word_numbers, clusterer)
 
 
 def _describe_stems(
-    evidence: Evidence, listed: Bools, labels: Sequence[list[Analysis]], bounds: Ints, stem_rows: Array
+    evidence: StemEvidence, listed: Bools, labels: Sequence[list[Analysis]], bounds: Ints, stem_rows: Array
 ) -> tuple[Array, Floats, Floats]:
     """The network's inputs and first scores, after each split's row in them, which is -1 for an unknown stem.
 
@@ -89,9 +89,9 @@ def _describe_stems(
     from the other nine, so that it has unseen words as new text does.
     """
     input_rows = np.full(len(stem_rows), -1)
-    described = [evidence.features(np.arange(len(listed)), Tally([]))]
+    described = [evidence.features(np.arange(len(listed)), TreebankCounts([]))]
     for start, stop in pairwise(np.linspace(0, len(labels), _FOLDS + 1, dtype=int)):
-        others = tally_labels([*labels[:start], *labels[stop:]])
+        others = count_tags([*labels[:start], *labels[stop:]])
         fold = slice(bounds[start], bounds[stop])
         rows, local = np.unique(stem_rows[fold], return_inverse=True)
         known = listed[rows] | [loosen(evidence.stems[row]) in others.stems for row in rows]
@@ -131,17 +131,17 @@ class _Learner:
     def __init__(self, inputs: Floats, first_scores: Floats, frames: Array) -> None:
         self._inputs, self._first_scores, self._frames = inputs, first_scores, frames
         self.random = np.random.default_rng(0)
-        self.network = Network(inputs.shape[1], len(FRAMES) * TAGS, self.random)
+        self.network = StemNetwork(inputs.shape[1], len(FRAMES) * TAGS, self.random)
         words, pairs = np.zeros((1 << FEATURE_BITS, TAGS), np.float32), np.zeros(1 << PAIR_BITS, np.float32)
-        self.weights = Weights(words, words + 2, pairs, pairs + 1)
+        self.weights = CrfWeights(words, words + 2, pairs, pairs + 1)
 
-    def run_epoch(self, epoch: int, options: Options, sentences: list[tuple[int, int]], input_rows: Array) -> None:
+    def run_epoch(self, epoch: int, options: SplitOptions, sentences: list[tuple[int, int]], input_rows: Array) -> None:
         order = self.random.permutation(len(sentences))
         for done in range(0, len(order), _BATCH_SENTENCES):
             batch = [sentences[at] for at in order[done : done + _BATCH_SENTENCES]]
             self._step(options, batch, input_rows, _RATE * (1 - (epoch + done / len(order)) / _EPOCHS))
 
-    def _step(self, options: Options, batch: list[tuple[int, int]], input_rows: Array, rate: float) -> None:
+    def _step(self, options: SplitOptions, batch: list[tuple[int, int]], input_rows: Array, rate: float) -> None:
         pieces = [np.arange(options.bounds[start], options.bounds[stop]) for start, stop in batch]
         rows = np.concatenate(pieces)
         (known,) = np.nonzero(input_rows[rows] >= 0)

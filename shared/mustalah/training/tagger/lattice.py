@@ -20,7 +20,7 @@ from mustalah.training.tagger.labels import Example
 from mustalah.training.tagger.treebank import Sentence
 
 
-class Options(NamedTuple):
+class SplitOptions(NamedTuple):
     """A row for each split of each token. A token that is no Arabic word has one row, with one tag."""
 
     bounds: Ints
@@ -63,11 +63,11 @@ def split_words(words: Sequence[str], whole: bool = False) -> tuple[Array, Ints,
 
 def describe_options(
     kinds: Bytes, firsts: Letters, bounds: Ints, splits: Array, known: Array, words: Ints, clusters: Ints, right: Ints
-) -> Options:
+) -> SplitOptions:
     """Given each token's kind and first letter. `splits` and the arrays after it have a row for each option."""
     size = len(splits)
     features, traits = np.zeros((size, FEATURES), np.int32), np.zeros((size, TAGS), np.uint32)
-    options = Options(bounds, features, traits, np.zeros(size, np.int32), right.copy())
+    options = SplitOptions(bounds, features, traits, np.zeros(size, np.int32), right.copy())
     _describe(kinds, firsts, splits, known, words, clusters, np.zeros(FEATURES, np.int64), options)
     options.right[:] &= options.possible
     return options
@@ -93,7 +93,7 @@ def _describe(
     words: Ints,
     clusters: Ints,
     scratch: Array,
-    out: Options,
+    out: SplitOptions,
 ) -> None:
     for token in range(len(kinds)):
         first = out.bounds[token]

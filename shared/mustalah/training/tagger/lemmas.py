@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from mustalah.columns import Array, Floats, owners
 from mustalah.tagging.protocol import ADJ, AUX, NOUN, NUM, VERB
-from mustalah.training.tagger.evidence import TAGS, Tally, usual_spelling
+from mustalah.training.tagger.evidence import TAGS, TreebankCounts, usual_spelling
 from mustalah.training.tagger.lemma_rules import FIRST_BROKEN_RULE, SAME, propose_lemmas
 from mustalah.training.tagger.stem_lexicon import IMPERFECT, NAME, PERFECT, StemLexicon, loosen
 from mustalah.training.tagger.usage import Usage
@@ -23,12 +23,12 @@ _CHUNK = 20_000
 
 
 class Lemmatiser:
-    def __init__(self, tally: Tally, usage: Usage, lexicon: StemLexicon) -> None:
-        self._tally, self._usage, self._lexicon = tally, usage, lexicon
+    def __init__(self, tag_counts: TreebankCounts, usage: Usage, lexicon: StemLexicon) -> None:
+        self._tally, self._usage, self._lexicon = tag_counts, usage, lexicon
         self._seen: dict[TaggedStem, Counter[str]] = defaultdict(Counter)
-        for (stem, tag), lemmas in tally.lemmas_of.items():
+        for (stem, tag), lemmas in tag_counts.lemmas_of.items():
             self._seen[loosen(stem), tag].update(lemmas)
-        examples = [example for example in tally.lemmas_of if example[1] in _INFLECTED]
+        examples = [example for example in tag_counts.lemmas_of if example[1] in _INFLECTED]
         self._ranker = None
         if examples:
             features, lemmas_proposed, bounds = self._describe(examples)

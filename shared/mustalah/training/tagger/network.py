@@ -9,7 +9,7 @@ _DROPOUT = 0.3
 _DECAY = 0.05
 
 
-class Network:
+class StemNetwork:
     """One hidden layer, trained by AdamW."""
 
     def __init__(self, inputs: int, outputs: int, random: np.random.Generator) -> None:

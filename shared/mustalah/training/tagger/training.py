@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from mustalah.errors import InputError
-from mustalah.model_files import Part
+from mustalah.model_files import PartArrays
 from mustalah.text.documents import Document
 from mustalah.training.tagger.export import export
 from mustalah.training.tagger.fit import LEAST_USES, fit
@@ -23,7 +23,7 @@ def train_tagger(
     untagged: Iterable[Document] = (),
     lexicon: StemLexicon | None = None,
     report: Callable[[str], None] = lambda step: None,
-) -> Part:
+) -> PartArrays:
     """`report` is told each step as it starts."""
     lexicon = lexicon or {}
     tokens, examples = align(sentences)

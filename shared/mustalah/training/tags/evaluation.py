@@ -17,7 +17,7 @@ NO_TAGS = "no document has tags: give each a `keyphrases` or `tags` list, or a t
 
 
 @dataclass
-class Marks:
+class TagScores:
     """For each document, how many tags editors gave it, and each assigned tag's score and whether it is among them."""
 
     given: list[int] = field(default_factory=list)
@@ -49,8 +49,8 @@ class Marks:
         ]
 
 
-def evaluate_tags(documents: Iterable[Document], analyzer: Analyzer) -> Marks:
-    assigner, marks = analyzer.assigner, Marks()
+def evaluate_tags(documents: Iterable[Document], analyzer: Analyzer) -> TagScores:
+    assigner, scores = analyzer.assigner, TagScores()
     if assigner is None:
         raise ModelError("there are no tags to evaluate: give --model a folder from `train tags`, or give --vocabulary")
     directory = Directory(assigner.entries)
@@ -61,11 +61,11 @@ def evaluate_tags(documents: Iterable[Document], analyzer: Analyzer) -> Marks:
         return loose_key(name) if number is None else number
 
     for batch in batches(document for document in documents if document.keyphrases):
-        found = assigner.tags(analyzer.candidates(batch)), max(CUTS)
+        found = assigner.tags(analyzer.candidates(batch), max(CUTS))
         for document, tags in zip(batch, found, strict=True):
             given = set(map(identity, document.keyphrases))
-            marks.given.append(len(given))
-            marks.assigned.append([(tag.score, directory.ids[tag.id] in given) for tag in tags])
-    if not marks.given:
+            scores.given.append(len(given))
+            scores.assigned.append([(tag.score, directory.ids[tag.id] in given) for tag in tags])
+    if not scores.given:
         raise InputError(NO_TAGS)
-    return marks
+    return scores

@@ -15,9 +15,9 @@ from mustalah.tags.sparse import Sparse
 
 Matrix = Any  # SciPy's, which has no annotations.
 
-# The days in which an article loses half its say in what is used lately, and this season.
+# The days in which an article loses half its weight in what is used lately, and this season.
 _LATELY, _SEASON = 20, 90
-# The say that it keeps however old it gets.
+# The weight that it keeps however old it gets.
 _LASTING = 0.15
 _TYPICAL_WORDS, _POSTINGS, _SUGGESTIONS, _MODEL_WORDS = 60, 48, 12, 96
 # The latest articles can be neighbours, and fewer still teach the linear models, whose cost is cubic.
@@ -26,7 +26,7 @@ _LINEAR_LEAST_USES, _RIDGE, _BLOCK = 2, 0.5, 256
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ArchiveShard:
     """A batch of tagged articles."""
 
     survey: Survey
@@ -35,15 +35,15 @@ class Lesson:
     days: Array
 
 
-def remember(lessons: Sequence[Lesson], label_words: Sparse, *, is_closed: bool) -> Memory:
-    """`lessons` come oldest first. Unless the vocabulary `is_closed`, an entry that none carries doesn't exist yet."""
-    words = vstack([_to_scipy(lesson.survey.words) for lesson in lessons], "csr")
-    named = vstack([_to_scipy(lesson.survey.mentions.prominence) for lesson in lessons], "csr")
-    carried = vstack([_to_scipy(lesson.carried) for lesson in lessons], "csr")
-    days = np.concatenate([lesson.days for lesson in lessons])
+def build_memory(shards: Sequence[ArchiveShard], label_words: Sparse, *, is_closed: bool) -> Memory:
+    """Build a memory from shards, oldest first. Unless `is_closed`, an entry that none carries doesn't exist yet."""
+    words = vstack([_to_scipy(shard.survey.words) for shard in shards], "csr")
+    named = vstack([_to_scipy(shard.survey.mentions.prominence) for shard in shards], "csr")
+    carried = vstack([_to_scipy(shard.carried) for shard in shards], "csr")
+    days = np.concatenate([shard.days for shard in shards])
     ages = days.max() - days
     season = 0.5 ** (ages / _SEASON)
-    say = _LASTING + season
+    weight = _LASTING + season
 
     frequencies = np.bincount(words.indices, minlength=words.shape[1])
     rarity = np.log((len(days) + 1) / (frequencies + 1)).astype(np.float32)
@@ -56,7 +56,7 @@ def remember(lessons: Sequence[Lesson], label_words: Sparse, *, is_closed: bool)
 
     def chances(givens: Matrix, *, of_others: bool) -> Sparse:
         """The chance of each tag where each column of `givens` holds."""
-        table = csr_array(diags_array(1 / (say @ givens + 2)) @ (givens.T @ (diags_array(say) @ carried)))
+        table = csr_array(diags_array(1 / (weight @ givens + 2)) @ (givens.T @ (diags_array(weight) @ carried)))
         return _from_scipy(table - diags_array(table.diagonal()) if of_others else table).best(_SUGGESTIONS)
 
     return Memory(
@@ -69,16 +69,16 @@ def remember(lessons: Sequence[Lesson], label_words: Sparse, *, is_closed: bool)
         suggested_by_word=chances(_ones(typical), of_others=False),
         suggested_by_mention=chances(named, of_others=True),
         companions=chances(carried, of_others=True),
-        word_weights=_linear_models(*(rows[-_LINEAR_ARTICLES:] for rows in (_to_scipy(vectors), carried, say))),
+        word_weights=_linear_models(*(rows[-_LINEAR_ARTICLES:] for rows in (_to_scipy(vectors), carried, weight))),
         label_words=labels.rows_over(labels.row_sums()),
     )
 
 
 def _habits(carried: Matrix, named: Matrix, ages: Array, label_lengths: Array, is_closed: bool) -> Array:
     lately, season = 0.5 ** (ages / _LATELY), 0.5 ** (ages / _SEASON)
-    say, mentioned = _LASTING + season, _ones(named)
+    weight, mentioned = _LASTING + season, _ones(named)
     confirmed, uses = mentioned.multiply(carried), carried.sum(axis=0)
-    rate = (say @ confirmed + 0.1) / (say @ mentioned + 1)
+    rate = (weight @ confirmed + 0.1) / (weight @ mentioned + 1)
     unused = np.full(len(uses), ages.max())
     np.minimum.at(unused, carried.indices, ages.repeat(np.diff(carried.indptr)))
     habits = {
@@ -87,22 +87,22 @@ def _habits(carried: Matrix, named: Matrix, ages: Array, label_lengths: Array, i
         "share_this_season": np.log(season @ carried / season.sum() + 1e-4),
         "days_unused": np.log1p(unused.clip(max=365)),
         "mention_share": np.log(mentioned.sum(axis=0) / len(ages) + 1e-3),
-        "unmentioned_share": (say @ carried - say @ confirmed + 0.3) / (say @ carried + 1),
+        "unmentioned_share": (weight @ carried - weight @ confirmed + 0.3) / (weight @ carried + 1),
         "words": label_lengths.clip(max=6),
         "rate": np.log(rate),
         "rate_lately": np.log((lately @ confirmed + rate) / (lately @ mentioned + 1) + 0.01),
-        "rate_when_prominent": np.log((say @ named.multiply(carried) + 0.3) / (say @ named + 1) + 0.01),
+        "rate_when_prominent": np.log((weight @ named.multiply(carried) + 0.3) / (weight @ named + 1) + 0.01),
     }
     return np.column_stack([habits[name] for name in HABITS]).astype(np.float32)
 
 
-def _linear_models(vectors: Matrix, carried: Matrix, say: Array) -> Sparse:
+def _linear_models(vectors: Matrix, carried: Matrix, weight: Array) -> Sparse:
     """Ridge regression in its dual form, where one factorisation serves every entry. Only large weights are kept."""
-    similarities = np.empty((len(say), len(say)), np.float32)
+    similarities = np.empty((len(weight), len(weight)), np.float32)
     transposed = vectors.T.tocsr()
-    for start in range(0, len(say), _BLOCK):
+    for start in range(0, len(weight), _BLOCK):
         similarities[start : start + _BLOCK] = (vectors[start : start + _BLOCK] @ transposed).toarray()
-    similarities[np.diag_indices(len(say))] += _RIDGE / say
+    similarities[np.diag_indices(len(weight))] += _RIDGE / weight
     factor = cho_factor(similarities.T, overwrite_a=True, check_finite=False)
     entries, by_entry = np.flatnonzero(carried.sum(axis=0) >= _LINEAR_LEAST_USES), carried.tocsc()
     # Rarer words would only let a model learn its articles by heart.

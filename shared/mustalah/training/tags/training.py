@@ -1,6 +1,6 @@
-"""`train tags`: a vocabulary, a memory of how it was used, and a judge that weighs the evidence.
+"""`train tags`: a vocabulary, a memory of how it was used, and a network that weighs the evidence.
 
-The judge learns as it will work: from articles that come after all those in the memory. So its scores allow for how
+The network learns as it will work: from articles that come after all those in the memory. So its scores allow for how
 news and editors' habits move on.
 """
 
@@ -20,36 +20,36 @@ from mustalah.keyphrases.network import Network, probability
 from mustalah.tags.evidence import Survey, weigh
 from mustalah.tags.memory import Memory
 from mustalah.tags.mentions import MentionFinder
-from mustalah.tags.model import Experience, TagModel
+from mustalah.tags.model import TagClassifier, TagModel
 from mustalah.tags.sparse import Sparse
 from mustalah.text.documents import Document, batches
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
-from mustalah.training.keyphrases.classifiers import Examples, Shape, fit
-from mustalah.training.tags.evaluation import CUTS, NO_TAGS, Marks
-from mustalah.training.tags.memory import Lesson, remember
+from mustalah.training.hash_sums import HashSums
+from mustalah.training.keyphrases.classifiers import FeatureRows, Shape, fit
+from mustalah.training.tags.evaluation import CUTS, NO_TAGS, TagScores
+from mustalah.training.tags.memory import ArchiveShard, build_memory
 from mustalah.training.tags.vocabulary import learn_vocabulary
-from mustalah.training.tally import Tally
 from mustalah.vocabulary.entries import Entry
 from mustalah.vocabulary.names import Directory, loose_key, without_qualifier
 
-JUDGE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
+SHAPE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
 
 # The archive is cut into periods. From the third on, a memory of the earlier ones is tried on the next few.
 _PERIODS, _FIRST_TRIAL, _TRIED_PERIODS = 10, 2, 2
 _TRIED_BATCHES = 12
 _LONGEST_GAP_DAYS = 7
 _MOST_WORDS = 100_000
-# How many tags, chosen and passed over, a judge must see: a linear one, and a network.
+# How many tags, chosen and passed over, it takes to fit a linear model, and a network.
 _LEAST_EXAMPLES, _NETWORK_EXAMPLES = 60, 3_000
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainedTags:
     model: TagModel
     documents: int
     # Of a model that never saw the latest tenth, on that tenth.
-    held_out: Marks | None
+    held_out: TagScores | None
     # The archive's tags that a given vocabulary lacks, and their uses.
     unknown: Counter[str]
 
@@ -57,9 +57,9 @@ class Training:
 @dataclass(frozen=True)
 class _Trial:
     period: int
-    lesson: Lesson
+    shard: ArchiveShard
     shortlist: Sparse
-    examples: Examples
+    examples: FeatureRows
 
 
 def train_tags(
@@ -69,7 +69,7 @@ def train_tags(
     vocabulary: Sequence[Entry] | None = None,
     earlier: Sequence[Entry] = (),
     min_articles: int = 1,
-) -> Training:
+) -> TrainedTags:
     """Learn from each document's `keyphrases`: ids or names of `vocabulary`, or else what a new vocabulary is made of.
 
     A new one has the tags of at least `min_articles` documents, under the ids that they have in `earlier`.
@@ -89,25 +89,27 @@ def train_tags(
             else f"no tag with a letter or digit in it is on {min_articles} or more documents"
         )
     unknown = Counter({name: count for name, count in uses.items() if vocabulary and name not in numbers})
-    words, label_words, periods = _study(archive, days, entries, numbers, analyzer or Analyzer())
+    words, label_words, periods = _prepare_shards(archive, days, entries, numbers, analyzer or Analyzer())
 
     def memory_of(count: int) -> Memory:
-        return remember([one for period in periods[:count] for one in period], label_words, is_closed=bool(vocabulary))
+        return build_memory(
+            [one for period in periods[:count] for one in period], label_words, is_closed=bool(vocabulary)
+        )
 
     trials = []
     for start in range(_FIRST_TRIAL, len(periods)):
         memory = memory_of(start)
         for period in range(start, min(start + _TRIED_PERIODS, len(periods))):
             step = -(-len(periods[period]) // _TRIED_BATCHES)
-            trials += [(start, _try(memory, lesson, period)) for lesson in periods[period][::step]]
-    judge = _fit_judge([trial for _, trial in trials])
-    if judge is None:
-        return Training(TagModel(entries, None), len(archive), None, unknown)
+            trials += [(start, _run_trial(memory, shard, period)) for shard in periods[period][::step]]
+    network = _fit_network([trial for _, trial in trials])
+    if network is None:
+        return TrainedTags(TagModel(entries, None), len(archive), None, unknown)
     last = len(periods) - 1
-    earlier_judge = _fit_judge([trial for _, trial in trials if trial.period < last])
-    held_out = _mark(earlier_judge, [trial for start, trial in trials if start == last]) if earlier_judge else None
-    return Training(
-        TagModel(entries, Experience(words, memory_of(len(periods)), judge)), len(archive), held_out, unknown
+    earlier_network = _fit_network([trial for _, trial in trials if trial.period < last])
+    held_out = _score(earlier_network, [trial for start, trial in trials if start == last]) if earlier_network else None
+    return TrainedTags(
+        TagModel(entries, TagClassifier(words, memory_of(len(periods)), network)), len(archive), held_out, unknown
     )
 
 
@@ -132,17 +134,17 @@ def _commonest_first(entries: list[Entry], uses: Counter[str]) -> tuple[list[Ent
     return [entries[number] for number in order], {name: places[number] for name, number in numbers.items()}
 
 
-def _study(
+def _prepare_shards(
     archive: list[Document], days: Array, entries: list[Entry], numbers: dict[str, int], analyzer: Analyzer
-) -> tuple[KeyIndex, Sparse, list[list[Lesson]]]:
-    """The words worth knowing, those of each label, and the lessons of each period."""
+) -> tuple[KeyIndex, Sparse, list[list[ArchiveShard]]]:
+    """The words worth knowing, those of each label, and the shards of each period."""
     labels = [_label_words(entry) for entry in entries]
     hashes, bounds = hash_words([word for label in labels for word in label]), np.cumsum([0, *map(len, labels)])
     words = KeyIndex(np.union1d(_shared_words(archive, analyzer), hashes))
     label_words = Sparse.of_cells(owners(bounds), words.find(hashes), np.ones(len(hashes)), len(entries), len(words))
     finder, periods = MentionFinder([entry.names for entry in entries]), []
     for start, end in pairwise(np.unique(np.linspace(0, len(archive), _PERIODS + 1).astype(int)).tolist()):
-        lessons, done = [], start
+        shards, done = [], start
         for batch in batches(archive[start:end]):
             candidates = analyzer.candidates(batch)
             tags = [{numbers[name] for name in one.keyphrases if name in numbers} for one in batch]
@@ -151,9 +153,11 @@ def _study(
             carried = Sparse.of_cells(rows, columns, np.ones(len(rows)), len(batch), len(entries))
             lacking = [len({loose_key(name) for name in one.keyphrases if name not in numbers}) for one in batch]
             survey = Survey.of(candidates, words, finder.find(candidates))
-            lessons.append(Lesson(survey, carried, np.diff(carried.bounds) + lacking, days[done : done + len(batch)]))
+            shards.append(
+                ArchiveShard(survey, carried, np.diff(carried.bounds) + lacking, days[done : done + len(batch)])
+            )
             done += len(batch)
-        periods.append(lessons)
+        periods.append(shards)
     return words, label_words, periods
 
 
@@ -164,40 +168,40 @@ def _label_words(entry: Entry) -> list[str]:
 
 def _shared_words(archive: list[Document], analyzer: Analyzer) -> Hashes:
     """The commonest words that occur more than once."""
-    tally = Tally(1)
+    sums = HashSums(1)
     for batch in batches(archive):
         candidates = analyzer.candidates(batch)
         is_word = np.isin(candidates.tagged.tokens.kinds, (ARABIC, LATIN, DIGIT))
         hashes, counts = np.unique(candidates.words[is_word], return_counts=True)
-        tally.add(hashes, counts[:, None])
-    words, totals = tally.totals()
+        sums.add(hashes, counts[:, None])
+    words, totals = sums.totals()
     commonest = np.argsort(-totals[:, 0], kind="stable")[:_MOST_WORDS]
     return np.asarray(words[commonest[totals[commonest, 0] > 1]])
 
 
-def _try(memory: Memory, lesson: Lesson, period: int) -> _Trial:
-    shortlist, features = weigh(lesson.survey, memory)
+def _run_trial(memory: Memory, shard: ArchiveShard, period: int) -> _Trial:
+    shortlist, features = weigh(shard.survey, memory)
     rows = np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
-    chosen = lesson.carried.find(shortlist) >= 0
-    return _Trial(period, lesson, shortlist, Examples(list(features), rows, chosen, np.ones(len(rows), np.float32)))
+    chosen = shard.carried.find(shortlist) >= 0
+    return _Trial(period, shard, shortlist, FeatureRows(list(features), rows, chosen, np.ones(len(rows), np.float32)))
 
 
-def _fit_judge(trials: Sequence[_Trial]) -> Network | None:
+def _fit_network(trials: Sequence[_Trial]) -> Network | None:
     if not trials:
         return None
-    examples = Examples.joined([trial.examples for trial in trials])
+    examples = FeatureRows.joined([trial.examples for trial in trials])
     fewest = min(examples.chosen.sum(), (~examples.chosen).sum()) // _TRIED_PERIODS
     if fewest < _LEAST_EXAMPLES:
         return None
-    return fit("network" if fewest >= _NETWORK_EXAMPLES else "logistic", examples, JUDGE)
+    return fit("network" if fewest >= _NETWORK_EXAMPLES else "logistic", examples, SHAPE)
 
 
-def _mark(judge: Network, trials: Sequence[_Trial]) -> Marks:
-    marks = Marks()
+def _score(network: Network, trials: Sequence[_Trial]) -> TagScores:
+    scores = TagScores()
     for trial in trials:
-        features = dict(zip(judge.features, trial.examples.rows.T, strict=True))
-        best = trial.shortlist.holding(probability(judge.log_odds(features))).best(max(CUTS))
-        tags = list(zip(best.values.tolist(), (trial.lesson.carried.find(best) >= 0).tolist(), strict=True))
-        marks.given += trial.lesson.given.tolist()
-        marks.assigned += [tags[start:end] for start, end in pairwise(best.bounds.tolist())]
-    return marks
+        features = dict(zip(network.features, trial.examples.rows.T, strict=True))
+        best = trial.shortlist.holding(probability(network.log_odds(features))).best(max(CUTS))
+        tags = list(zip(best.values.tolist(), (trial.shard.carried.find(best) >= 0).tolist(), strict=True))
+        scores.given += trial.shard.given.tolist()
+        scores.assigned += [tags[start:end] for start, end in pairwise(best.bounds.tolist())]
+    return scores

@@ -26,7 +26,7 @@ Finder = Callable[[list[Document]], Candidates]
 
 
 @dataclass(frozen=True)
-class Examples:
+class TopicExamples:
     """A row for each document and a column for each key. `openings` has the first few words of the same documents."""
 
     labels: list[str]
@@ -39,7 +39,7 @@ class Examples:
     passed_over: int
 
 
-def gather(documents: Iterable[Document], find: Finder, classifier: str, also: Hashes) -> Examples:
+def gather(documents: Iterable[Document], find: Finder, classifier: str, also: Hashes) -> TopicExamples:
     """Passes over documents with no topic or no Arabic, and repeats. The keys in `also` always get a column."""
     random = np.random.default_rng(0)
     bags, openings = [], []
@@ -71,7 +71,7 @@ def gather(documents: Iterable[Document], find: Finder, classifier: str, also: H
     _check_labels(labels, numbers, total, len(seen))
     keys = np.union1d(_commonest(bags, _MOST_CELLS // max(len(labels), 8)), also)
     outlets = np.unique(np.array(sources, object), return_inverse=True)[1]
-    return Examples(labels, keys, to_matrix(bags, keys), numbers, outlets, bags, openings, total - len(topics))
+    return TopicExamples(labels, keys, to_matrix(bags, keys), numbers, outlets, bags, openings, total - len(topics))
 
 
 def to_matrix(bags: Sequence[Bags], keys: Hashes) -> csr_matrix:

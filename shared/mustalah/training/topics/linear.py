@@ -32,7 +32,7 @@ ONE_OUTLET, MANY_OUTLETS = Caution(cost=3.0, bayes=0.0), Caution(cost=0.5, bayes
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedTopics:
     """The chosen columns of the examples, with their importance and their weight for each topic."""
 
     columns: Array
@@ -42,7 +42,7 @@ class Fitted:
 
 def fit_linear(
     keys: Hashes, counts: csr_matrix, topics: Array, sources: Array, caution: Caution, required: Array | None = None
-) -> Fitted:
+) -> FittedTopics:
     """`topics` are numbered from 0 with none missing. The columns in `required` are always chosen."""
     count = topics.max() + 1
     shares = _shares(topics, sources)
@@ -63,7 +63,7 @@ def fit_linear(
     )
     bayes = _complement_bayes(sums_by_topic(vectors, topics, shares, count))
     weights += caution.bayes * bayes * (vectors @ weights).std() / max((vectors @ bayes).std(), 1e-9)
-    return Fitted(columns, importance, weights)
+    return FittedTopics(columns, importance, weights)
 
 
 def unit_vectors(counts: csr_matrix, importance: Array) -> csr_matrix:

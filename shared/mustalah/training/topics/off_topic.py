@@ -15,8 +15,8 @@ from mustalah.columns import Array, Hashes
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
 from mustalah.topics.bags import WORD, kinds, word_bags
-from mustalah.training.topics.examples import Examples, Finder, presence, to_matrix
-from mustalah.training.topics.linear import Fitted, unit_vectors
+from mustalah.training.topics.examples import Finder, TopicExamples, presence, to_matrix
+from mustalah.training.topics.linear import FittedTopics, unit_vectors
 
 # A story is on a theme if it has this many of its words, and they are this share of all its different words.
 LEAST_WORDS, LEAST_SHARE = 4, 0.045
@@ -49,7 +49,7 @@ class Themes:
     def keys(self) -> Hashes:
         return np.unique(np.concatenate([self.exceptions, *self.words]))
 
-    def closeness(self, examples: Examples) -> Array:
+    def closeness(self, examples: TopicExamples) -> Array:
         """For each document, 1 or more if it is on some theme, and -1 if it is an exception."""
         held = presence(examples.counts)
         needed = np.maximum(LEAST_WORDS, LEAST_SHARE * (held @ (kinds(examples.keys) == WORD)))
@@ -58,7 +58,9 @@ class Themes:
         return np.where(excepted, -1, np.max([np.zeros(len(needed)), *hits], axis=0) / needed)
 
 
-def fit_off_topic(themes: Themes, examples: Examples, closeness: Array, fitted: Fitted) -> tuple[Array, float]:
+def fit_off_topic(
+    themes: Themes, examples: TopicExamples, closeness: Array, fitted: FittedTopics
+) -> tuple[Array, float]:
     """Weights over the fitted columns, and a bias, for the log-odds that a story is on one of the themes."""
     keys = examples.keys[fitted.columns]
     stories, openings = examples.counts[:, fitted.columns], to_matrix(examples.openings, keys)

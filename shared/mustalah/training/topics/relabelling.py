@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from mustalah.errors import InputError
-from mustalah.training.topics.examples import Examples
+from mustalah.training.topics.examples import TopicExamples
 from mustalah.training.topics.linear import MANY_OUTLETS, fit_linear, unit_vectors
 
 # A machine's margin is -1 well outside its topic and 1 well inside. Another outlet's stories lie nearer the middle.
 LEAST_MARGIN = -0.15
 
 
-def infer_topic(examples: Examples, label: str) -> Examples:
+def infer_topic(examples: TopicExamples, label: str) -> TopicExamples:
     """Relabel the stories that the outlets which use `label` would clearly have filed under it."""
     if label not in examples.labels:
         raise InputError(f"no document has the topic {label!r}: choose from {', '.join(examples.labels)}")

@@ -15,8 +15,8 @@ from mustalah.topics.model import CLASSIFIERS, LINEAR, TopicModel, measure
 from mustalah.topics.weights import Margins, Weights
 from mustalah.training.topics.calibrating import calibrate
 from mustalah.training.topics.evaluation import Confusion
-from mustalah.training.topics.examples import Examples, Finder, gather
-from mustalah.training.topics.linear import MANY_OUTLETS, ONE_OUTLET, Fitted, fit_linear
+from mustalah.training.topics.examples import Finder, TopicExamples, gather
+from mustalah.training.topics.linear import MANY_OUTLETS, ONE_OUTLET, FittedTopics, fit_linear
 from mustalah.training.topics.off_topic import Themes, fit_off_topic
 from mustalah.training.topics.relabelling import infer_topic
 from mustalah.training.topics.vocabularies import fit_vocabularies
@@ -28,11 +28,11 @@ ENOUGH_HELD_OUT = 5_000
 # In calibration, beside a whole document: its opening, a jumble of words, and a document of an unseen topic.
 OPENING_SHARE, JUMBLE_SHARE, UNSEEN_TOPIC_SHARE = 0.5, 0.25, 0.25
 
-Fit = Callable[[Array], Fitted]
+Fit = Callable[[Array], FittedTopics]
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainedTopics:
     """`held_out` compares documents with models that hadn't seen them or, if `by_outlet`, their outlet."""
 
     model: TopicModel
@@ -48,7 +48,7 @@ def train(
     classifier: str = LINEAR,
     off_topic: Sequence[str] = (),
     infer: Sequence[str] = (),
-) -> Training:
+) -> TrainedTopics:
     """Each line of `off_topic` has words typical of one kind of story that fits none of the topics.
 
     The labels in `infer` are also given to fitting stories of the sources that never use them.
@@ -65,7 +65,7 @@ def train(
     # Balancing outlets of a few documents each would only add noise.
     outlets = examples.sources if outlet_folds else np.zeros_like(examples.sources)
 
-    def fit(rows: Array) -> Fitted:
+    def fit(rows: Array) -> FittedTopics:
         present, topics = np.unique(examples.topics[rows], return_inverse=True)
         if classifier == LINEAR:
             caution, required = MANY_OUTLETS if outlet_folds else ONE_OUTLET, examples.keys.searchsorted(themes.keys)
@@ -75,7 +75,7 @@ def train(
         # A topic that these rows lack never leads.
         weights = found.weights.min(axis=1, keepdims=True).clip(max=0).repeat(len(examples.labels), axis=1)
         weights[:, present] = found.weights
-        return Fitted(found.columns, found.importance, weights)
+        return FittedTopics(found.columns, found.importance, weights)
 
     closeness = themes.closeness(examples)
     folds = outlet_folds or _mixed_folds(examples.topics)
@@ -83,12 +83,12 @@ def train(
     fitted, bias = fit(np.arange(len(examples.topics))), None
     if themes.words:
         column, bias = fit_off_topic(themes, examples, closeness, fitted)
-        fitted = Fitted(fitted.columns, fitted.importance, np.column_stack([fitted.weights, column]))
+        fitted = FittedTopics(fitted.columns, fitted.importance, np.column_stack([fitted.weights, column]))
     model = TopicModel(classifier, examples.labels, _table(examples, fitted), calibration, bias)
-    return Training(model, len(examples.topics), examples.passed_over, held_out, bool(outlet_folds))
+    return TrainedTopics(model, len(examples.topics), examples.passed_over, held_out, bool(outlet_folds))
 
 
-def _outlet_folds(examples: Examples) -> list[Array]:
+def _outlet_folds(examples: TopicExamples) -> list[Array]:
     """Folds of whole outlets, if there are enough of them and they share topics. Otherwise none."""
     sizes = np.bincount(examples.sources)
     if (sizes >= LEAST_OUTLET_DOCUMENTS).sum() < LEAST_OUTLETS:
@@ -109,7 +109,7 @@ def _mixed_folds(topics: Array) -> list[Array]:
 
 
 def _hold_out(
-    examples: Examples, classifier: str, fit: Fit, folds: list[Array], on_topic: Array
+    examples: TopicExamples, classifier: str, fit: Fit, folds: list[Array], on_topic: Array
 ) -> tuple[Confusion, Calibration]:
     pairs: Counter[tuple[str, str]] = Counter()
     lessons = []
@@ -145,5 +145,5 @@ def _measure_all(classifier: str, weights: Weights, bags: list[Bags]) -> Margins
     return Margins(np.concatenate([part.values for part in parts]), np.concatenate([part.evidence for part in parts]))
 
 
-def _table(examples: Examples, fitted: Fitted) -> Weights:
+def _table(examples: TopicExamples, fitted: FittedTopics) -> Weights:
     return Weights.quantise(examples.keys[fitted.columns], fitted.importance, fitted.weights)

@@ -7,7 +7,7 @@ from mustalah.columns import Array, Floats, Hashes
 _LEAST_MERGE = 2_000_000
 
 
-class Tally:
+class HashSums:
     def __init__(self, columns: int) -> None:
         self._keys, self._values = [np.empty(0, np.uint64)], [np.empty((0, columns), np.float32)]
         self._waiting = 0
