@@ -3,11 +3,12 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 from mustalah.errors import InputError
-from mustalah.readers.limits import MAX_LIST_CHARACTERS
+from mustalah.readers.limits import MAX_COLUMNS, MAX_LIST_CHARACTERS, OverLimitError
 from mustalah.readers.streams import repaired
 
 # Where a record has several names for one field, the earliest here wins.
@@ -24,9 +25,11 @@ FIELD_NAMES = {
     ),
     "source": "source, publisher, outlet, المصدر, مصدر, الناشر",
     "url": "url, link, الرابط, رابط",
-    "topic": "topic, category, section, label, الموضوع, التصنيف, القسم, الفئة",
+    "topic": "topic, category, section, الموضوع, التصنيف, القسم, الفئة",
     "keyphrases": "keyphrases, keywords, tags, الوسوم, وسوم, الكلمات المفتاحية, الكلمات الدلالية, العبارات المفتاحية",
 }
+
+ABSENT = object()
 
 _FOLDS = str.maketrans("أإآىیةک", "اااييهك", "ـ")
 _LIST_SEPARATOR = re.compile(r"[;؛،,|\n]")
@@ -34,6 +37,9 @@ _QUOTED_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 
 
 class MissingFieldError(InputError): ...
+
+
+class UnknownFieldError(InputError): ...
 
 
 def column_key(name: str) -> str:
@@ -46,8 +52,45 @@ def _short_column_key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold().translate(_FOLDS)))
 
 
-def text_columns(text_field: str | None) -> list[str]:
-    return [column_key(text_field)] if text_field else FIELD_KEYS["text"]
+def parse_fields(settings: Iterable[str] | str) -> dict[str, str]:
+    """Settings such as `published=meta.date`, as the `fields` that the readers take."""
+    pairs = (setting.partition("=") for setting in ([settings] if isinstance(settings, str) else settings))
+    return checked_fields({name.strip(): path.strip() for name, _, path in pairs})
+
+
+def checked_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    for name, path in fields.items():
+        if name not in FIELD_NAMES:
+            raise UnknownFieldError(
+                f"no field is named {name[:60]!r}; write NAME=PATH, with one of {', '.join(FIELD_NAMES)}"
+            )
+        if not path or not isinstance(path, str):
+            raise InputError(f"the field {name!r} needs a path, as in {name}=meta.{name}")
+    return dict(fields)
+
+
+def look_up(value: object, path: str) -> object:
+    """The value at a dotted path, or `ABSENT`. In a list, a number picks an item and a name is looked up in each."""
+    first, dot, rest = path.partition(".")
+    if isinstance(value, list):
+        if not first.isdecimal():
+            found = [look_up(item, path) for item in value if isinstance(item, Mapping)]
+            return [item for item in found if item is not ABSENT] or (ABSENT if value else [])
+        value = value[int(first[:9])] if int(first[:9]) < len(value) else ABSENT
+    elif isinstance(value, Mapping):
+        if (whole := _member(value, path)) is not ABSENT:  # A table's column may be called "meta.date".
+            return whole
+        value = _member(value, first)
+    else:
+        return ABSENT
+    return look_up(value, rest) if dot else value
+
+
+def _member(record: Mapping[Any, object], name: str) -> object:
+    if name in record:
+        return record[name]
+    key = column_key(name)
+    return next((value for other, value in record.items() if column_key(str(other)) == key), ABSENT)
 
 
 def quoted_names(names: list[str]) -> str:
@@ -75,18 +118,45 @@ def split_list(value: object) -> list[str]:
     return [name for item in (value if isinstance(value, list) else [value]) if (name := as_name(item))]
 
 
-FIELD_KEYS = {field: [column_key(name) for name in names.split(",")] for field, names in FIELD_NAMES.items()}
+def _keys(field: str) -> list[str]:
+    """A field's names, and then their longer forms, such as article_url and category_name."""
+    names = FIELD_NAMES[field].split(",")
+    english = [name for name in names if name.isascii() and field != "id"]  # A story_id or post_id may be shared.
+    names += [prefix + name for prefix in ("article", "post", "news", "story", "doc") for name in english]
+    names += [f"{name} name" for name in english if field in ("source", "topic")]
+    return [column_key(name) for name in names + ["label"] * (field == "topic")]
+
+
+FIELD_KEYS = {field: _keys(field) for field in FIELD_NAMES}
+
+
+class ColumnRoles(NamedTuple):
+    """The name of the column for each field that has one, and the names of the rest."""
+
+    fields: dict[str, str]
+    others: list[str]
+    full_text: str | None  # Beside the text, where that may be cut short.
+
+
+def column_roles(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> ColumnRoles:
+    """Match a record's names to the fields, less the fields and columns in `chosen`, which the user has paired."""
+    if len(names) > MAX_COLUMNS:
+        raise OverLimitError(f"has more than {MAX_COLUMNS:,} fields")
+    worth_keeping = sum(len(str(name)) for name in names) < 4000
+    return (_column_roles if worth_keeping else _column_roles.__wrapped__)(names, chosen)
 
 
 @lru_cache(maxsize=64)
-def layout(names: tuple[str, ...], text_field: str | None) -> dict[str, str | None]:
-    """The column that holds each field."""
-    by_key = {column_key(str(name)): name for name in reversed(names)}
+def _column_roles(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> ColumnRoles:
+    taken = {column_key(path) for _, path in chosen}
+    free = [name for name in names if column_key(str(name)) not in taken]
+    by_key = {column_key(str(name)): name for name in reversed(free)}
     # A record with both "_id" and "id" means the one that is spelled our way.
-    by_key |= {name: name for name in names if name in FIELD_NAMES}
-    wanted = FIELD_KEYS | {"text": text_columns(text_field)}
-    found = {field: next((by_key[key] for key in keys if key in by_key), None) for field, keys in wanted.items()}
-    return {field: None if field != "text" and name == found["text"] else name for field, name in found.items()}
+    by_key |= {name: name for name in free if name in FIELD_NAMES}
+    wanted = {field: keys for field, keys in FIELD_KEYS.items() if field not in dict(chosen)}
+    fields = {field: by_key[key] for field, keys in wanted.items() for key in reversed(keys) if key in by_key}
+    others = [name for name in free if name not in fields.values()]
+    return ColumnRoles(fields, others, by_key.get("fulltext") if "text" in fields else None)
 
 
 def as_text(value: object, field: str) -> str:
@@ -122,14 +192,16 @@ def as_name(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else repaired(value)).strip()
 
 
-def given_id(record: object) -> str:
-    field = layout(tuple(record), None)["id"] if isinstance(record, dict) else None
-    return as_name(record[field]) if isinstance(record, dict) and field else ""
-
-
 def type_name(value: object) -> str:
     kinds = {type(None): "null", bool: "a boolean", str: "a string", list: "a list", dict: "an object"}
     return kinds.get(type(value), "a number")
+
+
+def is_cut_from(text: object, full_text: object) -> bool:
+    """Whether a text trails off, perhaps before a link, and the full text goes on."""
+    if not (isinstance(text, str) and isinstance(full_text, str)):
+        return False
+    return len(full_text) > len(text) and (not text or bool(re.search(r"(…|\.\.\.)( \S+)?\s*$", text[-100:])))
 
 
 def is_blank(value: object) -> bool:

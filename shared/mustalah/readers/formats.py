@@ -13,9 +13,10 @@ from mustalah.readers.limits import (
     MAX_LINE_BYTES,
     MAX_MARKUP_BYTES,
     MAX_ROWS_AWAITING_DATE_ORDER,
+    MAX_UPLOAD_METADATA_BYTES,
     FileTooLargeError,
 )
-from mustalah.readers.records import Item, OnWarning, Reader, Records
+from mustalah.readers.records import Fields, Item, OnWarning, Reader, Records
 from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError, decode_markup, naming, repaired
 from mustalah.readers.tables import Header, NoHeaderError, Row, is_table, read_delimited
 from mustalah.results import Failure
@@ -71,6 +72,7 @@ def read_streams(
     files: Iterable[tuple[IO[bytes], str]],
     *,
     text_field: str | None = None,
+    fields: Fields | None = None,
     on_warning: OnWarning | None = None,
     max_bytes: int | None = None,
 ) -> Iterator[Item]:
@@ -78,7 +80,8 @@ def read_streams(
 
     A file that is, or unpacks to, more than a given `max_bytes` raises `FileTooLargeError`.
     """
-    with Reader(text_field, on_warning) as reader:
+    with Reader(text_field, on_warning, fields) as reader:
+        reader.metadata_room = MAX_UPLOAD_METADATA_BYTES
         for file, given_name in files:
             name = repaired(given_name)
             try:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 import msgspec
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import column_key, text_columns
+from mustalah.readers.fields import column_key
 from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
 from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import Content, parse_json
@@ -67,20 +67,20 @@ def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Item]:
         from mustalah.readers.feeds import json_feed, saved_feed_documents
 
         yield from saved_feed_documents(json_feed(value), records)
-    elif (items := _listed(value, records.reader.text_field)) is None:
+    elif (items := _listed(value, records.reader.text_keys)) is None:
         yield records.convert(value)
     else:
         for number, item in enumerate(items, 1):
             yield records.convert(item, number)
 
 
-def _listed(value: object, text_field: str | None) -> list[object] | None:
+def _listed(value: object, text_keys: list[str]) -> list[object] | None:
     """The documents of an array, or of an envelope such as {"status": "ok", "articles": [...]}."""
     if isinstance(value, list):
         return value
     if not isinstance(value, dict):
         return None
-    wanted = set(text_columns(text_field))
+    wanted = set(text_keys)
     if any(column_key(name) in wanted and isinstance(field, str) for name, field in value.items()):
         return None
     lists = [field for field in value.values() if isinstance(field, list) and field and isinstance(field[0], dict)]

@@ -10,6 +10,11 @@ MAX_LINE_BYTES = 64 * MEBIBYTE
 MAX_FILE_BYTES = 256 * MEBIBYTE
 # Pages and feeds cost far more to parse than their size suggests.
 MAX_MARKUP_BYTES = 16 * MEBIBYTE
+# As many as a spreadsheet has.
+MAX_COLUMNS = 1 << 14
+# As `metadata.py` counts, which is about what they take in memory.
+MAX_METADATA_BYTES = 64 << 10
+MAX_UPLOAD_METADATA_BYTES = 128 * MEBIBYTE
 # A cell that lists tags is cut here.
 MAX_LIST_CHARACTERS = 100_000
 # A spreadsheet saved with all of its rows has half as many.

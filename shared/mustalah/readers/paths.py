@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from mustalah.errors import InputError
 from mustalah.readers.formats import read_content
-from mustalah.readers.records import Item, OnWarning, Reader, Records
+from mustalah.readers.records import Fields, Item, OnWarning, Reader, Records
 from mustalah.readers.streams import Content, naming
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -32,6 +32,7 @@ def read_documents(
     paths: Iterable[Path | str] | Path | str,
     *,
     text_field: str | None = None,
+    fields: Fields | None = None,
     folder_topics: bool = False,
     absolute_ids: bool = False,
     on_warning: OnWarning | None = None,
@@ -39,8 +40,9 @@ def read_documents(
 ) -> Iterator[Item]:
     """Every document in one path or many, lazily and in order, with a failure in place of whatever can't be read.
 
-    `folder_topics` labels documents with their subfolder's name. `absolute_ids` makes ids that stay distinct across
-    runs. `on_progress` gets the bytes read and the total on disk, which is None for a pipe.
+    `fields` says where fields are, as in `{"published": "meta.date"}`. `folder_topics` labels documents with their
+    subfolder's name. `absolute_ids` makes ids that stay distinct across runs. `on_progress` gets the bytes read and
+    the total on disk, which is None for a pipe.
     """
     roots = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
     total = _total_size(roots) if on_progress else None
@@ -52,7 +54,7 @@ def read_documents(
         if on_progress:
             on_progress(done, total)
 
-    with Reader(text_field, on_warning) as reader:
+    with Reader(text_field, on_warning, fields) as reader:
         for path, topic, error in chain.from_iterable(map(_files, roots)):
             is_stdin = str(path) == STANDARD_INPUT
             name = "stdin" if is_stdin else _printable(os.path.abspath(path) if absolute_ids else path)  # noqa: PTH100

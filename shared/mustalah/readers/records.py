@@ -4,29 +4,39 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import chain
+from sys import maxsize
 from typing import Any, Self
 
 from mustalah.errors import InputError
 from mustalah.readers.date_order import DateColumn
 from mustalah.readers.fields import (
+    ABSENT,
+    FIELD_KEYS,
     MissingFieldError,
     as_id,
     as_name,
     as_text,
     as_title,
-    given_id,
+    checked_fields,
+    column_key,
+    column_roles,
     is_blank,
-    layout,
+    is_cut_from,
+    look_up,
     missing_text,
+    quoted_names,
     split_list,
     type_name,
 )
-from mustalah.readers.limits import MAX_ROWS_AWAITING_DATE_ORDER
+from mustalah.readers.limits import MAX_METADATA_BYTES, MAX_ROWS_AWAITING_DATE_ORDER, MAX_UPLOAD_METADATA_BYTES
+from mustalah.readers.metadata import MetadataBuilder
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
 Item = Document | Failure
 OnWarning = Callable[[str], None]
+Fields = Mapping[str, str]
 RowNumber = int | str | None
 
 WARNINGS_OF_A_KIND = 3
@@ -38,11 +48,19 @@ class EmptyDocumentError(InputError): ...
 class Reader:
     """The options and warnings of one reading, which may cover many files. On exit it gives the warnings' totals."""
 
-    def __init__(self, text_field: str | None = None, on_warning: OnWarning | None = None) -> None:
-        self.text_field = text_field
+    def __init__(
+        self, text_field: str | None = None, on_warning: OnWarning | None = None, fields: Fields | None = None
+    ) -> None:
+        self.fields = checked_fields({**({"text": text_field} if text_field else {}), **(fields or {})})
+        self.metadata_room = maxsize  # For all documents together. Set where they are all kept in memory.
         self._on_warning = on_warning or logging.getLogger("mustalah.readers").warning
         self._counts: Counter[str] = Counter()
         self._month_first_at = self._ambiguous_at = ""
+
+    @property
+    def text_keys(self) -> list[str]:
+        """The `column_key`s that the text's column may have."""
+        return [column_key(self.fields["text"])] if "text" in self.fields else FIELD_KEYS["text"]
 
     def __enter__(self) -> Self:
         return self
@@ -87,15 +105,19 @@ class Records:
         self._dates = DateColumn()
         self._has_dates = False
         self._undated, self._first_undated = 0, ""
+        self._names: tuple[str, ...] = ()
+        self._roles = column_roles((), ())
+        self._paths_found: dict[str, bool] = {}
 
     def convert(self, record: object, row: RowNumber = None, *, own_names: bool = False) -> Item:
         """Make a document of a record, or a failure that says why it is none."""
+        values: dict[str, object] = {}
         try:
-            document = self.document(record, row, own_names=own_names)
-            if not (document.text.strip() or document.title.strip()):
+            document = self.document(record, row, own_names=own_names, values=values)
+            if is_blank(document.text) and is_blank(document.title):
                 raise EmptyDocumentError("has neither a title nor a text")
         except InputError as error:
-            return self.failure(str(error), row, given_id(record))
+            return self.failure(str(error), row, as_name(values.get("id")))
         if not document.id:
             by_place = self._name_ids if row is None else self._row_ids
             document.id = self._place(row) if by_place else document.content_id()
@@ -115,28 +137,65 @@ class Records:
         """Pass on the file's items as they are converted, and do what depends on all of them."""
         yield from self._dates.settle(items, most_held)
         self.reader.compare_date_order(self._dates)
+        for field, found in self._paths_found.items():
+            if not found and field != "text":
+                self.warn(
+                    f"no row has the field {self.reader.fields[field]!r}, given for {field}",
+                    None,
+                    "fields were not found",
+                )
         if self._has_dates and self._undated:
             message = f"has no date, unlike other rows ({self._undated:,} in all have none)"
             self.reader.warn(f"{self._first_undated}: {message}", "files have rows with no date")
 
-    def document(self, record: object, row: RowNumber = None, *, own_names: bool = False) -> Document:
-        """Make a document of a record, perhaps an empty one or one with no id, or raise."""
+    def document(
+        self, record: object, row: RowNumber = None, *, own_names: bool = False, values: dict[str, object] | None = None
+    ) -> Document:
+        """Make a document of a record, perhaps an empty one or one with no id, or raise. Its fields go in `values`."""
         if not isinstance(record, Mapping):
             raise InputError(f"a document must be an object with a text field, not {type_name(record)}")
-        text_field = None if own_names else self.reader.text_field
-        text, title, id_, published, source, url, topic, keyphrases = layout(tuple(record), text_field).values()
-        if text is None:
-            raise MissingFieldError(missing_text(list(record), text_field))
+        chosen = {} if own_names else self.reader.fields
+        values = {} if values is None else values
+        if (names := tuple(record)) != self._names:
+            self._roles, self._names = column_roles(names, tuple(chosen.items())), names
+        for field, name in self._roles.fields.items():
+            values[field] = record[name]
+        for field, path in chosen.items():
+            if (value := look_up(record, path)) is not ABSENT:
+                values[field] = value
+            self._paths_found[field] = value is not ABSENT or self._paths_found.get(field, False)
+        if "text" not in values:
+            raise MissingFieldError(missing_text(list(record), chosen.get("text")))
+        if self._roles.full_text and is_cut_from(values["text"], record[self._roles.full_text]):
+            values["text"] = record[self._roles.full_text]
+        text, given = values["text"], values.get
+        title = as_title(given("title", ""), "title")
         return Document(
-            as_text(record[text], text),
-            "" if title is None else as_title(record[title], title),
-            "" if id_ is None else as_id(record[id_], id_),
-            self._date(None if published is None else record[published], row),
-            "" if source is None else as_name(record[source]),
-            "" if url is None else as_name(record[url]),
-            "" if topic is None else as_name(record[topic]),
-            [] if keyphrases is None else split_list(record[keyphrases]),
+            ""
+            if title and not isinstance(text, str) and is_blank(text)
+            else as_text(text, chosen.get("text") or self._roles.fields["text"]),
+            title,
+            as_id(given("id", ""), "id"),
+            self._date(given("published"), row),
+            as_name(given("source", "")),
+            as_name(given("url", "")),
+            as_name(given("topic", "")),
+            split_list(given("keyphrases", [])),
+            self._metadata(record, text, row) if self._roles.others else {},
         )
+
+    def _metadata(self, record: Mapping[str, object], text: object, row: RowNumber) -> dict[str, Any]:
+        own = record.get("metadata")
+        fields = [
+            (name, record[name]) for name in self._roles.others if name != "metadata" or not isinstance(own, Mapping)
+        ]
+        room = min(MAX_METADATA_BYTES, self.reader.metadata_room)
+        kept = MetadataBuilder(chain(own.items() if isinstance(own, Mapping) else (), fields), room, text)
+        self.reader.metadata_room -= room - kept.room
+        if kept.left_out:
+            cause = f"the metadata has no room for {quoted_names(kept.left_out)}"
+            self.warn(f"{cause}; the rest of the document was read", row, "documents lost fields of their metadata")
+        return kept.values
 
     def _place(self, row: RowNumber) -> str:
         return self.name if row is None else f"{self.name}:{row}"
@@ -172,6 +231,7 @@ class PostedRecords(Records):
 
     def __init__(self, reader: Reader) -> None:
         super().__init__("documents", reader, row_ids=False)
+        reader.metadata_room = MAX_UPLOAD_METADATA_BYTES
 
     def _place(self, row: RowNumber) -> str:
         return self.name if row is None else f"{self.name}[{row}]"
@@ -180,21 +240,29 @@ class PostedRecords(Records):
 
 
 def document_from_record(
-    record: Mapping[str, Any], *, text_field: str | None = None, on_warning: OnWarning | None = None
+    record: Mapping[str, Any],
+    *,
+    text_field: str | None = None,
+    fields: Fields | None = None,
+    on_warning: OnWarning | None = None,
 ) -> Document:
     """One posted document, which may be empty. Without an id, it takes a hash of its content."""
-    document = Records("document", Reader(text_field, on_warning)).document(record)
+    document = Records("document", Reader(text_field, on_warning, fields)).document(record)
     document.id = document.id or document.content_id()
     return document
 
 
 def read_records(
-    records: Iterable[object], *, text_field: str | None = None, on_warning: OnWarning | None = None
+    records: Iterable[object],
+    *,
+    text_field: str | None = None,
+    fields: Fields | None = None,
+    on_warning: OnWarning | None = None,
 ) -> Iterator[Item]:
     """Posted documents, read as one file, with a failure in place of each that can't be used."""
     if isinstance(records, str | bytes | Mapping):
         raise InputError("documents must be a list or other iterable: put a single document in a list")
-    with Reader(text_field, on_warning) as reader:
+    with Reader(text_field, on_warning, fields) as reader:
         posted = PostedRecords(reader)
         items = (posted.convert(record, position) for position, record in enumerate(records))
         yield from posted.finish(items, MAX_ROWS_AWAITING_DATE_ORDER)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import FIELD_KEYS, MissingFieldError, column_key, missing_text, text_columns
+from mustalah.readers.fields import FIELD_KEYS, MissingFieldError, column_key, missing_text
 from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER, OverLimitError
 from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import NOT_TEXT, SURROGATE, Content
@@ -21,7 +21,7 @@ _ONE_COLUMN = "\x1f"
 
 
 class Row(Struct, gc=False):
-    """A row's cells by `column_key`, numbered as a spreadsheet shows it. With an `error`, it has no cells."""
+    """A row's cells by `Header.cell_name`, numbered as a spreadsheet shows it. With an `error`, it has no cells."""
 
     number: int
     cells: dict[str, str]
@@ -40,7 +40,10 @@ class NoHeaderError(InputError):
 class Header:
     """Finds the header among title rows: it names one of `required`, and as many of `known` as any row does."""
 
-    def __init__(self, required: Collection[str], known: Collection[str] = ()) -> None:
+    def __init__(
+        self, required: Collection[str], known: Iterable[str] = (), cell_name: Callable[[str], str] = column_key
+    ) -> None:
+        self.cell_name = cell_name
         self.required = set(map(column_key, required))
         self._known = self.required | set(map(column_key, known))
 
@@ -60,12 +63,15 @@ class Header:
 
 
 def document_header(records: Records) -> Header:
-    return Header(text_columns(records.reader.text_field), [key for keys in FIELD_KEYS.values() for key in keys])
+    return Header(
+        records.reader.text_keys, chain(records.reader.fields.values(), *FIELD_KEYS.values()), cell_name=str.strip
+    )
 
 
 def is_table(content: Content, records: Records) -> bool:
     top = "\n".join(line for line in content.opening[:2000].splitlines()[:5] if len(line) < 400)
-    return any(mark in top and separator_fit(top, mark, document_header(records))[0] > 1 for mark in SEPARATORS)
+    header = document_header(records)
+    return any(mark in top and separator_fit(top, mark, header)[0] > 1 for mark in SEPARATORS)
 
 
 def read_rows(content: Content, records: Records) -> Iterator[Item]:
@@ -78,7 +84,7 @@ def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
             place = f"{row.sheet}!{row.number}" if row.sheet else row.number
             yield records.failure(row.error, place) if row.error else records.convert(row.cells, place)
     except NoHeaderError as error:
-        raise MissingFieldError(missing_text(error.names, records.reader.text_field)) from None
+        raise MissingFieldError(missing_text(error.names, records.reader.fields.get("text"))) from None
 
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:
@@ -107,8 +113,8 @@ def rows_under_header(
     keys = [column_key(name) for name in top[position]]
     # Of two columns with one name, the first counts.
     columns = {key: index for index, key in reversed(list(enumerate(keys))) if key}
-    columns = dict(sorted(columns.items(), key=lambda column: column[1]))
     fewest = 1 + min(index for key, index in columns.items() if key in header.required)
+    columns = {header.cell_name(top[position][index]): index for index in sorted(columns.values())}
     last = position
     for number, cells in enumerate(chain(top[position + 1 :], rows), position + 2):
         if isinstance(cells, str):
