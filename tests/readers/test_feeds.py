@@ -5,8 +5,9 @@ import pytest
 
 from mustalah.errors import InputError
 from mustalah.readers.feeds import parse_feed, read_opml
-from mustalah.readers.html import feed_links, fragment_text
+from mustalah.readers.html import fragment_text
 from mustalah.readers.links import article_key
+from mustalah.readers.pages import feed_links
 from tests.readers.files import SAMPLE, atom, item, json_feed, read, rss
 
 FIRST, SECOND, THIRD = SAMPLE
@@ -49,6 +50,41 @@ def test_dates_are_read_from_the_publishers_own_words():
 )
 def test_summaries_are_told_from_full_text(summary, expected):
     assert entries(item(FIRST, summary=summary))[0].is_summary is expected
+
+
+SUMMARY = "افتتحت الوزارة محطة للتحلية."
+CAPTION = "عمال يتفقدون أنابيب الضخ قبل التشغيل صباح أمس في حضور عدد من المسؤولين"
+DESCRIPTION = f"<description>{SUMMARY}</description>"
+PHOTO = f'<media:content url="/a.jpg"><media:description type="plain">{CAPTION}</media:description></media:content>'
+FIGURE = f'<figure><img src="a.jpg"><figcaption>{CAPTION}</figcaption></figure>'
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        DESCRIPTION + PHOTO,
+        PHOTO + DESCRIPTION + PHOTO,
+        DESCRIPTION + "<media:description/>" + PHOTO,
+        f"{DESCRIPTION}<itunes:summary><![CDATA[<p>{CAPTION}</p>]]></itunes:summary>",
+        f'{DESCRIPTION}<m:group xmlns:m="http://search.yahoo.com/mrss/"><m:description>{CAPTION}</m:description></m:group>',
+        f"{DESCRIPTION}<content:encoded><![CDATA[{FIGURE}]]></content:encoded>",
+        f"{DESCRIPTION}<content:encoded>{SUMMARY}</content:encoded>",
+        f'<description><![CDATA[{FIGURE}<p>{SUMMARY}</p><a href="/1">اقرأ المزيد</a>]]></description>',
+        f"<itunes:summary>{SUMMARY}</itunes:summary>",
+    ],
+)
+def test_a_caption_is_neither_the_summary_nor_the_article(fields):
+    [entry] = entries(f"<item><title>محطة</title><link>/1</link>{fields}</item>")
+    assert (entry.text, entry.is_summary) == (SUMMARY, True)
+
+
+def test_linkless_articles_under_one_headline_and_date_stay_apart():
+    assert len(entries(*(item(FIRST, "", summary=text) for text in (SUMMARY, CAPTION, SUMMARY)))) == 2
+
+
+@pytest.mark.parametrize(("minutes", "seconds"), [(" 15 ", 900), ("١٥", 900), ("-1", 0), ("hourly", 0), ("", 0)])
+def test_ttl_is_in_minutes(minutes, seconds):
+    assert parse_feed(rss(f"<ttl>{minutes}</ttl>").encode()).ttl == seconds
 
 
 @pytest.mark.parametrize(

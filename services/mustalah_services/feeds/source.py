@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from mustalah.errors import InputError, MustalahError
 from mustalah.readers.feeds import Feed, NotAFeedError, parse_feed
-from mustalah.readers.html import feed_links, main_text, without_title
 from mustalah.readers.links import article_key, resolve
+from mustalah.readers.pages import feed_links, read_page
 from mustalah.readers.streams import decode_markup
 from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.protocol.calls.feeds import Validators
@@ -64,7 +64,7 @@ async def read_article(fetcher: Fetcher, url: str, title: str) -> str:
         answer = await fetcher.article(url)
         # A withdrawn article often redirects to the front page.
         if answer and answer.is_success and article_key(answer.url) and _is_page(answer):
-            return await asyncio.to_thread(lambda: without_title(main_text(decode_markup(answer.body)), title))
+            return await asyncio.to_thread(lambda: read_page(decode_markup(answer.body)).text)
     return ""
 
 

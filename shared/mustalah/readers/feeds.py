@@ -11,7 +11,7 @@ from lxml import etree
 from msgspec import Struct
 
 from mustalah.errors import InputError
-from mustalah.readers.html import fragment_text
+from mustalah.readers.html import fragment_text, fragment_texts
 from mustalah.readers.limits import MAX_MARKUP_BYTES
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Records
@@ -24,8 +24,11 @@ FULL_TEXT_WORDS = 100
 
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([a-zA-Z][\w:.-]*)", re.DOTALL)
 _FEED_ROOTS = ("rss", "feed", "rdf")
+_OLDER_PAGE = ("next", "prev-archive")
 _TRAILS_OFF = re.compile(r"(\.\.\.|…|المزيد|read more|continue reading)\W*$|\[(…|\.\.\.)\]", re.IGNORECASE)
 _CHARACTER_REFERENCE = re.compile(r"&#(?:[xX]([0-9a-fA-F]{4,20})|([0-9]{5,20}));")
+_MEDIA_PREFIX = re.compile(r"""xmlns:([\w-]{1,30})\s*=\s*["']https?://(?:search\.yahoo\.com/mrss|www\.itunes\.com)""")
+_MEDIA_TEXT = "mediatext"
 
 
 class NotAFeedError(InputError):
@@ -33,7 +36,10 @@ class NotAFeedError(InputError):
 
 
 class Entry(Struct):
-    """An article as a feed gives it, in plain text. Every feed that carries its link gives it the same `id`."""
+    """An article as a feed gives it, in plain text. Every feed that carries its link gives it the same `id`.
+
+    `uncut_texts` are its longest text with captions and links left in, and then the descriptions of its media.
+    """
 
     guid: str
     url: str
@@ -44,21 +50,27 @@ class Entry(Struct):
     updated: str
     id: str = ""
     error: str = ""
+    has_own_link: bool = True
+    uncut_texts: list[str] = []
 
 
 class Feed(Struct):
+    """`ttl` is the seconds for which it asks not to be fetched again, and `next_url` its page of older entries."""
+
     title: str
     entries: list[Entry]
+    ttl: float = 0
+    next_url: str = ""
 
 
-def parse_feed(data: bytes, url: str = "") -> Feed:
-    """`url` is where it came from, for its relative links."""
+def parse_feed(data: bytes, url: str = "", first_url: str = "") -> Feed:
+    """`url` is where it came from, for its relative links. A later page of a feed also gives the `first_url`."""
     text = decode_markup(data).lstrip()
     if is_xml_feed(text):
-        return xml_feed(text, url)
+        return xml_feed(text, url, first_url)
     value = parse_json(text.encode(errors="replace")) if text.startswith("{") else None
     if isinstance(value, dict) and "version" in value and isinstance(value.get("items"), list):
-        return json_feed(value, url)
+        return json_feed(value, url, first_url)
     raise NotAFeedError("not an RSS, Atom or JSON feed")
 
 
@@ -67,16 +79,16 @@ def is_xml_feed(markup: str) -> bool:
     return root is not None and root[1].lower().rpartition(":")[2] in _FEED_ROOTS
 
 
-def xml_feed(markup: str, url: str = "") -> Feed:
+def xml_feed(markup: str, url: str = "", first_url: str = "") -> Feed:
     import feedparser
 
     # What stands before the root goes: stray output, a wrong encoding, and entities that could expand without end.
     root = _root(markup)
-    data = _CHARACTER_REFERENCE.sub(_sound_reference, markup[root.start() if root else 0 :]).encode(errors="replace")
+    data = _CHARACTER_REFERENCE.sub(_sound_reference, _set_media_apart(markup[root.start() if root else 0 :]))
     try:
         # Given bytes or a string, feedparser would try them as a path or a URL.
         parsed = feedparser.parse(
-            io.BytesIO(data),
+            io.BytesIO(data.encode(errors="replace")),
             response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -89,13 +101,18 @@ def xml_feed(markup: str, url: str = "") -> Feed:
     if parsed.bozo and not parsed.entries and not re.search(r"</(channel|feed)\s*>", markup):
         raise InputError(f"the feed is malformed ({parsed.bozo_exception!s:.200})")
     base = url or resolve("", parsed.feed.get("link", ""))
-    return _feed(_title(parsed.feed), [_xml_entry(entry, base) for entry in parsed.entries], base)
+    title, minutes = _title(parsed.feed), str(parsed.feed.get("ttl", "")).strip()
+    entries = _identified([_xml_entry(entry, base) for entry in parsed.entries], first_url or base or title)
+    older = (link.get("href", "") for link in parsed.feed.get("links", ()) if link.get("rel") in _OLDER_PAGE)
+    ttl = 60 * int(minutes) if minutes.isdecimal() and len(minutes) < 10 else 0
+    return Feed(title, entries, ttl, resolve(base, next(older, "")))
 
 
-def json_feed(value: dict[str, Any], url: str = "") -> Feed:
+def json_feed(value: dict[str, Any], url: str = "", first_url: str = "") -> Feed:
     base = url or resolve("", _string(value, "home_page_url"))
     items = value["items"] if isinstance(value.get("items"), list) else []
-    return _feed(_string(value, "title"), [_json_entry(item, base) for item in items if isinstance(item, dict)], base)
+    title, entries = _string(value, "title"), [_json_entry(item, base) for item in items if isinstance(item, dict)]
+    return Feed(title, _identified(entries, first_url or base or title), 0, resolve(base, _string(value, "next_url")))
 
 
 def saved_feed_documents(feed: Feed, records: Records) -> Iterator[Document | Failure]:
@@ -145,6 +162,19 @@ def _sound_reference(reference: re.Match[str]) -> str:
     return "\ufffd" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
 
+def _set_media_apart(markup: str) -> str:
+    """Give each `media:description` and `itunes:summary` a name of its own, or feedparser takes it for the article."""
+    prefixes = "|".join({"media", "itunes", *_MEDIA_PREFIX.findall(markup)[:10]})
+    opened = 0
+
+    def renamed(tag: re.Match[str]) -> str:
+        nonlocal opened
+        opened += not tag[1]
+        return f"<{tag[1]}{_MEDIA_TEXT}{opened}{tag[2]}>"
+
+    return re.sub(rf"<(/?)(?:{prefixes}):(?:description|summary)\b[^<>]*?(/?)>", renamed, markup, flags=re.IGNORECASE)
+
+
 def _xml_entry(item: Any, base: str) -> Entry:
     fields = dict(item)  # Without the aliases that feedparser adds.
     link = fields.get("feedburner_origlink") or fields.get("link") or ""
@@ -154,9 +184,13 @@ def _xml_entry(item: Any, base: str) -> Entry:
     entry = Entry(fields.get("id", ""), url, "", "", False, published, updated)
     try:
         entry.title = _title(item)
-        content = max(map(_plain, fields.get("content", ())), key=len, default="")
-        summary = fields.get("summary_detail") or {"value": "" if content else fields.get("summary", "")}
-        _set_text(entry, content, _plain(summary))
+        contents = list(map(_texts, fields.get("content", ())))
+        summary = fields.get("summary_detail") or {"value": "" if contents else fields.get("summary", "")}
+        media = [repaired(value).strip() for name, value in fields.items() if name.startswith(_MEDIA_TEXT)]
+        _set_text(entry, contents, _texts(summary))
+        # A podcast's or a video's entry may have no other text.
+        entry.text = entry.text or max(map(fragment_text, media), key=len, default="")
+        entry.uncut_texts += dict.fromkeys([*map(fragment_text, media), *media])
     except InputError as error:
         entry.error = str(error)
     return entry
@@ -167,20 +201,29 @@ def _json_entry(item: dict[str, Any], base: str) -> Entry:
     published, updated = _string(item, "date_published"), _string(item, "date_modified")
     entry = Entry(_string(item, "id"), url, _string(item, "title"), "", False, published, updated)
     try:
-        content = max(_string(item, "content_text"), fragment_text(_string(item, "content_html")), key=len)
-        _set_text(entry, content, _string(item, "summary"))
+        text, summary = _string(item, "content_text"), _string(item, "summary")
+        uncut, body = fragment_texts(_string(item, "content_html"))
+        # The plain copy of an article repeats the links that only its HTML lets us tell from the body.
+        is_copy = body != uncut and len(text) < 1.2 * len(uncut)
+        _set_text(entry, [(text, "" if is_copy else text), (uncut, body)], (summary, summary))
     except InputError as error:
         entry.error = str(error)
     return entry
 
 
-def _set_text(entry: Entry, content: str, summary: str) -> None:
-    entry.text = max(content, summary, key=len)
+def _set_text(entry: Entry, contents: list[tuple[str, str]], summary: tuple[str, str]) -> None:
+    """Take the longest of an entry's texts. Each is given uncut, and then without captions and links."""
+    content = max((body for _, body in contents), key=len, default="")
+    uncut = max((uncut for uncut, _ in (*contents, summary)), key=len)
+    entry.text, entry.uncut_texts = max(content, summary[1], key=len), [uncut]
     is_short = len(entry.text.split(maxsplit=FULL_TEXT_WORDS)) < FULL_TEXT_WORDS
-    entry.is_summary = (is_short and not content) or bool(_TRAILS_OFF.search(entry.text[-300:]))
+    # Some publishers repeat the summary as the content.
+    has_content = len(content) > len(summary[1])
+    trails_off = any(_TRAILS_OFF.search(text[-300:]) for text in (entry.text, uncut))
+    entry.is_summary = (is_short and not has_content) or trails_off
 
 
-def _feed(title: str, entries: list[Entry], base: str) -> Feed:
+def _identified(entries: list[Entry], feed_name: str) -> list[Entry]:
     """Give each entry its id: by its link, unless the link is missing or shared by different articles."""
     entries = [entry for entry in entries if entry.title or entry.text or entry.url or entry.error]
     keys = [article_key(entry.url) if entry.url else "" for entry in entries]
@@ -195,15 +238,19 @@ def _feed(title: str, entries: list[Entry], base: str) -> Feed:
         # A guid that is the link again says nothing more.
         own_guid = entry.guid if entry.guid != entry.url else entry.url.partition("#")[2]
         if not key:
-            entry.id = digest(base or title, own_guid or digest(entry.title or entry.text, entry.published))
+            text = max(entry.uncut_texts, key=len, default="")
+            entry.id = digest(feed_name, own_guid or digest(entry.title or text, entry.published))
+            if entry.id in unique and unique[entry.id].text != entry.text:  # Two articles under one headline.
+                entry.id = digest(entry.id, entry.text)
         elif len(titles_at_link[key]) > 1:
             entry.id = digest(key, own_guid or entry.title)
         else:
             entry.id = digest(key)
         # One page that holds many entries is not the text of any of them.
-        entry.is_summary &= entry.id == digest(key)
+        entry.has_own_link = entry.id == digest(key)
+        entry.is_summary &= entry.has_own_link
         unique.setdefault(entry.id, entry)
-    return Feed(title, list(unique.values()))
+    return list(unique.values())
 
 
 def _title(node: Any) -> str:
@@ -211,9 +258,10 @@ def _title(node: Any) -> str:
     return " ".join(fragment_text(repaired(node.get("title", ""))).split())
 
 
-def _plain(detail: Any) -> str:
+def _texts(detail: Any) -> tuple[str, str]:
     value: str = repaired(detail.get("value", ""))
-    return value.strip() if detail.get("type") == "text/plain" and "</" not in value else fragment_text(value)
+    is_plain = detail.get("type") == "text/plain" and "</" not in value
+    return (value.strip(), value.strip()) if is_plain else fragment_texts(value)
 
 
 def _string(item: dict[str, Any], name: str) -> str:

@@ -133,12 +133,12 @@ def read_text(content: Content, records: Records) -> Iterator[Item]:
 
 
 def read_markup(content: Content, records: Records) -> Iterator[Item]:
-    from mustalah.readers import feeds, html
+    from mustalah.readers import feeds, pages
 
     markup = decode_markup(content.read(MAX_MARKUP_BYTES))
     if feeds.is_xml_feed(markup):
         return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
-    return iter([records.convert_article(html.saved_page(markup, is_html="htm" in content.suffix))])
+    return iter([records.convert_article(pages.saved_page(markup, is_html="htm" in content.suffix))])
 
 
 def _format_of(content: Content, records: Records) -> Format:
