@@ -18,7 +18,11 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "the page's tests need `chromium` on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *QUIET])
+        yield playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-gpu", *QUIET],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
 
 
 @pytest.fixture

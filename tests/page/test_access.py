@@ -1,14 +1,15 @@
 """A stack with a key, and one that fails."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.page.browsing import button, downloaded, settled, top_dialog
-from tests.stack import Stack
+from tests.stack import Stack, until
 
 KEY = "a-key-for-the-newsroom"
 
@@ -65,6 +66,48 @@ def test_the_key_lasts_for_the_tab_unless_it_is_to_be_remembered(visit):
     button(third, "Sign out and forget the key").click()
     expect(top_dialog(third)).to_contain_text("Access key")
     assert KEY not in third.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_signing_out_holds_in_other_tabs(visit, articles):
+    page = settled(enter(visit("corpus")))
+    other, away = page.context.new_page(), page.context.new_page()
+    for tab in (other, away):
+        tab.goto(page.url)
+        expect(enter(tab).locator(".terms")).to_be_visible()
+    away.goto("about:blank")
+
+    button(page, "Sign out and forget the key").click()
+    away.goto(other.url)
+    for tab in (other, away):
+        expect(top_dialog(tab)).to_contain_text("Access key")
+        expect(tab.locator(".terms")).to_have_count(0)
+    expect(enter(other).locator(".terms")).to_be_visible()
+
+
+# A browser may drop a cached page that is sent a message. The second case is one that doesn't.
+@pytest.mark.parametrize("script", ["", "BroadcastChannel.prototype.postMessage = () => {}"])
+def test_signing_out_holds_through_the_back_forward_cache(visit, stack, articles, script):
+    page = settled(enter(visit("corpus")))
+    page.context.add_init_script(script)
+
+    def leave_and_come_back(meanwhile):
+        page.evaluate("window.cached = true")
+        page.goto(f"{stack.url}/?again#/analyse")
+        meanwhile(settled(page))
+        page.evaluate("history.back()")
+
+    leave_and_come_back(lambda _: None)
+    until(lambda: holds(page, "window.cached && !!document.querySelector('.terms')"), "the cached page", 60)
+    leave_and_come_back(lambda _: (button(page, "Sign out and forget the key").click(), top_dialog(page).wait_for()))
+    asks = "!location.search && !!document.querySelector('dialog[open]') && !document.querySelector('.terms')"
+    until(lambda: holds(page, asks), "the prompt", 60)
+
+
+def holds(page, condition):
+    """Asked past Playwright, which loses track of a page that comes from the back-forward cache."""
+    with suppress(Error):
+        answer = page.context.new_cdp_session(page).send("Runtime.evaluate", {"expression": condition})
+        return answer["result"].get("value")
 
 
 def test_a_dismissed_prompt_can_be_brought_back(visit):

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { onDevice } from "../core/memory.js";
 import { iconButton } from "./controls.js";
-import { currentKey, setKey } from "./key.js";
+import { currentKey, signOut } from "./key.js";
 
 const root = document.documentElement;
 
@@ -28,10 +28,4 @@ export function themeButton() {
   return iconButton("theme", t("theme"), toggle, { "data-focus": "theme" });
 }
 
-export function keyButton() {
-  const forget = () => {
-    setKey(null);
-    location.reload();
-  };
-  return currentKey() && iconButton("key", t("key.forget"), forget);
-}
+export const keyButton = () => currentKey() && iconButton("key", t("key.forget"), signOut);

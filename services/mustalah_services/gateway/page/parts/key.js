@@ -6,21 +6,46 @@ import { inTab, onDevice } from "../core/memory.js";
 import { checkbox, field } from "./controls.js";
 import { openDialog } from "./dialogs.js";
 
-let key = inTab.get("key") ?? onDevice.get("key");
+// A key holds only until the next sign-out on this device. Open tabs hear of one at once. A page that is in the
+// back-forward cache, or that the tab has left, finds the new mark when it is back.
+const signOuts = new BroadcastChannel("mustalah.sign-out");
+let mark = onDevice.get("signOut");
+let key = (inTab.get("signOut") === mark ? inTab.get("key") : null) ?? onDevice.get("key");
 let asking = null;
 let declined = false;
 
-export const currentKey = () => key;
+export const currentKey = () => (onDevice.get("signOut") === mark ? key : null);
 
-export function setKey(value, remember = false) {
-  key = value;
+function setKey(value, remember = false) {
+  [key, mark] = [value, onDevice.get("signOut")];
   inTab.set("key", remember ? null : value);
+  inTab.set("signOut", mark);
   onDevice.set("key", remember ? value : null);
 }
 
+export function signOut() {
+  onDevice.set("key", null);
+  onDevice.set("signOut", Math.random());
+  signOuts.postMessage(null);
+  leave();
+}
+
+/** Drop this tab's key, and all that was loaded with it. */
+function leave() {
+  key = null;
+  inTab.set("key", null);
+  document.body.replaceChildren();
+  location.reload();
+}
+
+signOuts.onmessage = leave;
+addEventListener("pageshow", () => {
+  if (onDevice.get("signOut") !== mark) leave();
+});
+
 /** Whether there is another key to try. Once the prompt is dismissed, only the user brings it back. */
 export async function keyAfterRefusal(refused) {
-  if (key && key !== refused) return true;
+  if (currentKey() && key !== refused) return true;
   setKey(null);
   return !declined && askForKey(Boolean(refused));
 }
