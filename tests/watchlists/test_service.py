@@ -1,11 +1,11 @@
 import base64
-import hmac
 import io
 import json
 
 import feedparser
 import httpx
 import pytest
+from standardwebhooks import Webhook
 
 from mustalah.text.documents import Document
 from tests.feeds.site import Site
@@ -34,9 +34,8 @@ def delivered(site, path):
     return [document["id"] for body in bodies for document in body["documents"]]
 
 
-def is_signed(visit, key):
-    content = f"{visit.headers['webhook-id']}.{visit.headers['webhook-timestamp']}.".encode() + visit.body
-    return visit.headers["webhook-signature"] == f"v1,{base64.b64encode(hmac.digest(key, content, 'sha256')).decode()}"
+def is_signed(visit, secret):
+    return Webhook(secret).verify(visit.body, dict(visit.headers)) == json.loads(visit.body)
 
 
 def test_a_query_searches_and_filters_the_stream(stack, corpus):
@@ -96,8 +95,8 @@ def test_a_match_is_signed_and_no_secret_is_listed_back(stack, corpus, site):
     stack.add([OIL, SECTOR, MATCH], corpus)
     until(lambda: state(stack, made)["delivered"] and state(stack, given)["delivered"])
     [visit] = site.visits_to("/made")
-    assert is_signed(visit, base64.b64decode(made["secret"].removeprefix("whsec_")))
-    assert is_signed(site.visits_to("/given")[0], b"a secret of the user's own")
+    assert is_signed(visit, made["secret"])
+    assert is_signed(site.visits_to("/given")[0], "whsec_" + base64.b64encode(b"a secret of the user's own").decode())
     body = json.loads(visit.body)
     assert (body["id"], body["type"], body["corpus"]) == (visit.headers["webhook-id"], "match", corpus)
     assert [(one["id"], one["title"], one["url"]) for one in body["documents"]] == [(OIL.id, OIL.title, OIL.url)]
