@@ -1,5 +1,6 @@
 """Who may call the stack, and how much they may send."""
 
+import re
 import socket
 import stat
 import subprocess
@@ -40,6 +41,11 @@ def keyed(tmp_path_factory):
         ({"Origin": "https://example.org"}, 403),
         ({"Origin": "http://127.0.0.1:1"}, 403),
         ({"Origin": "null"}, 403),
+        ({"X-Forwarded-For": "127.0.0.1"}, 403),
+        ({"X-Forwarded-Proto": "https"}, 403),
+        ({"Forwarded": "for=192.0.2.1"}, 403),
+        ({"X-Real-IP": "192.0.2.1"}, 403),
+        ({"Via": "1.1 proxy"}, 403),
     ],
 )
 def test_without_a_key_only_local_pages_are_served(stack, headers, status):
@@ -103,6 +109,22 @@ def test_a_job_has_a_limit_on_its_documents(keyed):
 def test_the_client_cuts_its_jobs_to_the_stacks_limits(keyed, corpus):
     documents = make_documents(130)
     assert [result.id for result in keyed.add(documents, corpus)] == [document["id"] for document in documents]
+
+
+def test_every_route_names_a_parameter_that_it_does_not_take(stack):
+    paths = stack.http.get("/openapi.json").json()["paths"]
+    routes = [(method, re.sub("{.*?}", "a", path)) for path in paths for method in paths[path]]
+    assert len(routes) > 40
+    for method, path in routes:
+        response = stack.http.request(method, path, params={"colour": "red"})
+        if path.startswith(("/healthz", "/atom/")):
+            assert response.status_code in (200, 404)
+        else:
+            assert (response.status_code, response.json()["code"]) == (422, "unknown_parameter"), path
+            assert response.json()["detail"].startswith("colour:")
+    for path in ("/", "/docs", "/page/main.js"):
+        assert stack.http.get(path, params={"utm_source": "mail"}).status_code == 200
+    assert stack.http.get("/v1/failures?corpus=a&corpus=b").json()["detail"].startswith("corpus: it takes one")
 
 
 def test_schemathesis_finds_no_server_error(keyed, tmp_path):
