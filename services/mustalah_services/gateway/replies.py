@@ -12,13 +12,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from mustalah.errors import InputError, MustalahError
+from mustalah_services.pipeline.outages import redis_problem, with_disk_cause
 from mustalah_services.protocol.problems import (
     InternalError,
     MalformedBodyError,
+    ProblemError,
     Refusal,
     RelayedError,
     TooLargeError,
-    UnavailableError,
     as_refusal,
 )
 
@@ -53,10 +54,11 @@ def answer_errors(app: FastAPI) -> None:
 
 async def _answer_error(request: Request, error: Exception) -> Response:
     match error:
+        case ProblemError() | RedisError():
+            cause = redis_problem(error) if isinstance(error, RedisError) else error
+            return problem(with_disk_cause(cause, request.app.state.stack.settings))
         case MustalahError():
             return problem(error)
-        case RedisError():
-            return problem(UnavailableError(f"Redis is unavailable ({type(error).__name__})"))
         case RequestValidationError():
             faults = [
                 f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"

@@ -14,6 +14,7 @@ from redis import RedisError
 from mustalah.columns import pack, unpack
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.outages import redis_problem
 from mustalah_services.pipeline.presence import alive
 from mustalah_services.protocol.calls import Call, Reply
 from mustalah_services.protocol.problems import (
@@ -47,7 +48,7 @@ class _Caller:
         try:
             reports = alive(self._ledger)
         except RedisError as error:
-            raise UnavailableError("Redis is not answering") from error
+            raise redis_problem(error) from error
         for report in reports:
             if report.service == STATISTICS:
                 self._address = _Address(report.details["url"], report.details["token"])

@@ -21,7 +21,7 @@ from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import TAGGING
 from mustalah_services.pipeline.ledger import Claim, Ledger
 from mustalah_services.pipeline.presence import Presence
-from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, persist
+from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, persist, verifying
 from mustalah_services.runtime.metrics import stage_counts
 from mustalah_services.runtime.settings import Settings
 
@@ -167,7 +167,7 @@ class _EagerConsumer(Consumer):  # type: ignore[misc]
 
 
 def _celery(url: str) -> Celery:
-    app = Celery("mustalah", broker=url, fixups=[])
+    app = Celery("mustalah", broker=verifying(url), fixups=[])
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,

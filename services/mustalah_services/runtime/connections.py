@@ -3,7 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import redis
 import redis.asyncio
@@ -21,15 +23,26 @@ Redis = Any
 AsyncRedis = Any
 
 
+def verifying(url: str) -> str:
+    """A `rediss://` URL that has the certificate and the host name checked, which Kombu and older redis-py skip."""
+    if not url.startswith("rediss://"):
+        return url
+    parts = urlsplit(url)
+    options = dict(parse_qsl(parts.query)) | {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    return parts._replace(query=urlencode(options)).geturl()
+
+
 def connect(url: str, timeout: float = TIMEOUT) -> Redis:
     # One retry replaces a pooled connection that Redis closed when it restarted.
     retry = redis.retry.Retry(NoBackoff(), 1, (redis.ConnectionError,))
-    return redis.Redis.from_url(url, retry=retry, socket_timeout=timeout, socket_read_size=2**18, **_OPTIONS)
+    return redis.Redis.from_url(verifying(url), retry=retry, socket_timeout=timeout, socket_read_size=2**18, **_OPTIONS)
 
 
 def connect_async(url: str) -> AsyncRedis:
     retry = redis.asyncio.retry.Retry(NoBackoff(), 1, (redis.ConnectionError,))
-    return redis.asyncio.Redis.from_url(url, retry=retry, socket_timeout=TIMEOUT, max_connections=2**16, **_OPTIONS)
+    return redis.asyncio.Redis.from_url(
+        verifying(url), retry=retry, socket_timeout=TIMEOUT, max_connections=2**16, **_OPTIONS
+    )
 
 
 def persist(step: Callable[[], Value]) -> Value:
@@ -47,8 +60,18 @@ def persist(step: Callable[[], Value]) -> Value:
 
 def is_durable(client: Redis) -> bool | None:
     """Whether Redis syncs each write before answering and never evicts, or None if it won't say."""
-    wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
-    try:
+    with suppress(redis.ResponseError):
+        wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
         return all(client.config_get(name).get(name) == value for name, value in wanted.items())
-    except redis.ResponseError:
-        return None
+    # A managed Redis refuses CONFIG. INFO has all but how often the log is synced.
+    with suppress(redis.ResponseError):
+        policy = client.info("memory").get("maxmemory_policy", "noeviction")
+        if client.info("persistence").get("aof_enabled") == 0 or policy != "noeviction":
+            return False
+    return None
+
+
+def warn_unless_durable(client: Redis) -> None:
+    if not (durable := persist(lambda: is_durable(client))):
+        risk = "won't say how often it syncs, so it may" if durable is None else "can"
+        _log.warning(f"this Redis {risk} lose accepted jobs: configure it as in deploy/redis.conf")

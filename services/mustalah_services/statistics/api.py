@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
+from mustalah_services.pipeline.outages import redis_problem
 from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.protocol.problems import (
     InternalError,
@@ -61,8 +62,8 @@ class Api:
             return _send_file(reply) if isinstance(reply, Path) else Response(pack(reply), media_type=_MEDIA_TYPE)
         except MustalahError as error:
             return _refuse(error)
-        except RedisError:
-            return _refuse(UnavailableError("Redis is not answering"))
+        except RedisError as error:
+            return _refuse(redis_problem(error))
         except FatalException as error:
             abandon_store(error)
         except STORAGE_ERRORS as error:

@@ -20,7 +20,7 @@ from mustalah_services.pipeline.callers import KEEP_ALIVE_SECONDS
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import Presence, alive
 from mustalah_services.pipeline.worker import consume, open_ledger
-from mustalah_services.runtime.connections import is_durable, persist
+from mustalah_services.runtime.connections import persist, warn_unless_durable
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.discovery import import_all
 from mustalah_services.runtime.serving import server_config
@@ -62,8 +62,7 @@ def _check_redis(ledger: Ledger) -> None:
         if time.monotonic() > deadline:
             raise InputError("another statistics service is using this Redis: a stack has exactly one")
         time.sleep(0.2)
-    if persist(lambda: is_durable(ledger.redis)) is False:
-        _log.warning("this Redis can lose accepted jobs: configure it as in deploy/redis.conf")
+    warn_unless_durable(ledger.redis)
 
 
 def _serve(context: Context) -> None:

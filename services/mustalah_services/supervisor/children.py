@@ -77,20 +77,24 @@ def stop(children: Sequence[Child], seconds: float) -> None:
             process.wait()
 
 
-def private_redis(folder: Path) -> tuple[Child, str]:
-    """A Redis on a free loopback port, with a fresh password, and its URL."""
+def redis_program() -> Path:
     program = shutil.which("redis-server") or shutil.which("redis-server", path=Path(sys.executable).parent)
     if not program:
         raise MustalahError(
             "redis-server is not installed: run `apt install redis-server`, `brew install redis` or "
             "`conda install -c conda-forge redis-server`, or set MUSTALAH_REDIS_URL"
         )
-    port, password = free_port(), secrets.token_hex(24)
+    return Path(program).absolute()
+
+
+def private_redis(folder: Path) -> tuple[Child, str]:
+    """A Redis on a free loopback port, with a fresh password, and its URL."""
+    program, port, password = redis_program(), free_port(), secrets.token_hex(24)
     folder.mkdir(exist_ok=True)
     # The password goes in a private file, as anyone can read a command line.
     shared = files(__package__).joinpath("redis.conf").read_text()
     (folder / "redis.conf").write_text(f"{shared}\nbind 127.0.0.1\nport {port}\nrequirepass {password}\n")
-    child = Child("redis", [str(Path(program).absolute()), "redis.conf"], os.environ, folder)
+    child = Child("redis", [str(program), "redis.conf"], os.environ, folder)
     return child, f"redis://:{password}@127.0.0.1:{port}"
 
 

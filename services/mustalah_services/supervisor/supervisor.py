@@ -14,7 +14,8 @@ from mustalah.errors import MustalahError
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import http_url, listen
-from mustalah_services.supervisor.children import Child, private_redis, stop
+from mustalah_services.supervisor.children import Child, private_redis, redis_program, stop
+from mustalah_services.supervisor.redis_log import check_log, cut_zero_tail
 
 _STATELESS = ("tagging", "candidates", "classification")
 _DRAIN_SECONDS = 5
@@ -56,6 +57,7 @@ class Supervisor:
 
     def _start(self) -> None:
         if not self._redis_url:
+            cut_zero_tail(self._folder.redis)
             redis, self._redis_url = private_redis(self._folder.redis)
             self._children.append(redis)
         # The gateway goes first, and compiles once what every worker then finds in the cache.
@@ -82,6 +84,8 @@ class Supervisor:
         while not self._signals:
             for child in self._children:
                 if child.gave_up:
+                    if child.name == "redis":
+                        check_log(self._folder.redis, redis_program())
                     raise MustalahError(f"{child.name} could not start: its reason is above")
             self._keep_running()
             if self._answers(path):
@@ -116,7 +120,7 @@ class Supervisor:
                 draft.replace(self._folder.processes)
 
     def _stop(self) -> None:
-        """Close the doors, give work in flight a moment, then stop the rest. The ledger keeps what is left."""
+        """Stop taking documents, give work in flight a moment, then stop the rest. The ledger keeps what is left."""
         _log.info("stopping")
         stop([child for child in self._children if child.name == "feeds"], _STOP_SECONDS)
         stop([child for child in self._children if child.name == "gateway"], _STOP_SECONDS)
