@@ -1,7 +1,7 @@
 """What questions about a corpus return."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -80,6 +80,7 @@ class DocumentWithResult(Struct):
     topic: str
     time: datetime
     result: Result
+    metadata: dict[str, Any] = {}
 
 
 class Facets(Struct):

@@ -177,7 +177,7 @@ def test_a_document_that_redis_evicted_fails_with_the_remedy(stack, corpus):
     assert "noeviction" in failure.error
 
 
-def test_reindex_moves_a_corpus_to_another_tagger(tmp_path):
+def test_a_corpus_follows_the_workers_to_another_tagger_by_itself(tmp_path):
     documents = make_documents(1300, sentences=2)
     with faulty_stack(tmp_path) as stack:
         stack.add(documents, "news")
@@ -185,11 +185,9 @@ def test_reindex_moves_a_corpus_to_another_tagger(tmp_path):
         stack.stop()
         stack.environment["FAULTS_FINGERPRINT"] = "another"
         stack.start()
-        refused = post(stack, "news", documents[:1])
-        assert (refused.status_code, "mustalah reindex news" in refused.json()["detail"]) == (409, True)
-        with paused(stack, "candidates"):
-            assert stack.run("reindex", "news", "--no-wait").returncode == 0
-            stack.signal("statistics")
+        assert post(stack, "news", documents[:1]).status_code == 202
+        until(lambda: stack.client.corpus("news").fingerprint == "another")
+        stack.signal("statistics")
         until(lambda: stack.http.get("/v1/corpora/news/reindex").json().get("running") is False)
         assert (counts(stack, "news"), stack.client.corpus("news").fingerprint) == (before, "another")
         assert stack.run("reindex", "news").stdout == "Reindexed 1,300 documents.\n"

@@ -6,7 +6,7 @@ import numpy as np
 
 from mustalah.analysis.analyzer import Analyzer, Classified, default_analyzer
 from mustalah.results import Result
-from mustalah.store.commits import Commit, Job, Slot
+from mustalah.store.commits import Commit, JobRecord, Slot
 from mustalah.store.rows import prepare
 from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NOUN, PARTICLE, PROPN, PUNCT, VERB, Tagged
 from mustalah.text.hashing import hash_words
@@ -67,6 +67,21 @@ def commit(documents, versions, corpus="news", job=None, analyzer=RULES, fingerp
     analyzer = analyzer or default_analyzer()
     candidates = analyzer.candidates(documents)
     slots = [Slot(job.id if job else "", start + n, version) for n, version in enumerate(versions)]
-    jobs: list[Job] = [job] if job else []
+    jobs: list[JobRecord] = [job] if job else []
     prepared = prepare(*analyzer.classify(candidates))
     return Commit(corpus, fingerprint or analyzer.fingerprint, arrived, jobs, slots, prepared)
+
+
+def create_corpus(store, corpus):
+    with store.change(corpus) as change:
+        change.create()
+
+
+def delete_document(store, corpus, id, version):
+    with store.change(corpus) as change:
+        return change.delete_document(id, version)
+
+
+def delete_corpus(store, corpus, version):
+    with store.change(corpus) as change:
+        change.delete_corpus(version)

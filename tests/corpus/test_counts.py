@@ -15,7 +15,7 @@ from mustalah.store.counts import most_frequent
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.text.documents import Document
-from tests.corpus.building import ARRIVED, RULES, commit
+from tests.corpus.building import ARRIVED, RULES, commit, create_corpus, delete_document
 
 PHRASES = [
     "القطاع الخاص",
@@ -48,17 +48,17 @@ def test_any_history_gives_the_terms_of_its_survivors(shared_store, changes, dat
     store, lived, fresh = shared_store, f"lived-{next(_names)}", f"fresh-{next(_names)}"
     numbered = list(enumerate(changes, 1))
     repeats = data.draw(st.lists(st.sampled_from([*numbered, (0, "merge"), (0, "merge")]), max_size=6))
-    store.create_corpus(lived)
+    create_corpus(store, lived)
     for version, change in data.draw(st.permutations([*numbered, *repeats, (0, "merge")])):
         if isinstance(change, Document):
             store.commit([commit([change], [version], corpus=lived)])
         elif version:
-            store.delete_document(lived, change, version)
+            delete_document(store, lived, change, version)
         else:
             store.roll_up(lived)
     latest = {change.id if isinstance(change, Document) else change: change for change in changes}
     survivors = [change for change in latest.values() if isinstance(change, Document)]
-    store.create_corpus(fresh)
+    create_corpus(store, fresh)
     store.commit([commit(survivors, range(1, len(survivors) + 1), corpus=fresh)])
 
     assert store.corpus(lived).words == store.corpus(fresh).words
@@ -94,7 +94,7 @@ def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
         store.commit([commit(documents, [next(versions) for _ in documents])])
         living |= {document.id: document for document in documents}
         for gone in random.sample(sorted(living), 3):
-            store.delete_document("news", living.pop(gone).id, next(versions))
+            delete_document(store, "news", living.pop(gone).id, next(versions))
         for selection in selections:
             chosen = [
                 d
@@ -132,7 +132,7 @@ def test_changes_during_a_merge_are_not_lost(store, monkeypatch):
     class Interrupted(rollups.Merge):
         def __init__(self, view):
             super().__init__(view)
-            store.delete_document("news", "c", 4)
+            delete_document(store, "news", "c", 4)
             store.commit([commit([Document("القطاع الخاص", id="d")], [5])])
 
     monkeypatch.setattr(rollups, "Merge", Interrupted)

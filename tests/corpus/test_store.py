@@ -10,18 +10,26 @@ import pytest
 from mustalah.columns import pack, unpack
 from mustalah.corpus.explorer import Explorer
 from mustalah.errors import NotFoundError
-from mustalah.store.commits import Commit, Corpus, Failed, FingerprintError, Job, Slot, StoreError
-from mustalah.store.store import Store, check_store
+from mustalah.store.collections import Collection
+from mustalah.store.commits import Commit, Corpus, Failed, FingerprintError, JobRecord, Slot, StoreError
+from mustalah.store.files import check_store
+from mustalah.store.store import Store
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
-from tests.corpus.building import ARRIVED, commit
+from tests.corpus.building import ARRIVED, commit, delete_corpus, delete_document
 
 PRIVATE, BANK = Document("القطاع الخاص.", id="a"), Document("البنك المركزي. البنك المركزي.", id="a")
 OTHER = Document("القطاع الخاص", id="b")
 
+NOTES = Collection("notes", list[str])
+
 
 def counts(store, corpus="news"):
     return {term.text: term.frequency for term in Explorer(store, corpus).terms(measure="frequency")}
+
+
+def events(store, after=0):
+    return store.event_numbers("news", after, store.last_event(), 10)
 
 
 def failure(document, version, job=None, position=0, keep=True):
@@ -37,18 +45,18 @@ def test_a_commit_survives_the_trip_between_processes(store):
 
 
 def test_a_replay_changes_nothing(store):
-    batch = commit([PRIVATE, OTHER], [1, 2], job=Job("j", 2, "digest"))
+    batch = commit([PRIVATE, OTHER], [1, 2], job=JobRecord("j", 2, "digest"))
     assert len(store.commit([batch, batch])) == 2
     assert store.commit([batch]) == []
-    assert store.jobs.find(["j", "unknown"]) == [Job("j", 2, "digest", "news", 2, 0)]
-    assert len(store.events("news", 0, 10)) == 2
+    assert store.jobs.find(["j", "unknown"]) == [JobRecord("j", 2, "digest", "news", added=2)]
+    assert len(events(store)) == 2
     assert counts(store) == {"القطاع الخاص": 2}
 
 
 @pytest.mark.parametrize("together", [True, False])
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_the_highest_version_wins_and_every_position_has_its_outcome(store, order, together):
-    job = Job("j", 2)
+    job = JobRecord("j", 2)
     batches = [commit([PRIVATE], [1], job=job), commit([BANK], [2], job=job, start=1)]
     for group in [order] if together else [[n] for n in order]:
         store.commit([batches[n] for n in group])
@@ -59,24 +67,25 @@ def test_the_highest_version_wins_and_every_position_has_its_outcome(store, orde
 
 def test_a_late_copy_does_not_undo_a_delete(store):
     store.commit([commit([OTHER], [1])])
-    assert not store.delete_document("news", "a", 5)
+    assert not delete_document(store, "news", "a", 5)
     store.commit([commit([BANK], [4])])
     assert counts(store) == {"القطاع الخاص": 1}
     store.commit([commit([BANK], [6])])
-    assert not store.delete_document("news", "a", 5)
-    assert store.delete_document("news", "a", 7)
+    assert not delete_document(store, "news", "a", 5)
+    assert delete_document(store, "news", "a", 7)
     with pytest.raises(NotFoundError, match="no document 'a'"):
         store.document("news", "a")
 
 
 def test_deleting_a_corpus_spares_later_documents_and_other_corpora(store):
     store.commit([commit([PRIVATE], [1]), commit([OTHER], [9]), commit([BANK], [2], corpus="other")])
-    store.records.put("feed", "news", "x", b"1")
-    assert store.delete_corpus("news", 5)
+    with store.change("news") as change:
+        change.put(NOTES, ["x"])
+    delete_corpus(store, "news", 5)
     store.commit([commit([BANK], [4])])
     assert (counts(store), counts(store, "other")) == ({"القطاع الخاص": 1}, {"البنك المركزي": 2})
-    assert store.records.list("feed") == []
-    assert store.delete_corpus("news", 10)
+    assert store.get_all(NOTES) == []
+    delete_corpus(store, "news", 10)
     with pytest.raises(NotFoundError, match="there are: other"):
         store.corpus("news")
 
@@ -84,13 +93,13 @@ def test_deleting_a_corpus_spares_later_documents_and_other_corpora(store):
 def test_everything_is_there_after_reopening_and_numbers_are_not_reused(tmp_path):
     with Store(tmp_path / "s") as store:
         store.commit([commit([OTHER, PRIVATE], [1, 2])])
-        store.delete_document("news", "a", 3)
+        delete_document(store, "news", "a", 3)
     with Store(tmp_path / "s") as store:
         assert (store.highest_version(), store.last_event()) == (3, 2)
         assert store.corpora() == [Corpus("news", 1, 2, "rules")]
         assert store.commit([commit([PRIVATE], [2])]) == []
         assert [added.event for added in store.commit([commit([BANK], [4])])] == [3]
-        assert [number for number, _ in store.events("news", 1, 10)] == [3]
+        assert events(store, 1) == [3]
 
 
 def test_a_commit_outlives_a_kill(tmp_path):
@@ -110,7 +119,7 @@ def test_a_failing_hook_undoes_the_whole_commit(store):
     def refuse(_transaction, added):
         raise OSError(f"no room for {len(added)}")
 
-    batch = commit([PRIVATE], [1], job=Job("j", 1))
+    batch = commit([PRIVATE], [1], job=JobRecord("j", 1))
     store.on_commit.append(refuse)
     with pytest.raises(OSError, match="no room for 1"):
         store.commit([batch])
@@ -121,49 +130,62 @@ def test_a_failing_hook_undoes_the_whole_commit(store):
 
 def test_fingerprints_never_mix_and_reindexing_changes_them(store):
     store.commit([commit([PRIVATE, OTHER], [1, 2])])
-    with pytest.raises(FingerprintError, match="mustalah reindex") as refusal:
+    with pytest.raises(FingerprintError, match="not of new"):
         store.commit([commit([BANK], [3], corpus="other"), commit([BANK], [4], fingerprint="new")])
-    assert (refusal.value.corpus, len(store.corpora())) == ("news", 1)
-    events = store.events("news", 0, 10)
-    store.begin_reindex("news", "new")
-    assert (counts(store), store.stale_count("news")) == ({}, 2)
-    assert store.stale_documents("news", 1, 10) == [(OTHER, 2)]
-    documents, versions = zip(*store.stale_documents("news", 0, 10), strict=True)
-    again = commit(documents, versions, fingerprint="new", arrived=ARRIVED + timedelta(days=1))
+    assert len(store.corpora()) == 1
+    before = events(store)
+    with store.change("news") as change:
+        change.reindex("new")
+    assert (counts(store), store.corpus("news").stale) == ({}, 2)
+    assert [one.document for one in store.outdated_documents("news", 1, 10, 100)] == [OTHER]
+    assert [one.version for one in store.outdated_documents("news", 0, 10, 2)] == [1]
+    again = commit([PRIVATE, OTHER], [1, 2], fingerprint="new", arrived=ARRIVED + timedelta(days=1))
     assert store.commit([again]) == store.commit([again]) == []
-    assert (counts(store), store.stale_count("news")) == ({"القطاع الخاص": 2}, 0)
-    assert (store.events("news", 0, 10), store.document("news", "a").time) == (events, ARRIVED)
+    assert (counts(store), store.corpus("news").stale) == ({"القطاع الخاص": 2}, 0)
+    assert (events(store), store.document("news", "a").time) == (before, ARRIVED)
 
 
 def test_failures_are_kept_until_a_success_or_a_delete(store):
-    job = Job("j", 3)
+    job = JobRecord("j", 3)
     store.commit([failure(PRIVATE, 1, job), failure(OTHER, 2, job, 1), failure(Document("", id="c"), 3, job, 2, False)])
     assert store.jobs.find(["j"])[0].failed == 3
     assert json.loads(store.jobs.results("j", 1, 1)[0][1]) == {"id": "b", "error": "it broke"}
     assert [(kept.document, kept.version) for kept in store.failures("news")] == [(PRIVATE, 1), (OTHER, 2)]
     assert store.commit([commit([PRIVATE], [1], job=job)]) == [], "a position's first outcome stands"
-    store.commit([commit([PRIVATE], [1], job=Job("retry", 1))])
-    store.delete_document("news", "b", 4)
+    store.commit([commit([PRIVATE], [1], job=JobRecord("retry", 1))])
+    delete_document(store, "news", "b", 4)
     store.commit([failure(OTHER, 2)])
     assert (store.failures(), store.corpus("news").documents) == ([], 1)
 
 
-def test_a_job_keeps_the_result_of_a_deleted_document_until_it_expires(store):
-    def results():
-        with store.view("news") as view:
-            return view.rows("SELECT count(*) FROM results")[0][0]
+@pytest.mark.parametrize("how", ["document", "corpus", "retention"])
+def test_no_job_and_no_backup_keeps_a_result_of_what_was_deleted(store, tmp_path, how):
+    # One version is replaced, one is stored, and one arrives too late to be.
+    for name, document, version in (("j", PRIVATE, 1), ("k", BANK, 3), ("l", PRIVATE, 2)):
+        store.commit([commit([document], [version], job=JobRecord(name, 1))])
+    assert all(json.loads(store.jobs.results(name, 0, 1)[0][1])["id"] == "a" for name in "jkl")
+    if how == "retention":
+        store.drop_older_than(datetime.now(UTC) + timedelta(hours=1))
+    elif how == "corpus":
+        delete_corpus(store, "news", 5)
+    else:
+        delete_document(store, "news", "a", 5)
+    assert all("deleted" in json.loads(store.jobs.results(name, 0, 1)[0][1])["error"] for name in "jkl")
+    store.backup(tmp_path / "backup")
+    with duckdb.connect(tmp_path / "backup") as backup:
+        assert backup.execute("FROM results").fetchall() == backup.execute("FROM bodies").fetchall() == []
+        assert backup.execute("SELECT DISTINCT outcome FROM outcomes").fetchall() == [(b"",)]
 
-    store.commit([commit([PRIVATE, OTHER], [1, 2], job=Job("j", 2))])
-    store.delete_document("news", "a", 3)
-    assert [json.loads(result)["id"] for _, result in store.jobs.results("j", 0, 10)] == ["a", "b"]
-    store.jobs.expire(datetime.now(UTC) + timedelta(hours=1))
-    assert results() == 1
-    store.delete_document("news", "b", 4)
-    assert results() == 0
+
+def test_a_document_that_is_deleted_on_its_way_is_not_confirmed(store):
+    delete_document(store, "news", "a", 5)
+    store.commit([commit([PRIVATE, OTHER], [1, 2], job=JobRecord("j", 2))])
+    assert store.jobs.find(["j"]) == [JobRecord("j", 2, "", "news", added=1, failed=1)]
+    assert "deleted" in json.loads(store.jobs.results("j", 0, 1)[0][1])["error"]
 
 
 def test_jobs_expire(store):
-    store.commit([commit([PRIVATE], [1], job=Job("j", 1))])
+    store.commit([commit([PRIVATE], [1], job=JobRecord("j", 1))])
     store.jobs.expire(datetime.now(UTC) - timedelta(hours=1))
     assert store.jobs.find(["j"])
     store.jobs.expire(datetime.now(UTC) + timedelta(hours=1))
@@ -173,7 +195,7 @@ def test_jobs_expire(store):
 def test_retention_drops_documents_with_their_counts(store):
     store.commit([commit([BANK], [1]), commit([OTHER], [2], arrived=ARRIVED + timedelta(days=9))])
     store.roll_up("news")
-    assert store.drop_older_than(ARRIVED + timedelta(days=1)) == 1
+    store.drop_older_than(ARRIVED + timedelta(days=1))
     assert (counts(store), store.corpus("news").words) == ({"القطاع الخاص": 1}, 2)
 
 
@@ -185,17 +207,25 @@ def test_frequencies_count_documents(store):
     assert found.tolist() == [2, 2, 2]
 
 
-def test_records(store):
-    records = store.records
-    records.put_many("seen", "news", {"a": b"1", "b'; --": b"\0", "c": b"3"})
-    records.put("seen", "news", "a", b"2")
-    records.put("seen", "other", "a", b"9")
-    assert records.get_many("seen", "news", ["a", "b'; --", "z"]) == {"a": b"2", "b'; --": b"\0"}
-    assert (records.get("seen", "other", "a"), records.get("feed", "other", "a")) == (b"9", None)
-    assert records.delete_many("seen", "news", ["b'; --", "z"]) == records.delete("seen", "news", "c") == 1
-    assert records.list("seen") == [("news", "a", b"2"), ("other", "a", b"9")]
-    assert records.expire("seen", datetime.now(UTC) - timedelta(hours=1)) == 0
-    assert records.expire("seen", datetime.now(UTC) + timedelta(hours=1)) == 2
+def test_a_change_is_whole_or_nothing_and_tells_the_listeners(store):
+    told = []
+    store.listeners.append(lambda change: told.append(change.written))
+    with store.change("news") as change:
+        change.put_many(NOTES, {"": ["1"], "b'; --": ["\0"], "c": ["3"]})
+    revision = store.revision("news")
+    assert store.derived(NOTES, "news", tuple) is store.derived(NOTES, "news", tuple) == ("1",)
+    with pytest.raises(ZeroDivisionError), store.change("news") as change:
+        change.put(NOTES, ["2"]) / 0
+    assert (store.value(NOTES, "news"), store.revision("news"), len(told)) == (["1"], revision, 1)
+    with store.change("news") as change:
+        assert change.put_many(NOTES, {"": ["2"], "c": None, "z": None}) == 2
+    assert store.get_many(NOTES, "news", ["b'; --", "c"]) == {"b'; --": ["\0"]}
+    assert store.derived(NOTES, "news", tuple) == ("2",)
+    assert store.revision("news") > revision
+    assert told[-1] == {"notes": {"": ["2"], "c": None, "z": None}}
+    with store.change("news") as change:
+        change.expire(NOTES, datetime.now(UTC) + timedelta(hours=1))
+    assert store.get_all(NOTES) == []
 
 
 def test_odd_text_is_stored_as_text(store):
@@ -244,11 +274,11 @@ def test_other_files_are_refused(tmp_path):
 
 def test_a_repeated_query_may_lag_a_running_job_but_never_a_finished_one(tmp_path):
     with Store(tmp_path / "s", patience=3600) as store:
-        job = Job("j", 3)
+        job = JobRecord("j", 3)
         for position, expected in enumerate([1, 1, 3]):
             store.commit(
                 [commit([Document("القطاع الخاص", id=str(position))], [position + 1], job=job, start=position)]
             )
             assert counts(store) == {"القطاع الخاص": expected}
-        store.delete_document("news", "0", 4)
+        delete_document(store, "news", "0", 4)
         assert counts(store) == {"القطاع الخاص": 2}

@@ -142,10 +142,7 @@ def test_a_repeated_request_gets_its_first_job(released, upgraded):
     assert (answer.json().get("id"), answer.json()["status"]) == (job["id"], "done"), answer.text
 
 
-BY_CONTENT = pytest.mark.xfail(strict=True, reason="rows stored under path:row ids aren't known by their content yet")
-
-
-@pytest.mark.parametrize("name", ["upload.csv", pytest.param("export.csv", marks=BY_CONTENT)])
+@pytest.mark.parametrize("name", ["upload.csv", "export.csv"])
 def test_a_file_sent_again_adds_nothing(released, upgraded, name):
     before = upgraded.get("/v1/corpora/news")["documents"]
     job = upgraded.stack.http.post("/v1/jobs?corpus=news", files={"files": (name, released.files[name])}).json()

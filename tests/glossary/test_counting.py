@@ -9,7 +9,7 @@ from mustalah.corpus.explorer import Explorer
 from mustalah.terminology.measures import MEASURES
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
-from tests.corpus.building import ARRIVED, commit
+from tests.corpus.building import ARRIVED, commit, delete_document
 from tests.glossary.deciding import decide
 
 _names = count()
@@ -90,7 +90,7 @@ def test_filters_deletes_and_another_corpus_see_merged_counts(store):
     assert counts(corpus, topic="politics") == {"ترامب": (3, 2)}
     assert {term.score for term in corpus.terms(measure="keyness", against="other", single_words=True)} == {0}
     assert "ترمب" in counts(Explorer(store, "other"))
-    store.delete_document("news", "2", 9)
+    delete_document(store, "news", "2", 9)
     assert counts(corpus)["ترامب"] == (2, 2)
 
 

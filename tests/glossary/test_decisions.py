@@ -11,6 +11,7 @@ from mustalah.glossary.editing import read_glossary
 from mustalah.glossary.exports import to_csv, to_synonyms, to_tbx
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.store.store import Store
+from tests.corpus.building import delete_corpus
 from tests.glossary.deciding import decide
 
 
@@ -80,7 +81,7 @@ def test_a_bad_decision_is_refused_whole(store, action, terms, more, fault):
 def test_a_glossary_is_backed_up_and_goes_with_its_corpus(store, tmp_path):
     decide(store, "merge", "ترمب", into="ترامب")
     store.backup(tmp_path / "backup")
-    store.delete_corpus("news", 1)
+    delete_corpus(store, "news", 1)
     assert entries(store) == {}
     with Store(tmp_path / "backup") as restored:
         assert read_glossary(restored, "news").groups() == [["ترامب", "ترمب"]]

@@ -14,7 +14,7 @@ from mustalah.store.store import Store
 from mustalah.text.documents import Document
 from mustalah.watchlists.shapes import NewWatchlist, WatchlistChange, Webhook
 from mustalah.watchlists.watching import Watchlists
-from tests.corpus.building import ARRIVED, commit
+from tests.corpus.building import ARRIVED, commit, delete_corpus, delete_document
 from tests.glossary.deciding import decide
 
 HOOK = Webhook("https://cms.example/in")
@@ -142,7 +142,7 @@ def test_replays_and_losing_versions_are_not_announced(store, watchlists):
     store.commit([batch])
     store.commit([batch])
     assert store.outbox.pending() == {saved.number: 2}
-    store.delete_document("news", "b", 4)
+    delete_document(store, "news", "b", 4)
     assert announced(store, saved) == ["a"]
 
 
@@ -189,12 +189,11 @@ def test_changes_apply_to_the_next_commit(store, watchlists):
     saved, other = watch(watchlists, "تونس"), watch(watchlists, "تونس", corpus="other")
     add(store, ["موسكو"])
     decide(store, "merge", "موسكو", into="تونس")
-    watchlists.recompile("news")
     add(store, ["موسكو"], first=2)
-    saved = watchlists.change(saved, WatchlistChange(query="النفط"))
+    _, saved = watchlists.change("news", saved.id, WatchlistChange(query="النفط"))
     add(store, ["تونس", "النفط"], first=3)
     assert announced(store, saved) == ["2", "4"]
-    store.delete_corpus("news", 5)
+    delete_corpus(store, "news", 5)
     add(store, ["النفط"], first=6)
     assert watchlists.every() == [other]
     assert not any(store.outbox.pending().values())

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mustalah.store.commits import Job
 from mustalah_services.pipeline.batches import Submission
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.ledger import Ledger
@@ -87,8 +86,8 @@ class Intake:
 
     async def _save(self, submissions: Sequence[Submission]) -> set[str]:
         corpus, keyed = submissions[0].corpus, [submission.id for submission in submissions if submission.digest]
-        admission = await self._statistics.call(Admit(corpus, keyed), _ADMISSION_SECONDS)
-        known = {job.id for job in admission.known if is_done(job)}
+        admission = await self._statistics.call(Admit(keyed), _ADMISSION_SECONDS)
+        known = {job.id for job in admission.known if job.is_done}
         if fresh := [submission for submission in submissions if submission.id not in known]:
             known |= await asyncio.to_thread(self._write, fresh, admission.version_floor)
         if accepted := [submission.id for submission in submissions if submission.id not in known]:
@@ -100,7 +99,3 @@ class Intake:
             return self._ledger.accept(submissions, version_floor)
         self._ledger.redis.ping()  # A silent Redis is noticed quickly, although a large write may take long.
         return self._patient_ledger.accept(submissions, version_floor)
-
-
-def is_done(job: Job) -> bool:
-    return job.succeeded + job.failed >= job.total

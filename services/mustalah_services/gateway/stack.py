@@ -1,5 +1,6 @@
 """What routes work with. A route takes it as a parameter: `stack: StackParameter`."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -25,6 +26,8 @@ class Stack:
         self.statistics = AsyncStatistics(self.ledger)
         self.intake = Intake(self.ledger, self.statistics, settings)
         self.commits = Commits(self.redis)
+        # A commit wakes every event stream, and other requests should not wait for them all.
+        self.stream_turns = asyncio.Semaphore(4)
         self.analyzer = Analyzer(settings.model, settings.tagger)
         self.analyzers = CorpusAnalyzers(self.analyzer)
 

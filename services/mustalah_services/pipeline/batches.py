@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mustalah.columns import pack
 from mustalah.results import Failure
-from mustalah.store.commits import Job
+from mustalah.store.commits import JobRecord, OnConflict
 from mustalah.text.documents import BATCH_CHARACTERS, BATCH_DOCUMENTS, Document, batches
 
 STAGES = TAGGING, CANDIDATES, CLASSIFICATION, STATISTICS = ("tagging", "candidates", "classification", "statistics")
@@ -28,10 +28,14 @@ class Submission(Struct):
     items: Sequence[Document | Failure]
     digest: str = ""
     versions: Sequence[int] | None = None
+    on_conflict: OnConflict = "replace"
+    warnings: list[str] = []
 
     @property
-    def job(self) -> Job:
-        return Job(self.id, len(self.items), self.digest, self.corpus)
+    def job(self) -> JobRecord:
+        return JobRecord(
+            self.id, len(self.items), self.digest, self.corpus, on_conflict=self.on_conflict, warnings=self.warnings
+        )
 
     @property
     def lane(self) -> Lane:
@@ -52,7 +56,7 @@ class Manifest(Struct):
     """What the ledger knows of a batch's documents. Either all of its places have an error or none has."""
 
     corpus: str
-    jobs: list[Job]
+    jobs: list[JobRecord]
     places: list[Place]
     characters: int
     unreadable: bool = False
@@ -75,7 +79,12 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(
-        cls, corpus: str, jobs: Sequence[Job], places: list[Place], documents: list[Document], unreadable: bool = False
+        cls,
+        corpus: str,
+        jobs: Sequence[JobRecord],
+        places: list[Place],
+        documents: list[Document],
+        unreadable: bool = False,
     ) -> "Batch":
         named = {place.job for place in places}
         characters = sum(document.characters for document in documents)

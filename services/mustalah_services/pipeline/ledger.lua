@@ -1,8 +1,9 @@
 -- The ledger's atomic steps. ARGV is the step's name, its options as JSON, then any binary values.
 --
---   job:ID             hash: corpus, total, digest, accepted, started, succeeded, failed
+--   job:ID             hash: corpus, total, digest, warnings, accepted, started, settled (documents that have left the
+--                      ledger), and the store's counts: added, replaced, unchanged, succeeded, failed
 --   batch:ID           hash: manifest, jobs, version, stage, lane, size, accepted, since, attempts, holder,
---                      missed, fingerprint, words
+--                      missed, fingerprint, words, release
 --   batch:ID:OUTPUT    the documents, and what the stages have made of them
 --   waiting:LANE       batches that the window has not let in yet, by their turn
 --   active:LANE        batches in the pipeline
@@ -13,6 +14,8 @@ local PREFIX = 'mustalah:'
 local LANES = { 'small', 'bulk' }
 local OUTPUTS = { 'documents', 'tagged', 'candidates', 'results' }
 local FINISHED_JOB_SECONDS = 60
+-- What the stages make of a batch is many times its size, so the window counts bytes too.
+local WINDOW_BYTES_PER_BATCH = 1500000
 
 local options = cjson.decode(ARGV[2])
 local clock = redis.call('TIME')
@@ -55,9 +58,12 @@ end
 local function fill_window()
   local window = tonumber(redis.call('GET', PREFIX .. 'window'))
   for _, lane in ipairs(LANES) do
-    while redis.call('SCARD', PREFIX .. 'active:' .. lane) < window do
-      local id = redis.call('ZPOPMIN', PREFIX .. 'waiting:' .. lane)[1]
+    local active, bytes = redis.call('SMEMBERS', PREFIX .. 'active:' .. lane), 0
+    for _, id in ipairs(active) do bytes = bytes + redis.call('HGET', batch_key(id), 'size') end
+    for _ = #active + 1, window do
+      local id = bytes < window * WINDOW_BYTES_PER_BATCH and redis.call('ZPOPMIN', PREFIX .. 'waiting:' .. lane)[1]
       if not id then break end
+      bytes = bytes + redis.call('HGET', batch_key(id), 'size')
       redis.call('SADD', PREFIX .. 'active:' .. lane, id)
       send(id, redis.call('HGET', batch_key(id), 'stage'))
     end
@@ -72,14 +78,21 @@ local function take_versions(amount)
   return first
 end
 
-local function add(batch, manifest, documents, version, accepted, turn)
+local function add(batch, manifest, version, accepted, turn)
   redis.call('HSET', batch_key(batch.id), 'manifest', manifest, 'version', whole(version), 'stage', batch.stage,
-    'lane', batch.lane, 'size', batch.size, 'accepted', accepted, 'since', now, 'attempts', 0, 'holder', '',
+    'lane', options.lane, 'size', batch.size, 'accepted', accepted, 'since', now, 'attempts', 0, 'holder', '',
     'fingerprint', '', 'words', 0, 'jobs', table.concat(batch.jobs, ' '))
-  redis.call('SET', batch_key(batch.id) .. ':documents', documents)
-  redis.call('ZADD', PREFIX .. 'waiting:' .. batch.lane, turn, batch.id)
+  redis.call('PERSIST', batch_key(batch.id) .. ':documents')
+  redis.call('ZADD', PREFIX .. 'waiting:' .. options.lane, turn, batch.id)
   redis.call('ZADD', PREFIX .. 'ages', accepted, batch.id)
-  redis.call('HINCRBY', PREFIX .. 'backlog', batch.lane, batch.size)
+  redis.call('HINCRBY', PREFIX .. 'backlog', options.lane, batch.size)
+end
+
+-- Drop the documents that were sent ahead for batches that aren't added. One that a repeated step added stays.
+local function drop_unclaimed()
+  for _, batch in ipairs(options.batches) do
+    if redis.call('EXISTS', batch_key(batch.id)) == 0 then redis.call('DEL', batch_key(batch.id) .. ':documents') end
+  end
 end
 
 local function remove(id)
@@ -103,17 +116,17 @@ function steps.accept()
   for _, job in ipairs(options.jobs) do
     if redis.call('EXISTS', job_key(job.id)) == 1 then table.insert(known, job.id) end
   end
-  if #known > 0 then return { 'known', known } end
-  if tonumber(redis.call('HGET', PREFIX .. 'backlog', options.lane) or 0) >= options.backlog then
-    return { 'full', {} }
+  if #known > 0 or tonumber(redis.call('HGET', PREFIX .. 'backlog', options.lane) or 0) >= options.backlog then
+    drop_unclaimed()
+    return { #known > 0 and 'known' or 'full', known }
   end
   for _, job in ipairs(options.jobs) do
     redis.call('HSET', job_key(job.id), 'corpus', options.corpus, 'total', job.total, 'digest', job.digest,
-      'accepted', now, 'started', 0, 'succeeded', 0, 'failed', 0)
+      'warnings', job.warnings, 'accepted', now, 'started', 0, 'settled', 0, 'succeeded', 0, 'failed', 0)
   end
   for index, batch in ipairs(options.batches) do
     -- Each batch's turn is a little later than the one before, so a newer job overtakes the tail of a huge one.
-    add(batch, ARGV[2 * index + 1], ARGV[2 * index + 2], take_versions(batch.count), now, now + (index - 1) / 4)
+    add(batch, ARGV[index + 2], take_versions(batch.count), now, now + (index - 1) / 4)
   end
   redis.call('HINCRBY', PREFIX .. 'unfinished', options.corpus, #options.jobs)
   redis.call('SET', PREFIX .. 'window', options.window)
@@ -161,7 +174,8 @@ function steps.advance()
   if redis.call('HGET', key, 'stage') ~= options.stage then return end
   unlogged('SET', key .. ':' .. options.output, ARGV[3])
   for _, output in ipairs(options.spent) do redis.call('DEL', key .. ':' .. output) end
-  redis.call('HSET', key, 'attempts', 0, 'fingerprint', options.fingerprint, 'words', options.words)
+  redis.call('HSET', key, 'attempts', 0, 'fingerprint', options.fingerprint, 'words', options.words,
+    'release', options.release)
   count_all(options.counts)
   send(options.id, options.next)
 end
@@ -175,14 +189,35 @@ end
 
 -- Put other batches in one's place: its documents one by one, or its failure.
 function steps.replace()
-  if not is_held(options.id) then return end
+  if not is_held(options.id) then return drop_unclaimed() end
   local version, accepted = unpack(redis.call('HMGET', batch_key(options.id), 'version', 'accepted'))
   remove(options.id)
   for index, batch in ipairs(options.batches) do
-    add(batch, ARGV[2 * index + 1], ARGV[2 * index + 2], version + index - 1, accepted, accepted)
+    add(batch, ARGV[index + 2], version + index - 1, accepted, accepted)
   end
   count_all(options.counts)
   fill_window()
+end
+
+-- Returns whether the job is over. One that the store has only a part of, as after a restore, is left to the store.
+local function settle_job(job, documents)
+  local key, progress = job_key(job), options.progress[job]
+  local total, corpus, succeeded, failed = unpack(redis.call('HMGET', key, 'total', 'corpus', 'succeeded', 'failed'))
+  if not total then return false end
+  redis.call('HSETNX', key, 'settled', succeeded + failed)
+  count('succeeded', math.max(0, progress.succeeded - succeeded))
+  count('failed', math.max(0, progress.failed - failed))
+  for name, amount in pairs(progress) do redis.call('HSET', key, name, amount) end
+  if redis.call('HINCRBY', key, 'settled', documents) < tonumber(total) then return false end
+  redis.call('EXPIRE', key, progress.succeeded + progress.failed >= tonumber(total) and FINISHED_JOB_SECONDS or 0)
+  if redis.call('HINCRBY', PREFIX .. 'unfinished', corpus, -1) <= 0 then
+    redis.call('HDEL', PREFIX .. 'unfinished', corpus)
+  end
+  return true
+end
+
+function steps.forget_if_finished()
+  if redis.call('TTL', options.key) >= 0 then redis.call('DEL', options.key) end
 end
 
 function steps.settle()
@@ -191,16 +226,8 @@ function steps.settle()
     if redis.call('EXISTS', batch_key(batch.id)) == 1 then
       remove(batch.id)
       count_all(batch.counts)
-      for job, outcomes in pairs(batch.jobs) do
-        local total, corpus = unpack(redis.call('HMGET', job_key(job), 'total', 'corpus'))
-        if total and redis.call('HINCRBY', job_key(job), 'succeeded', outcomes[1])
-            + redis.call('HINCRBY', job_key(job), 'failed', outcomes[2]) >= tonumber(total) then
-          redis.call('EXPIRE', job_key(job), FINISHED_JOB_SECONDS)
-          if redis.call('HINCRBY', PREFIX .. 'unfinished', corpus, -1) <= 0 then
-            redis.call('HDEL', PREFIX .. 'unfinished', corpus)
-          end
-          table.insert(finished, job)
-        end
+      for job, documents in pairs(batch.jobs) do
+        if settle_job(job, documents) then table.insert(finished, job) end
       end
     end
   end

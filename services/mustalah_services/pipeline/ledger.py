@@ -1,7 +1,9 @@
 """The record in Redis of the work in flight. Its steps are in `ledger.lua`, and each may safely be repeated."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from importlib.metadata import version
 from importlib.resources import files
 from typing import Any, NamedTuple, get_args
 
@@ -9,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from mustalah.columns import pack, unpack
-from mustalah.store.commits import Slot
+from mustalah.store.commits import Effect, JobRecord, Slot
 from mustalah_services.pipeline.batches import STAGES, STATISTICS, TAGGING, Batch, Lane, Manifest, Submission, cut
 from mustalah_services.protocol.problems import (
     BacklogFullError,
@@ -23,6 +25,11 @@ COMMITS_CHANNEL = PREFIX + "commits"
 _INPUTS = dict(zip(STAGES, ("documents", "tagged", "candidates", "results"), strict=True))
 _SCRIPT = files(__package__).joinpath("ledger.lua").read_text()
 _SMALL_LANE_SHARE = 4
+# What a stage has made is used only by the release that made it.
+_RELEASE = version("mustalah")
+_EFFECTS = get_args(Effect)
+# Documents go to Redis ahead of the step that adds their batch, which would copy them and hold Redis up meanwhile.
+_UNCLAIMED_SECONDS = 600
 
 
 class Claim(Struct):
@@ -42,7 +49,7 @@ class Claim(Struct):
     @property
     def slots(self) -> list[Slot]:
         places = enumerate(self.manifest.places, self.first_version)
-        return [Slot(place.job, place.position, place.version or version) for version, place in places]
+        return [Slot(place.job, place.position, place.version or number) for number, place in places]
 
     @property
     def log_fields(self) -> dict[str, object]:
@@ -68,6 +75,14 @@ def job_key(job_id: str) -> str:
     return f"{PREFIX}job:{job_id}"
 
 
+def read_job_hash(job_id: str, fields: Mapping[bytes, bytes]) -> tuple[JobRecord, bool]:
+    """A job in the ledger, and whether work on it has started."""
+    added, replaced, unchanged, failed = (int(fields.get(effect.encode(), 0)) for effect in _EFFECTS)
+    heading = job_id, int(fields[b"total"]), fields[b"digest"].decode(), fields[b"corpus"].decode()
+    warnings = msgspec.json.decode(fields.get(b"warnings", b"[]"))
+    return JobRecord(*heading, added, replaced, unchanged, failed, warnings=warnings), fields[b"started"] == b"1"
+
+
 class Ledger:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self.redis = redis
@@ -81,15 +96,20 @@ class Ledger:
         """Save jobs of one corpus and lane, all or none. Returns the ids of those that were there already."""
         lane = submissions[0].lane
         limit = self.backlog_limit(lane)
+        refusal = BacklogFullError(f"the backlog of {lane} jobs has reached its limit of {limit:,} bytes")
         known: set[str] = set()
         while fresh := [submission for submission in submissions if submission.id not in known]:
-            described, values = _describe(list(cut(fresh)), lane)
-            verdict, ids = self.step(
+            # Asked first too, so that a large job that is refused is not written to Redis's log.
+            if lane == "bulk" and self.backlog()[lane] >= limit:
+                known |= {job.id for job in fresh if self.redis.exists(job_key(job.id))}
+                if all(job.id in known for job in fresh):
+                    break
+                raise refusal
+            verdict, ids = self._add_batches(
                 "accept",
-                *values,
+                cut(fresh),
                 corpus=fresh[0].corpus,
-                jobs=[{"id": job.id, "total": str(len(job.items)), "digest": job.digest} for job in fresh],
-                batches=described,
+                jobs=[_describe_job(job) for job in fresh],
                 lane=lane,
                 backlog=limit,
                 window=self._settings.window,
@@ -99,7 +119,7 @@ class Ledger:
             if verdict == b"accepted":
                 break
             if verdict == b"full":
-                raise BacklogFullError(f"the backlog of {lane} jobs has reached its limit of {limit:,} bytes")
+                raise refusal
             known.update(job_id.decode() for job_id in ids)
         return known
 
@@ -118,6 +138,11 @@ class Ledger:
         # Only a finished job has an expiry.
         return bool(self.redis.ttl(job_key(job_id)) == -1)
 
+    def forget_finished_jobs(self) -> None:
+        """Leave them to the store, which after a restore doesn't have their documents."""
+        for key in self.redis.scan_iter(job_key("*"), 1000):
+            self.step("forget_if_finished", key=key.decode())
+
     def take_version(self, floor: int) -> int:
         """A version above that of every document accepted so far."""
         return int(self.step("take_version", floor=str(floor)))
@@ -135,7 +160,10 @@ class Ledger:
 
     def input(self, claim: Claim) -> bytes | None:
         """What the stage works on. Only the documents survive a restart of Redis."""
-        return self.documents(claim) if claim.manifest.failed else self._read(claim, _INPUTS[claim.stage])
+        if claim.manifest.failed or claim.stage == TAGGING:
+            return self.documents(claim)
+        is_ours = self.redis.hget(f"{PREFIX}batch:{claim.id}", "release") == _RELEASE.encode()
+        return self._read(claim, _INPUTS[claim.stage]) if is_ours else None
 
     def documents(self, claim: Claim) -> bytes | None:
         return self._read(claim, _INPUTS[TAGGING])
@@ -144,7 +172,13 @@ class Ledger:
         """Hand a stage's output to the next stage."""
         following = STAGES[STAGES.index(claim.stage) + 1]
         spent = [] if claim.stage == TAGGING else [_INPUTS[claim.stage]]
-        options = {"next": following, "output": _INPUTS[following], "spent": spent, "counts": counts}
+        options = {
+            "next": following,
+            "output": _INPUTS[following],
+            "spent": spent,
+            "counts": counts,
+            "release": _RELEASE,
+        }
         self.step("advance", output, **_holding(claim), fingerprint=claim.fingerprint, words=claim.words, **options)
 
     def resend(self, claim: Claim, stage: str, attempts: int, counts: Counts) -> None:
@@ -152,19 +186,20 @@ class Ledger:
 
     def replace(self, claim: Claim, batches: Sequence[Batch], counts: Counts) -> None:
         """Put other batches in a batch's place: a single one, or one for each document."""
-        described, values = _describe(batches, claim.lane)
-        self.step("replace", *values, **_holding(claim), batches=described, counts=counts)
+        self._add_batches("replace", batches, **_holding(claim), lane=claim.lane, counts=counts)
 
-    def settle(self, claims: Sequence[Claim], counts: Sequence[Counts]) -> list[str]:
-        """Forget committed batches and wake whoever waits for them. Returns the jobs that are now done."""
-        described = []
-        for claim, counted in zip(claims, counts, strict=True):
-            outcomes = {job.id: [0, 0] for job in claim.manifest.jobs}
-            for place in claim.manifest.places:
-                outcomes[place.job][bool(place.error)] += 1
-            described.append({"id": claim.id, "jobs": outcomes, "counts": counted})
+    def settle(self, claims: Sequence[Claim], counts: Sequence[Counts], jobs: Sequence[JobRecord]) -> list[str]:
+        """Forget committed batches, copy their jobs' progress from the store, and wake whoever waits for them.
+
+        Returns the jobs that are now done.
+        """
+        described = [
+            {"id": claim.id, "jobs": Counter(place.job for place in claim.manifest.places), "counts": counted}
+            for claim, counted in zip(claims, counts, strict=True)
+        ]
+        progress = {job.id: {name: getattr(job, name) for name in (*_EFFECTS, "succeeded")} for job in jobs}
         corpora = sorted({claim.manifest.corpus for claim in claims})
-        return [job.decode() for job in self.step("settle", batches=described, corpora=corpora)]
+        return [job.decode() for job in self.step("settle", batches=described, progress=progress, corpora=corpora)]
 
     def sweep(self, patience: float) -> list[Held]:
         """Resend messages that went missing over `patience` seconds ago, and list the batches that workers hold."""
@@ -180,6 +215,21 @@ class Ledger:
     def counters(self) -> dict[str, float]:
         return {name.decode(): float(value) for name, value in self.redis.hgetall(PREFIX + "counters").items()}
 
+    def _add_batches(self, step: str, batches: Iterable[Batch], **options: Any) -> Any:
+        """Send the batches' documents, and then run a step that keeps or drops them."""
+        described, manifests = [], []
+        with self.redis.pipeline(transaction=False) as pipeline:
+            for batch in batches:
+                pipeline.set(f"{PREFIX}batch:{batch.id}:documents", batch.documents, nx=True, ex=_UNCLAIMED_SECONDS)
+                manifest = batch.manifest
+                details = {"stage": STATISTICS if manifest.failed else TAGGING, "count": len(manifest.places)}
+                described.append({"id": batch.id, "size": batch.size, "jobs": manifest.job_ids, **details})
+                manifests.append(pack(manifest))
+            self._script(
+                args=[step, msgspec.json.encode({**options, "batches": described}), *manifests], client=pipeline
+            )
+            return pipeline.execute()[-1]
+
     def _read(self, claim: Claim, output: str) -> bytes | None:
         data: bytes | None = self.redis.get(f"{PREFIX}batch:{claim.id}:{output}")
         return data
@@ -190,22 +240,12 @@ def _holding(claim: Claim) -> dict[str, Any]:
 
 
 def _claim(batch_id: str, stage: str, holder: str, row: Sequence[Any]) -> Claim:
-    manifest, version, accepted, attempts, fingerprint, words, lane = row
+    manifest, first_version, accepted, attempts, fingerprint, words, lane = row
     moment = datetime.fromtimestamp(float(accepted), UTC)
-    details = int(version), moment, int(attempts), fingerprint.decode(), int(words), lane.decode()
+    details = int(first_version), moment, int(attempts), fingerprint.decode(), int(words), lane.decode()
     return Claim(batch_id, stage, holder, unpack(manifest, Manifest), *details)
 
 
-def _describe(batches: Sequence[Batch], lane: Lane) -> tuple[list[dict[str, object]], list[bytes]]:
-    described = [
-        {
-            "id": batch.id,
-            "stage": STATISTICS if batch.manifest.failed else TAGGING,
-            "lane": lane,
-            "size": batch.size,
-            "count": len(batch.manifest.places),
-            "jobs": batch.manifest.job_ids,
-        }
-        for batch in batches
-    ]
-    return described, [value for batch in batches for value in (pack(batch.manifest), batch.documents)]
+def _describe_job(job: Submission) -> dict[str, str]:
+    warnings = msgspec.json.encode(job.warnings).decode()
+    return {"id": job.id, "total": str(len(job.items)), "digest": job.digest, "warnings": warnings}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from mustalah.store.commits import Job as StoredJob
+    from mustalah.store.commits import JobRecord
 
 Item = TypeVar("Item")
 Status = Literal["queued", "running", "done"]
@@ -28,15 +28,21 @@ class ListedFailure(Struct):
 
 
 class Job(Struct):
+    """`added`, `replaced` and `unchanged` sum to `succeeded`. `warnings` say what was read in part, such as a date."""
+
     id: str
     status: Status
     total: int
     succeeded: int
     failed: int
     corpus: str
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    warnings: list[str] = []
 
     @classmethod
-    def of(cls, job: "StoredJob", started: bool = False) -> "Job":
-        outcomes = job.succeeded + job.failed
-        status: Status = "done" if outcomes >= job.total else "running" if started or outcomes else "queued"
-        return cls(job.id, status, job.total, job.succeeded, job.failed, job.corpus)
+    def of(cls, job: "JobRecord", started: bool = False) -> "Job":
+        status: Status = "done" if job.is_done else "running" if started or job.succeeded + job.failed else "queued"
+        effects = job.added, job.replaced, job.unchanged
+        return cls(job.id, status, job.total, job.succeeded, job.failed, job.corpus, *effects, job.warnings)

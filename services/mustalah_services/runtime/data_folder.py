@@ -5,6 +5,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
@@ -54,13 +55,17 @@ class DataFolder:
         if not self.restored.exists():
             return False
         if self.store.exists():
-            _log_of(self.replaced).unlink(missing_ok=True)
-            self.store.replace(self.replaced)
-        if _log_of(self.store).exists():
-            _log_of(self.store).replace(_log_of(self.replaced))
+            if self.replaced.exists():
+                # No replaced store is ever overwritten. Its name is the same if a kill makes us come here again.
+                moment = datetime.fromtimestamp(self.replaced.stat().st_mtime, UTC)
+                _move_store(self.replaced, self.path / f"before-restore-{moment:%Y%m%dT%H%M%S.%fZ}.duckdb")
+            _move_store(self.store, self.replaced)
         self.restored.replace(self.store)
         return True
 
 
-def _log_of(store: Path) -> Path:
-    return store.with_name(store.name + ".wal")
+def _move_store(old: Path, new: Path) -> None:
+    """The log goes first, so that it can't be left behind to be replayed into another store."""
+    with suppress(FileNotFoundError):
+        old.with_name(f"{old.name}.wal").replace(new.with_name(f"{new.name}.wal"))
+    old.replace(new)

@@ -14,19 +14,21 @@ from starlette.types import Receive, Scope, Send
 
 from mustalah.columns import pack, unpack
 from mustalah.errors import MustalahError
+from mustalah.store.commits import StoreError
 from mustalah_services.pipeline.outages import redis_problem
-from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.protocol.problems import (
     InternalError,
     UnauthorizedError,
     UnavailableError,
     as_refusal,
 )
-from mustalah_services.statistics.registry import OPERATIONS, Context
+from mustalah_services.statistics.context import Context
+from mustalah_services.statistics.registry import OPERATIONS
 from mustalah_services.statistics.writer import STORAGE_ERRORS, abandon_store
 
 _MEDIA_TYPE = "application/msgpack"
-_QUERY_THREADS = 8
+# Each kind of call has its own threads, so that slow questions keep nothing else waiting.
+_THREADS = {"admission": 2, "quick": 8, "change": 4, "stream": 4, "question": 3}
 _log = logging.getLogger(__name__)
 
 
@@ -34,9 +36,7 @@ class Api:
     def __init__(self, context: Context) -> None:
         self.token = secrets.token_urlsafe(24)
         self._context = context
-        self._queries = ThreadPoolExecutor(_QUERY_THREADS, "query")
-        # Slow queries must not keep jobs from being accepted.
-        self._admissions = ThreadPoolExecutor(2, "admission")
+        self._threads = {name: ThreadPoolExecutor(size, name) for name, size in _THREADS.items()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, name = Request(scope, receive), scope["path"].removeprefix("/")
@@ -51,7 +51,7 @@ class Api:
                 body = await request.body()
             except ClientDisconnect:
                 return
-            threads = self._admissions if name == Admit.__name__ else self._queries
+            threads = self._threads[OPERATIONS[name][0].pool]
             response = await asyncio.get_running_loop().run_in_executor(threads, self._answer, name, body)
         await response(scope, receive, send)
 
@@ -60,6 +60,8 @@ class Api:
         try:
             reply = handler(self._context, unpack(body, kind))
             return _send_file(reply) if isinstance(reply, Path) else Response(pack(reply), media_type=_MEDIA_TYPE)
+        except StoreError as error:
+            return _refuse(UnavailableError(str(error)))
         except MustalahError as error:
             return _refuse(error)
         except RedisError as error:

@@ -1,51 +1,24 @@
 """How the modules in `operations/` plug into the service."""
 
-import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Any, TypeVar, get_type_hints
 
-from mustalah.store.store import Store
-from mustalah_services.pipeline.ledger import Ledger
-from mustalah_services.pipeline.published import Part, write_part
+from mustalah.errors import NotFoundError
 from mustalah_services.protocol.calls import Call
-from mustalah_services.runtime.data_folder import DataFolder
-from mustalah_services.runtime.settings import Settings
+from mustalah_services.runtime.throttle import Throttle
+from mustalah_services.statistics.context import Context
 
-Handler = TypeVar("Handler", bound=Callable[["Context", Any], Any])
-Source = Callable[[Store, str], bytes | None]
-Task = Callable[["Context"], None]
+Handler = TypeVar("Handler", bound=Callable[[Context, Any], Any])
+Task = Callable[[Context], None]
+CorpusTask = Callable[[Context, str], None]
 
-OPERATIONS: dict[str, tuple[type[Call[Any]], Callable[["Context", Any], Any]]] = {}
-SOURCES: dict[str, Source] = {}
-CHORES: list[tuple[float, Task]] = []
-START_UP: list[Task] = []
+OPERATIONS: dict[str, tuple[type[Call[Any]], Callable[[Context, Any], Any]]] = {}
+CHORES: dict[str, tuple[float, Task]] = {}
 
-
-@dataclass
-class Context:
-    """What operations work with. Hold `lock` around a change of records that reads them first."""
-
-    store: Store
-    ledger: Ledger
-    settings: Settings
-    folder: DataFolder
-    lock: threading.RLock = field(default_factory=threading.RLock)
-    # Those of the tagging workers that are alive.
-    fingerprints: set[str] = field(default_factory=set)
-    # Whether Redis may have missed a change.
-    must_republish: bool = True
-
-    def publish(self, corpus: str, *parts: Part[Any]) -> None:
-        """Tell the workers what the store now holds for some parts of a corpus, or for all."""
-        with self.lock:
-            exists = any(known.name == corpus for known in self.store.corpora())
-            try:
-                for name in [part.name for part in parts] or SOURCES:
-                    write_part(self.ledger.redis, corpus, name, SOURCES[name](self.store, corpus) if exists else None)
-            except Exception:
-                self.must_republish = True
-                raise
+_UNCHANGED_SECONDS = 3600
 
 
 def operation(handler: Handler) -> Handler:
@@ -60,27 +33,38 @@ def operation(handler: Handler) -> Handler:
     return handler
 
 
-def publishes(part: Part[Any]) -> Callable[[Source], Source]:
-    """Supply a part's bytes from the store, or None. They are published again whenever Redis loses them."""
-
-    def register(source: Source) -> Source:
-        SOURCES[part.name] = source
-        return source
-
-    return register
-
-
 def chore(seconds: float) -> Callable[[Task], Task]:
     """Run every so many seconds, on a thread of its own."""
 
     def register(task: Task) -> Task:
-        CHORES.append((seconds, task))
+        CHORES[task.__name__] = seconds, task
         return task
 
     return register
 
 
-def at_start_up(task: Task) -> Task:
-    """Run once the store is open and before anything is committed: the place to add to `store.on_commit`."""
-    START_UP.append(task)
-    return task
+def corpus_chore(share: float) -> Callable[[CorpusTask], CorpusTask]:
+    """Run for each corpus when it has changed, and hourly, taking at most a share of the time for each."""
+
+    def register(task: CorpusTask) -> CorpusTask:
+        CHORES[task.__name__] = 2, _EachCorpus(task, share)
+        return task
+
+    return register
+
+
+class _EachCorpus:
+    def __init__(self, task: CorpusTask, share: float) -> None:
+        self._task = task
+        self._throttles: defaultdict[str, Throttle] = defaultdict(lambda: Throttle(share))
+        self._seen: dict[str, tuple[int, float]] = {}
+
+    def __call__(self, context: Context) -> None:
+        for corpus in context.store.corpora():
+            with suppress(NotFoundError):  # It may be deleted meanwhile.
+                throttle, started = self._throttles[corpus.name], time.monotonic()
+                state = context.store.revision(corpus.name), started // _UNCHANGED_SECONDS
+                if state != self._seen.get(corpus.name) and not throttle.is_resting:
+                    self._task(context, corpus.name)
+                    self._seen[corpus.name] = state
+                    throttle.rest_after(time.monotonic() - started)

@@ -8,6 +8,7 @@ import socket
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import uvicorn
 from duckdb import FatalException
@@ -20,6 +21,7 @@ from mustalah_services.pipeline.callers import KEEP_ALIVE_SECONDS
 from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import Presence, alive
 from mustalah_services.pipeline.worker import consume, open_ledger
+from mustalah_services.protocol.calls.feeds import SUBSCRIPTIONS_CHANNEL
 from mustalah_services.runtime.connections import persist, warn_unless_durable
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.discovery import import_all
@@ -28,9 +30,10 @@ from mustalah_services.runtime.settings import Settings
 from mustalah_services.runtime.sockets import http_url, listen
 from mustalah_services.statistics import operations
 from mustalah_services.statistics.api import Api
+from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.operations.health import figures
-from mustalah_services.statistics.registry import CHORES, START_UP, Context, Task
-from mustalah_services.statistics.writer import BATCHES_PER_COMMIT, Writer, abandon_store
+from mustalah_services.statistics.registry import CHORES, Task
+from mustalah_services.statistics.writer import BATCHES_PER_COMMIT, BatchCommitter, abandon_store
 
 _ANSWER_REUSE_SECONDS = 5.0
 _CHORE_EXIT_SECONDS = 10
@@ -45,12 +48,16 @@ def main(settings: Settings) -> None:
     sys.setswitchinterval(0.001)
     with folder.lock(STATISTICS, patience=2):
         _check_redis(ledger)
+        persist(ledger.forget_finished_jobs)
         shutil.rmtree(folder.scratch, ignore_errors=True)
         folder.scratch.mkdir()
         if folder.adopt_restored():
             _log.info("restored a backup")
         with Store(folder.store, patience=_ANSWER_REUSE_SECONDS) as store:
             _serve(Context(store, ledger, settings, folder))
+        if folder.restored.exists():
+            with suppress(RedisError):
+                ledger.forget_finished_jobs()
     if folder.restored.exists():
         # Starting afresh is the one sure way to drop everything that was read from the old store.
         os.execv(sys.executable, sys.orig_argv)
@@ -67,22 +74,22 @@ def _check_redis(ledger: Ledger) -> None:
 
 def _serve(context: Context) -> None:
     settings, api, stopping = context.settings, Api(context), threading.Event()
-    for task in START_UP:
-        task(context)
+    with suppress(RedisError):
+        context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
     listener = listen(settings.statistics_host, settings.statistics_port)
     host = socket.gethostname() if settings.statistics_host in ("0.0.0.0", "::") else settings.statistics_host
     details = {"url": http_url(host, listener.getsockname()[1]), "token": api.token}
     config = server_config(api, lifespan="off", interface="asgi3", timeout_keep_alive=KEEP_ALIVE_SECONDS)
     server = uvicorn.Server(config)
     threads = [threading.Thread(target=server.run, args=([listener],), name="api", daemon=True)]
-    for seconds, task in [*CHORES, (1, _stop_for_restore)]:
+    for name, (seconds, task) in {**CHORES, "stop_for_restore": (1, _stop_for_restore)}.items():
         arguments = context, task, seconds, stopping
-        threads.append(threading.Thread(target=_repeat, args=arguments, name=task.__name__, daemon=True))
+        threads.append(threading.Thread(target=_repeat, args=arguments, name=name, daemon=True))
     for thread in threads:
         thread.start()
     presence = Presence(context.ledger, STATISTICS, details, lambda: [] if stopping.is_set() else figures(context))
     try:
-        consume(settings, context.ledger, STATISTICS, presence, Writer(context).handle, BATCHES_PER_COMMIT)
+        consume(settings, context.ledger, STATISTICS, presence, BatchCommitter(context).handle, BATCHES_PER_COMMIT)
     finally:
         stopping.set()
         server.should_exit = True
@@ -101,7 +108,7 @@ def _repeat(context: Context, task: Task, seconds: float, stopping: threading.Ev
         except FatalException as error:
             abandon_store(error)
         except Exception:
-            _log.exception("a chore failed", extra={"chore": task.__name__})
+            _log.exception("a chore failed", extra={"chore": threading.current_thread().name})
         stopping.wait(seconds)
 
 

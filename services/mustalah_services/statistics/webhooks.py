@@ -27,14 +27,15 @@ from mustalah.watchlists.shapes import Match, SavedWatchlist, Webhook
 from mustalah.watchlists.watching import SECRET_PREFIX, Watchlists
 from mustalah_services.pipeline.presence import Figure
 from mustalah_services.runtime.outbound import Outbound, OutboundError, parse_url
+from mustalah_services.runtime.throttle import Throttle
 
 ANSWER_SECONDS = 10
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1, 3_600
 
 # Receivers that have failed get only some of the places, so that they can't keep the others waiting.
 _IN_FLIGHT, _RETRIES_IN_FLIGHT = 256, 64
-# While documents are being committed, sending rests this many times as long as it has worked.
-_REST_FACTOR = 19
+# Of the time, while documents are being committed.
+_BUSY_SHARE = 0.05
 _LEAST_KEY_BYTES = 12
 _log = logging.getLogger(__name__)
 
@@ -55,17 +56,18 @@ def host_of(webhook: Webhook) -> str:
     return parse_url(webhook.url).netloc.decode()
 
 
-class Courier:
+class WebhookSender:
     """Call `send` often, from one thread. The requests run on an event loop of their own."""
 
     def __init__(self, store: Store, watchlists: Watchlists, outbound: Outbound) -> None:
         self._store, self._watchlists, self._outbound = store, watchlists, outbound
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="webhooks", daemon=True).start()
-        self._flying: dict[int, Future[tuple[Attempt, float]]] = {}
+        self._in_flight: dict[int, Future[tuple[Attempt, float]]] = {}
         self._retry_at: dict[int, float] = {}
         self._last_attempt: dict[int, float] = {}
-        self._loop_seconds = self._seconds_paid = self._rest_until = 0.0
+        self._loop_seconds = self._seconds_paid = 0.0
+        self._throttle = Throttle(_BUSY_SHARE)
         self._last_event, self._last_commit = store.last_event(), -float("inf")
         self._outcomes, self._pending, self._dropped = Counter({"delivered": 0, "failed": 0}), 0, 0
 
@@ -75,14 +77,15 @@ class Courier:
         if self._last_event != (latest := self._store.last_event()):
             self._last_event, self._last_commit = latest, now
         is_busy = now - self._last_commit < 1
-        if not (self._flying or self._watchlists.waiting) or (is_busy and now < self._rest_until):
+        if not (self._in_flight or self._watchlists.waiting) or (is_busy and self._throttle.is_resting):
             return
         self._settle()
         self._start(now)
         seconds = time.thread_time() + self._loop_seconds
-        self._rest_until, self._seconds_paid = now + _REST_FACTOR * (seconds - self._seconds_paid), seconds
+        self._throttle.rest_after(seconds - self._seconds_paid)
+        self._seconds_paid = seconds
 
-    def hurry(self, watchlist: int) -> None:
+    def end_back_off(self, watchlist: int) -> None:
         """End a watchlist's back-off, as its webhook has changed."""
         self._retry_at.pop(watchlist, None)
 
@@ -106,11 +109,11 @@ class Courier:
         yield Figure("mustalah_webhook_dropped_total", "Matches and trends given up on.", self._dropped)
 
     def _settle(self) -> None:
-        done = [watchlist for watchlist, future in self._flying.items() if future.done()]
+        done = [watchlist for watchlist, future in self._in_flight.items() if future.done()]
         if not done:
             return
         self._watchlists.waiting.update(done)
-        answers = [self._flying.pop(watchlist).result() for watchlist in done]
+        answers = [self._in_flight.pop(watchlist).result() for watchlist in done]
         receivers = self._store.outbox.settle([attempt for attempt, _ in answers])
         for watchlist, (attempt, asked_seconds) in zip(done, answers, strict=True):
             self._retry_at.pop(watchlist, None)
@@ -137,16 +140,16 @@ class Courier:
             for saved, delivery in pairs:
                 documents = [matches[event] for event in delivery.events if event in matches]
                 request = self._attempt(saved, delivery, documents)
-                self._flying[saved.number] = asyncio.run_coroutine_threadsafe(request, self._loop)
+                self._in_flight[saved.number] = asyncio.run_coroutine_threadsafe(request, self._loop)
                 self._last_attempt[saved.number] = now
 
     def _due(self, now: float) -> list[int]:
         """Those that have waited longest come first."""
-        ready = [one for one in self._watchlists.waiting - self._flying.keys() if self._retry_at.get(one, 0) <= now]
+        ready = [one for one in self._watchlists.waiting - self._in_flight.keys() if self._retry_at.get(one, 0) <= now]
         ready.sort(key=lambda one: self._last_attempt.get(one, 0))
-        room = _RETRIES_IN_FLIGHT - sum(one in self._retry_at for one in self._flying)
+        room = _RETRIES_IN_FLIGHT - sum(one in self._retry_at for one in self._in_flight)
         retries = [one for one in ready if one in self._retry_at][: max(room, 0)]
-        return [*(one for one in ready if one not in self._retry_at), *retries][: _IN_FLIGHT - len(self._flying)]
+        return [*(one for one in ready if one not in self._retry_at), *retries][: _IN_FLIGHT - len(self._in_flight)]
 
     def _describe(self, corpus: str, events: set[int]) -> dict[int, Match]:
         try:

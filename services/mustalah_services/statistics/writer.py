@@ -12,16 +12,15 @@ from typing import NoReturn
 import duckdb
 
 from mustalah.columns import unpack
-from mustalah.store.commits import Commit, Failed, FingerprintError, Prepared
+from mustalah.store.commits import Commit, Failed, FingerprintError, JobRecord, Prepared
 from mustalah.text.documents import Document
 from mustalah_services.pipeline import retries
-from mustalah_services.pipeline.analysis import FINGERPRINT
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.ledger import Claim, Counts
 from mustalah_services.pipeline.worker import report_exception, time_limit
 from mustalah_services.runtime.connections import persist
 from mustalah_services.runtime.metrics import observe, stage_counts
-from mustalah_services.statistics.registry import Context
+from mustalah_services.statistics.context import Context
 
 BATCHES_PER_COMMIT = 16
 # These are the machine's fault, and no document's.
@@ -43,7 +42,7 @@ def abandon_store(error: Exception) -> NoReturn:
     os._exit(1)
 
 
-class Writer:
+class BatchCommitter:
     def __init__(self, context: Context) -> None:
         self._context, self._ledger, self._store = context, context.ledger, context.store
 
@@ -52,9 +51,11 @@ class Writer:
         loaded = [(claim, commit) for claim in claims if (commit := self._load(claim))]
         while loaded:
             try:
-                self._commit([commit for _, commit in loaded])
-            except FingerprintError as error:
-                loaded = self._without_mismatches(loaded, error)
+                with time_limit(self._context.settings.task_seconds * _COMMIT_ALLOWANCE):
+                    persist(partial(self._store.commit, [commit for _, commit in loaded]))
+                jobs = self._store.jobs.find([job for claim, _ in loaded for job in claim.manifest.job_ids])
+            except FingerprintError:
+                loaded = self._without_mismatches(loaded)
             except STORAGE_ERRORS as error:
                 for claim, _ in loaded:
                     persist(partial(retries.give_back, self._ledger, claim))
@@ -64,7 +65,7 @@ class Writer:
                 report_exception(self._ledger, [claim for claim, _ in loaded], error)
                 return
             else:
-                self._settle([claim for claim, _ in loaded], time.perf_counter() - started)
+                self._settle([claim for claim, _ in loaded], jobs, time.perf_counter() - started)
                 return
 
     def _load(self, claim: Claim) -> Commit | None:
@@ -79,43 +80,30 @@ class Writer:
         keep = not manifest.unreadable
         return Commit(*heading, failures=[Failed(document, place.error, slot, keep) for document, place, slot in rows])
 
-    def _commit(self, commits: list[Commit]) -> None:
-        before = {corpus.name: corpus.fingerprint for corpus in self._store.corpora()}
-        with time_limit(self._context.settings.task_seconds * _COMMIT_ALLOWANCE):
-            self._store.commit(commits)
-        for corpus in self._store.corpora():
-            if before.get(corpus.name) != corpus.fingerprint:
-                persist(partial(self._context.publish, corpus.name, FINGERPRINT))
+    def _without_mismatches(self, loaded: list[tuple[Claim, Commit]]) -> list[tuple[Claim, Commit]]:
+        """Have batches tagged again whose keys are not their corpus's, once that is in step with the workers."""
+        persist(self._context.reindexer.follow_workers)
+        wanted = {corpus.name: corpus.fingerprint for corpus in self._store.corpora() if corpus.documents}
+        fitting = []
+        for claim, commit in loaded:
+            if commit.failures or wanted.setdefault(commit.corpus, commit.fingerprint) == commit.fingerprint:
+                fitting.append((claim, commit))
+            else:
+                persist(partial(retries.start_over, self._ledger, claim))
+        if len(fitting) < len(loaded):
+            time.sleep(_PAUSE_SECONDS / 10)  # Or workers that disagree would spin.
+        return fitting
 
-    def _without_mismatches(
-        self, loaded: list[tuple[Claim, Commit]], error: FingerprintError
-    ) -> list[tuple[Claim, Commit]]:
-        """Turn away the corpus's batches that another tagger made. They start over if the workers now match it."""
-        theirs = [claim for claim, _ in loaded if claim.manifest.corpus == error.corpus and not claim.manifest.failed]
-        filled = {corpus.name: corpus.fingerprint for corpus in self._store.corpora() if corpus.documents}
-        wanted = filled.get(error.corpus, theirs[0].fingerprint)
-        mismatched = [claim for claim in theirs if claim.fingerprint != wanted] or theirs
-
-        def turn_away() -> None:
-            for claim in mismatched:
-                if wanted in self._context.fingerprints and wanted != claim.fingerprint:
-                    retries.start_over(self._ledger, claim)
-                else:
-                    retries.fail(self._ledger, claim, str(error))
-
-        persist(turn_away)
-        return [(claim, commit) for claim, commit in loaded if claim not in mismatched]
-
-    def _settle(self, claims: Sequence[Claim], seconds: float) -> None:
+    def _settle(self, claims: Sequence[Claim], jobs: Sequence[JobRecord], seconds: float) -> None:
         counts = [_counts(claim, seconds / len(claims)) for claim in claims]
-        if finished := persist(lambda: self._ledger.settle(claims, counts)):
+        if finished := persist(lambda: self._ledger.settle(claims, counts, jobs)):
             _log.info("jobs done", extra={"jobs": finished})
 
 
 def _counts(claim: Claim, seconds: float) -> Counts:
     documents = len(claim.manifest.places)
     if claim.manifest.failed:
-        return {"failed": documents}
+        return {}
     waited = max(0, (datetime.now(UTC) - claim.accepted).total_seconds())
     stage = stage_counts(STATISTICS, documents, claim.words, seconds)
-    return {"succeeded": documents, **stage, **observe("end-to-end", waited, documents)}
+    return {**stage, **observe("end-to-end", waited, documents)}

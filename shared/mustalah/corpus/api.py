@@ -133,7 +133,8 @@ def _add_documents(
         prepared.identities = np.array([_identity(document) for document in batch], np.int64)
         return prepared
 
-    store.create_corpus(corpus)
+    with store.change(corpus) as change:
+        change.create()
     waiting: list[Commit] = []
     for prepared in map_batches(analyse, batches(_usable(documents)), jobs):
         slots = [Slot("", 0, next(versions)) for _ in range(len(prepared))]

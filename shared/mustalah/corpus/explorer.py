@@ -4,12 +4,10 @@ from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
 from typing import Unpack
 
-import msgspec
-
 from mustalah.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
+from mustalah.corpus import stop_lists
 from mustalah.errors import InputError
 from mustalah.glossary.editing import read_glossary
 from mustalah.glossary.shapes import Suggestion
@@ -23,11 +21,10 @@ from mustalah.store.selection import Filters, Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
 from mustalah.terminology.measures import check_measure
-from mustalah.terminology.stop_lists import Entries, StopList, StopRules
+from mustalah.terminology.stop_lists import StopList, StopRules
 from mustalah.terminology.terms import find_keyphrases, find_terms
 from mustalah.trends.rising import find_trends, parse_window
 
-_STOP_LIST = "stop-list"
 _BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")
 
 
@@ -128,28 +125,13 @@ class Explorer:
         return self._ask("facets", filters, lambda view: Facets(values(view, "topic"), values(view, "source")))
 
     def stop_list(self) -> StopList:
-        self.store.corpus(self.corpus)
-        return msgspec.json.decode(self._stored_stop_list(), type=StopList)
+        return stop_lists.read_stop_list(self.store, self.corpus)
 
     def set_stop_list(self, stop_list: StopList, topic: str | None = None) -> None:
-        """Replace the list, or one topic's entries, from the next question on. The corpus is created if need be."""
-        if topic is not None:
-            if stop_list.topics:
-                raise InputError(f"the stop list of the topic {topic[:80]!r} can't have topics of its own")
-            entries = Entries(stop_list.add, stop_list.exempt)
-            stop_list = msgspec.json.decode(self._stored_stop_list(), type=StopList)
-            stop_list.topics[topic] = entries
-            if entries == Entries():
-                del stop_list.topics[topic]
-        stop_list.check()
-        self.store.records.put(_STOP_LIST, self.corpus, "", msgspec.json.encode(stop_list))
-        self.store.create_corpus(self.corpus)
-
-    def _stored_stop_list(self) -> bytes:
-        return self.store.records.get(_STOP_LIST, self.corpus, "") or b"{}"
+        stop_lists.set_stop_list(self.store, self.corpus, stop_list, topic)
 
     def _rules(self, view: View) -> StopRules:
-        return _compile(self._stored_stop_list(), view.selection.topic)
+        return stop_lists.stop_rules(self.store, self.corpus, view.selection.topic)
 
     def _ask(self, question: Hashable, filters: Filters, answer: Callable[[View], Answer]) -> Answer:
         selection = select(**filters)
@@ -185,8 +167,3 @@ def _check_topic(corpus: View, topic: str) -> None:
     valid = {*filed, *(() if filed and all(filed.values()) else _BUNDLED_TOPICS)} - {""}
     if topic not in valid:
         raise InputError(f"no topic is named {topic[:80]!r}; there are: {', '.join(sorted(valid)[:100])}")
-
-
-@lru_cache(maxsize=32)
-def _compile(stored: bytes, topic: str | None) -> StopRules:
-    return StopRules(msgspec.json.decode(stored, type=StopList), topic)

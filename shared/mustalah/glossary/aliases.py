@@ -10,6 +10,7 @@ class Aliases:
     """Each group lists keys, and the first stands for them all."""
 
     def __init__(self, groups: Sequence[Sequence[str]] = ()) -> None:
+        self.groups = groups
         self.heads = [group[0] for group in groups]
         self._groups: dict[str, list[str]] = {}
         self._longest = max((key.count(" ") + 1 for group in groups for key in group), default=0)

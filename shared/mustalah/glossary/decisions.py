@@ -33,6 +33,7 @@ class Glossary(Struct, dict=True):
 
     spellings: dict[str, Spelling] = {}
     apart: set[tuple[str, str]] = set()
+    fingerprint: str = ""  # The corpus's, when the keys were chosen.
 
     def entries(self) -> list[GlossaryEntry]:
         entries = []

@@ -1,27 +1,30 @@
 """Keeping a corpus's glossary in the store."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from contextlib import nullcontext
+from copy import copy
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from mustalah.candidates.matching import possible_keys
 from mustalah.glossary.decisions import Glossary, listed_keys
 from mustalah.glossary.shapes import Decision, GlossaryEntry
 from mustalah.search.matcher import SLIP, Compiled, compile_query
+from mustalah.store.collections import Collection
 from mustalah.store.counts import count
 from mustalah.store.renames import signed_keys
 from mustalah.store.store import Store
 from mustalah.store.view import View
 from mustalah.terminology.measures import background_documents
 
-_GLOSSARY = "glossary"
+GLOSSARY = Collection("glossary", Glossary)
 
 
 def read_glossary(store: Store, corpus: str) -> Glossary:
     """Callers share it, so leave it unchanged."""
-    return _shared(_stored(store, corpus))
+    glossary: Glossary = store.derived(GLOSSARY, corpus, copy)
+    return glossary
 
 
 def compile_for(store: Store, corpus: str, query: str) -> Compiled:
@@ -29,27 +32,42 @@ def compile_for(store: Store, corpus: str, query: str) -> Compiled:
     return compile_query(query, read_glossary(store, corpus).aliases)
 
 
-def find_keys(store: Store, corpus: str, decision: Decision) -> dict[str, str]:
-    """The key that each of a decision's texts has in a corpus. It may have to count, so it is a step of its own."""
-    texts = [*decision.terms, *([] if decision.into is None else [decision.into])]
-    if any(known.name == corpus for known in store.corpora()):
-        with store.view(corpus) as view:
-            keys = _likeliest(view, texts)
-    else:
-        keys = _likeliest(None, texts)
-    return dict(zip(texts, keys, strict=True))
-
-
-def decide(store: Store, corpus: str, decision: Decision, keys: Mapping[str, str]) -> list[GlossaryEntry]:
-    """All of a decision holds from the next question on, or none of it. The corpus is created if need be.
-
-    Decisions about one corpus must take turns.
-    """
-    glossary = msgspec.json.decode(_stored(store, corpus), type=Glossary)
-    entries = glossary.decide(decision, keys)
-    store.records.put(_GLOSSARY, corpus, "", msgspec.json.encode(glossary))
-    store.create_corpus(corpus)
+def decide(store: Store, corpus: str, decision: Decision) -> list[GlossaryEntry]:
+    """Apply a decision. All of it holds from the next question on, or none of it."""
+    # Finding keys may have to count, which commits should not wait for.
+    keys = _find_keys(store, corpus, [*decision.terms, *([] if decision.into is None else [decision.into])])
+    with store.change(corpus) as change:
+        glossary = store.get(GLOSSARY, corpus) or Glossary(fingerprint=change.corpus.fingerprint)
+        entries = glossary.decide(decision, keys)
+        change.put(GLOSSARY, glossary)
     return entries
+
+
+def update_keys(store: Store, name: str) -> None:
+    """Once a corpus has been reindexed, file each decision under the key that its term has now."""
+    corpus, old = store.corpus(name), read_glossary(store, name)
+    if old.fingerprint == corpus.fingerprint or (corpus.stale and corpus.outdated) or not (old.spellings or old.apart):
+        return
+    texts = {key: key for pair in old.apart for key in pair} | {key: one.text for key, one in old.spellings.items()}
+    found = _find_keys(store, name, list(texts.values()))
+    with store.change(name) as change:
+        if read_glossary(store, name) == old:
+            change.put(GLOSSARY, _moved(old, {key: found[text] for key, text in texts.items()}, corpus.fingerprint))
+
+
+def _moved(glossary: Glossary, wanted: Mapping[str, str], fingerprint: str) -> Glossary:
+    """The glossary under other keys. A spelling whose new key is taken keeps its old one, so no decision is lost."""
+    keys, taken = {"": ""}, set(glossary.spellings)
+    for old, new in wanted.items():
+        keys[old] = old if new in taken else new
+        taken.add(keys[old])
+    spellings = {keys[key]: replace(one, into=keys[one.into]) for key, one in glossary.spellings.items()}
+    return Glossary(spellings, {(min(keys[a], keys[b]), max(keys[a], keys[b])) for a, b in glossary.apart}, fingerprint)
+
+
+def _find_keys(store: Store, corpus: str, texts: Sequence[str]) -> dict[str, str]:
+    with store.view(corpus) if store.has(corpus) else nullcontext() as view:
+        return dict(zip(texts, _likeliest(view, texts), strict=True))
 
 
 def _likeliest(view: View | None, texts: Sequence[str]) -> list[str]:
@@ -64,17 +82,8 @@ def _likeliest(view: View | None, texts: Sequence[str]) -> list[str]:
     chosen, start = [], 0
     for text, own in zip(texts, readings, strict=True):
         listed, parts = len(listed_keys(text)), [counts[start : start + len(own)] for counts in evidence]
-        # Whatever knows the word as listed has the say: a corpus with no كوريا may well have كوري.
+        # Counts that have the word as it is listed decide: a corpus with no كوريا may well have كوري.
         known = [part[:listed] for part in parts if part[:listed].max() > SLIP * part.max()]
         chosen.append(own[next((int(part.argmax()) for part in (*known, *parts) if part.any()), 0)])
         start += len(own)
     return chosen
-
-
-def _stored(store: Store, corpus: str) -> bytes:
-    return store.records.get(_GLOSSARY, corpus, "") or b"{}"
-
-
-@lru_cache(maxsize=32)
-def _shared(stored: bytes) -> Glossary:
-    return msgspec.json.decode(stored, type=Glossary)

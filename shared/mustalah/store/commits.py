@@ -14,15 +14,20 @@ from mustalah.text.documents import Document
 Kind = Literal["phrases", "words", "keyphrases"]
 KINDS: tuple[Kind, ...] = ("phrases", "words", "keyphrases")
 
+# What a job does with a document whose id another article has, and what became of a document.
+OnConflict = Literal["replace", "fail"]
+Effect = Literal["added", "replaced", "unchanged", "failed"]
+
 
 class StoreError(MustalahError):
     """A store that can't be opened: it is in use, damaged or of a newer format."""
 
 
+class DamagedStoreError(StoreError): ...
+
+
 class FingerprintError(ConflictError):
     """Documents were analysed otherwise than the corpus that they are for, so their keys would not match."""
-
-    corpus = ""
 
 
 class Occurrences(Struct):
@@ -39,6 +44,7 @@ class Prepared(Struct):
     """A batch as the store keeps it. All but `occurrences` have a row for each document."""
 
     identities: Array
+    aliases: Array
     published: Array  # Microseconds, or UNDATED.
     topics: list[str]
     labelled: Array  # Whether the topic was given, not predicted.
@@ -62,13 +68,27 @@ class Slot(Struct, gc=False):
     version: int
 
 
-class Job(Struct, gc=False):
+class JobRecord(Struct):
+    """A job as it was accepted, with its number of outcomes of each effect so far."""
+
     id: str
     total: int
     digest: str = ""
     corpus: str = ""
-    succeeded: int = 0
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
     failed: int = 0
+    on_conflict: OnConflict = "replace"
+    warnings: list[str] = []
+
+    @property
+    def succeeded(self) -> int:
+        return self.added + self.replaced + self.unchanged
+
+    @property
+    def is_done(self) -> bool:
+        return self.succeeded + self.failed >= self.total
 
 
 class Failed(Struct):
@@ -86,10 +106,16 @@ class Commit(Struct):
     corpus: str
     fingerprint: str
     arrived: datetime
-    jobs: list[Job] = []
+    jobs: list[JobRecord] = []
     slots: list[Slot] = []
     prepared: Prepared | None = None
     failures: list[Failed] = []
+
+    def every_slot(self) -> list[Slot]:
+        return [*self.slots, *(failed.slot for failed in self.failures)]
+
+    def on_conflict(self, slot: Slot) -> OnConflict:
+        return next((job.on_conflict for job in self.jobs if job.id == slot.job), "replace")
 
 
 class Added(Struct):
@@ -102,10 +128,14 @@ class Added(Struct):
 
 
 class Corpus(Struct):
+    """`outdated` documents wait to be analysed again. The `stale` ones have no counts, so answers leave them out."""
+
     name: str
     documents: int
     words: int
     fingerprint: str
+    stale: int = 0
+    outdated: int = 0
 
 
 class StoredDocument(Struct):
@@ -119,7 +149,8 @@ class StoredDocument(Struct):
 
     def to_json(self) -> bytes:
         """As a `DocumentWithResult`."""
-        given = {name: getattr(self.document, name) for name in ("id", "title", "text", "published", "source", "url")}
+        names = "id", "title", "text", "published", "source", "url", "metadata"
+        given = {name: getattr(self.document, name) for name in names}
         return msgspec.json.encode({**given, "topic": self.topic, "time": self.time, "result": self.result})
 
 

@@ -11,13 +11,12 @@ import duckdb
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.commits import StoreError
-from mustalah.store.schema import FORMAT_VERSION, TABLES
+from mustalah.store.commits import DamagedStoreError, StoreError
 
 Columns = dict[str, Array]
 
 # A checkpoint rewrites each table's last row group. At DuckDB's usual size that is hundreds of megabytes of text.
-_ROW_GROUP = 61_440
+_LAYOUT = "ROW_GROUP_SIZE 61440"
 _PARAMETER = re.compile(r"\$(\w+)")
 
 
@@ -48,26 +47,24 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, path: Path, memory: str) -> None:
+    def __init__(self, path: Path, memory: str = "500MB", *, read_only: bool = False) -> None:
         self.lock = threading.RLock()
         settings: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
             "memory_limit": memory,
             "checkpoint_threshold": "64MB",
             "storage_compatibility_version": "v1.4.0",
             "temp_directory": f"{path.absolute()}.tmp",
             "python_enable_replacements": False,
         }
-        self._connection = _connect(path, f"ROW_GROUP_SIZE {_ROW_GROUP}", settings)
+        self._connection = duckdb.connect(config=settings)
         try:
-            with self.write() as transaction:
-                if not transaction.rows("SHOW TABLES"):
-                    for table, columns in TABLES.items():
-                        transaction.rows(f"CREATE TABLE {table} ({columns})")
-                    transaction.rows(f"INSERT INTO meta VALUES ({FORMAT_VERSION}, 0, 0)")
-                _check_format(transaction, path)
-        except StoreError:
-            self.close()
-            raise
+            self._connection.execute(_attach(path, "store", "READ_ONLY" if read_only else _LAYOUT))
+        except duckdb.Error as error:
+            self._connection.close()
+            if "set lock" in str(error):
+                raise StoreError(f"cannot open the store {path}: another process is using it") from error
+            raise DamagedStoreError(f"cannot open the store {path}: {error}") from error
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -83,34 +80,33 @@ class Database:
             yield Transaction(cursor)
             cursor.commit()
 
-    def backup(self, path: Path) -> None:
-        """Copy one moment of the store to a file, which appears only once it is whole. Commits go on meanwhile."""
-        partial = path.with_name(f"{path.name}.partial")
-        partial.unlink(missing_ok=True)
+    def copy_to(self, path: Path) -> None:
+        """Write the rows of one moment to a new file. What was deleted is not in it."""
         alias = f"backup_{threading.get_ident()}"
         with self._connection.cursor() as cursor:
             try:
-                cursor.execute(_attach(partial, alias, f"ROW_GROUP_SIZE {_ROW_GROUP}"))
-                partial.chmod(0o600)
+                cursor.execute(_attach(path, alias, _LAYOUT))
+                path.chmod(0o600)
                 cursor.execute(f"COPY FROM DATABASE store TO {alias}")
-                cursor.execute(f"DETACH {alias}")
-                partial.replace(path)
-            except duckdb.IOException as error:
+                cursor.execute(f"CHECKPOINT {alias}")
+            except (duckdb.IOException, duckdb.TransactionException) as error:
                 raise StoreError(f"cannot write the backup {path}: {error}") from error
             finally:
                 with suppress(duckdb.Error):
                     cursor.execute(f"DETACH DATABASE IF EXISTS {alias}")
-                partial.unlink(missing_ok=True)
+
+    def checkpoint(self) -> None:
+        """Move the log into the file. Closing does that too, but says nothing if it fails."""
+        self._connection.execute("CHECKPOINT store")
 
     def close(self) -> None:
         with self.lock:
             self._connection.close()
 
 
-def check_store(path: Path) -> None:
-    """Raise `StoreError` unless the file is a store that this version can open."""
-    with _connect(path, "READ_ONLY", {}) as connection:
-        _check_format(Transaction(connection), path)
+def log_of(store: Path) -> Path:
+    """Where DuckDB keeps the commits that are not yet in the file."""
+    return store.with_name(f"{store.name}.wal")
 
 
 def among(numbers: Iterable[int] | Array) -> str:
@@ -129,23 +125,3 @@ def _attach(path: Path, name: str, option: str) -> str:
     """ATTACH takes no parameters."""
     quoted = str(path.absolute()).replace("'", "''")
     return f"ATTACH '{quoted}' AS {name} (TYPE duckdb, {option})"
-
-
-def _connect(path: Path, option: str, settings: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, **settings})
-    try:
-        connection.execute(f"{_attach(path, 'store', option)}; USE store")
-    except duckdb.Error as error:
-        connection.close()
-        reason = "another process is using it" if "set lock" in str(error) else str(error)
-        raise StoreError(f"cannot open the store {path}: {reason}") from error
-    return connection
-
-
-def _check_format(transaction: Transaction, path: Path) -> None:
-    try:
-        found = transaction.value("SELECT format FROM meta")
-    except (duckdb.CatalogException, duckdb.BinderException) as error:
-        raise StoreError(f"{path} is not a Mustalah store") from error
-    if found > FORMAT_VERSION:
-        raise StoreError(f"{path} has format {found}, and this version reads up to {FORMAT_VERSION}: upgrade Mustalah")

@@ -3,31 +3,46 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple, get_args
 
+import msgspec
 import numpy as np
 
 from mustalah.results import Failure
-from mustalah.store.bodies import identity, pack_json, storable, unpack_json
-from mustalah.store.commits import Added, Commit, Job, Slot
+from mustalah.store.bodies import identity, unpack_json
+from mustalah.store.commits import Commit, Effect, JobRecord, Slot
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import to_micros
 
-# A job and a position in it.
-Place = tuple[str, int]
+_COUNTS = ", ".join(f"count_if(effect = '{effect}')" for effect in get_args(Effect))
+_DELETED = "the document has since been deleted, and its result with it"
+
+
+class SlotOutcome(NamedTuple):
+    """What became of a document: the result of the stored `doc`, or else a `packed` result or failure."""
+
+    commit: Commit
+    slot: Slot
+    identity: int
+    effect: Effect
+    doc: int = 0
+    packed: bytes = b""
 
 
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def find(self, ids: Sequence[str]) -> list[Job]:
+    def find(self, ids: Sequence[str]) -> list[JobRecord]:
         """Those of the jobs that have any outcome yet."""
         names = {identity(job): job for job in ids}
         with self._database.read() as reader:
-            found = reader.rows(f"""
-                SELECT job, first(total), first(digest), first(corpus), count_if(NOT failed), count_if(failed)
+            found = reader.rows(f"""SELECT job, max(warnings), first(total), first(digest), first(corpus), {_COUNTS}
                 FROM outcomes WHERE job IN {among(names)} GROUP BY job""")
-        return [Job(names[job], *rest) for job, *rest in found]
+        return [
+            msgspec.structs.replace(JobRecord(names[job], *rest), warnings=msgspec.json.decode(warnings or "[]"))
+            for job, warnings, *rest in found
+        ]
 
     def results(self, id: str, start: int, limit: int) -> list[tuple[int, bytes]]:
         """Positions from `start` on, each with the JSON of its result or failure."""
@@ -36,7 +51,11 @@ class Jobs:
                 ORDER BY position LIMIT $limit"""
             found = reader.rows(sql, job=identity(id), start=start, limit=limit)
             results = read_results(reader, [doc for _, doc, _ in found])
-        return [(position, results[doc] if doc else unpack_json(outcome)) for position, doc, outcome in found]
+
+        def deleted(position: int) -> bytes:
+            return msgspec.json.encode(Failure(f"documents[{position}]", _DELETED))
+
+        return [(at, unpack_json(packed) if packed else results.get(doc) or deleted(at)) for at, doc, packed in found]
 
     def expire(self, before: datetime) -> None:
         """Forget the jobs whose last outcome was committed before that time."""
@@ -49,57 +68,58 @@ class Jobs:
                 )
 
 
-class Outcomes:
-    """The outcomes that some commits bring.
+class JobProgress:
+    """The positions that some commits fill, beside those that their jobs have filled already."""
 
-    `replays` are the (job, position) pairs that have one already. `finished` are the corpora where a job will be done.
-    """
+    def __init__(self, sql: Transaction, commits: Sequence[Commit]) -> None:
+        self._sql, self._jobs = sql, {job.id: job for commit in commits for job in commit.jobs}
+        self._counts: Counter[str] = Counter()
+        self._filled: set[tuple[str, int]] = set()
+        if positions := [slot.position for commit in commits for slot in commit.every_slot() if slot.job]:
+            names = {identity(job): job for job in self._jobs}
+            for job, count, filled in sql.rows(f"""
+                SELECT job, count(*), list(position) FILTER (position BETWEEN {min(positions)} AND {max(positions)})
+                FROM outcomes WHERE job IN {among(names)} GROUP BY job"""):
+                self._counts[names[job]] = count
+                self._filled.update((names[job], position) for position in filled or ())
 
-    def __init__(self, writer: Transaction, commits: Sequence[Commit]) -> None:
-        self._writer = writer
-        self._jobs = {job.id: job for commit in commits for job in commit.jobs}
-        self._new: dict[Place, tuple[str, bool, bytes]] = {}
-        offered = [(commit, *outcome) for commit in commits for outcome in _outcomes(commit) if outcome[0].job]
-        progress, self.replays = self._look_up([slot for _, slot, _, _ in offered])
-        for commit, slot, failed, outcome in offered:
-            place = (slot.job, slot.position)
-            # Of two outcomes in one transaction, a result stands: its document is stored.
-            if place not in self.replays and (place not in self._new or not failed):
-                self._new[place] = (commit.corpus, failed, outcome)
-        progress.update(job for job, _ in self._new)
-        self.finished = {
-            corpus for (job, _), (corpus, _, _) in self._new.items() if progress[job] >= self._jobs[job].total
-        }
+    def fill(self, slot: Slot) -> bool:
+        """Take a position. Returns False for a replay: a position's first outcome stands."""
+        is_replay = (slot.job, slot.position) in self._filled
+        if slot.job and not is_replay:
+            self._filled.add((slot.job, slot.position))
+            self._counts[slot.job] += 1
+        return not is_replay
 
-    def write(self, added: Sequence[Added]) -> None:
-        if not self._new:
-            return
-        docs = {(slot.job, slot.position): one.event for one in added for slot in [one.commit.slots[one.index]]}
-        numbers = {job: identity(job) for job in self._jobs}
-        jobs = [self._jobs[job] for job, _ in self._new]
+    def write(self, outcomes: Sequence[SlotOutcome]) -> bool:
+        """Store outcomes. Returns whether they finish any job."""
+        kept = [outcome for outcome in outcomes if outcome.slot.job]
+        jobs, numbers = [self._jobs[one.slot.job] for one in kept], {job: identity(job) for job in self._jobs}
+        warnings = [job.warnings if one.slot.position == 0 else [] for job, one in zip(jobs, kept, strict=True)]
         columns = {
             "job": np.array([numbers[job.id] for job in jobs], np.int64),
-            "position": np.array([position for _, position in self._new]),
-            "failed": np.array([failed for _, failed, _ in self._new.values()]),
-            "committed": np.full(len(jobs), to_micros(datetime.now(UTC))),
+            "position": np.array([one.slot.position for one in kept]),
+            "effect": objects([one.effect for one in kept]),
+            "committed": np.full(len(kept), to_micros(datetime.now(UTC))),
             "total": np.array([job.total for job in jobs]),
-            "corpus": objects([corpus for corpus, _, _ in self._new.values()]),
+            "corpus": objects([one.commit.corpus for one in kept]),
             "digest": objects([job.digest for job in jobs]),
-            "doc": np.array([docs.get(place, 0) for place in self._new]),
-            "outcome": objects([b"" if place in docs else outcome for place, (_, _, outcome) in self._new.items()]),
+            "warnings": objects([msgspec.json.encode(own).decode() if own else "" for own in warnings]),
+            "identity": np.array([one.identity for one in kept], np.int64),
+            "version": np.array([one.slot.version for one in kept], np.int64),
+            "doc": np.array([one.doc for one in kept]),
+            "outcome": objects([one.packed for one in kept]),
         }
-        self._writer.append("outcomes", columns)
+        self._sql.append("outcomes", columns)
+        return any(self._counts[job.id] >= job.total for job in jobs)
 
-    def _look_up(self, slots: Sequence[Slot]) -> tuple[Counter[str], set[Place]]:
-        if not slots:
-            return Counter(), set()
-        names = {identity(job): job for job in {slot.job for slot in slots}}
-        positions = [slot.position for slot in slots]
-        found = self._writer.rows(f"""
-            SELECT job, count(*), list(position) FILTER (position BETWEEN {min(positions)} AND {max(positions)})
-            FROM outcomes WHERE job IN {among(names)} GROUP BY job""")
-        progress = Counter({names[job]: count for job, count, _ in found})
-        return progress, {(names[job], position) for job, _, settled in found for position in settled or ()}
+
+def erase_outcomes(sql: Transaction, corpus: str, condition: str) -> None:
+    """Empty the outcomes whose `identity`, `version` and time `arrived` meet a condition, unless the document lives."""
+    rows = "(SELECT rowid AS place, *, committed AS arrived FROM outcomes WHERE corpus = $corpus)"
+    gone = f"FROM {rows} WHERE {condition} AND doc NOT IN (SELECT doc FROM documents)"
+    sql.rows(f"DELETE FROM results WHERE doc IN (SELECT doc {gone})", corpus=corpus)
+    sql.rows(f"UPDATE outcomes SET outcome = '' WHERE rowid IN (SELECT place {gone} AND outcome != '')", corpus=corpus)
 
 
 def read_results(reader: Transaction, docs: Iterable[int]) -> dict[int, bytes]:
@@ -108,10 +128,9 @@ def read_results(reader: Transaction, docs: Iterable[int]) -> dict[int, bytes]:
     return {doc: unpack_json(result) for doc, result in found}
 
 
-def _outcomes(commit: Commit) -> list[tuple[Slot, bool, bytes]]:
-    results = commit.prepared.results if commit.prepared is not None else []
-    outcomes = [(slot, False, result) for slot, result in zip(commit.slots, results, strict=True)]
-    for failed in commit.failures:
-        failure = Failure(storable(failed.document.id), storable(failed.error))
-        outcomes.append((failed.slot, True, pack_json(failure)))
-    return outcomes
+def read_bodies(reader: Transaction, docs: Sequence[int]) -> dict[int, bytes]:
+    """Some documents, packed."""
+    if not docs:
+        return {}
+    where = f"doc BETWEEN {min(docs)} AND {max(docs)} AND doc IN {among(docs)}"
+    return dict(reader.rows(f"SELECT doc, body FROM bodies WHERE {where}"))

@@ -12,10 +12,18 @@ from msgspec import Struct
 from mustalah.columns import Array
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
-from mustalah.watchlists.shapes import Rise
 
 MATCHES_PER_DELIVERY = 50
 MAX_PENDING, MAX_AGE = 20_000, timedelta(days=3)
+
+
+class Rise(Struct):
+    """A term's documents in the day that ends at `until`, reprints aside, and how many the time before predicts."""
+
+    term: str
+    documents: int
+    expected: float
+    until: datetime
 
 
 class Delivery(NamedTuple):
@@ -134,8 +142,7 @@ class Outbox:
     def forget(self, watchlists: Collection[int]) -> None:
         if watchlists:
             with self._database.write() as writer:
-                for table in ("outbox", "receivers"):
-                    writer.rows(f"DELETE FROM {table} WHERE watchlist IN {among(watchlists)}")
+                forget_watchlists(writer, watchlists)
 
     def pending(self) -> dict[int, int]:
         """How many matches and trends wait, for every watchlist that the outbox knows."""
@@ -146,6 +153,11 @@ class Outbox:
     def receivers(self, watchlists: Collection[int]) -> dict[int, Receiver]:
         with self._database.read() as reader:
             return _read(reader, watchlists)
+
+
+def forget_watchlists(writer: Transaction, watchlists: Collection[int]) -> None:
+    for table in ("outbox", "receivers"):
+        writer.rows(f"DELETE FROM {table} WHERE watchlist IN {among(watchlists)}")
 
 
 def _read(transaction: Transaction, watchlists: Collection[int]) -> dict[int, Receiver]:

@@ -12,6 +12,7 @@ from mustalah.key_index import KeyIndex
 from mustalah.results import Result
 from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
 from mustalah.store.commits import Kind, Occurrences, Prepared
+from mustalah.store.conflicts import other_id
 from mustalah.store.edges import find_edges
 from mustalah.store.times import to_micros
 from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
@@ -56,6 +57,7 @@ def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
     ]
     return Prepared(
         identities=np.array([identity(document.id) for document in documents], np.int64),
+        aliases=np.array([identity(name) if name else 0 for name in map(other_id, documents)], np.int64),
         published=np.array([to_micros(d.published) if d.published else UNDATED for d in documents], np.int64),
         topics=[
             storable(d.topic or (r.topics[0].label if r.topics else ""))

@@ -2,13 +2,13 @@
 
 Rows are appended in the order of `doc`, which numbers each stored version of a document, so DuckDB's own zone maps do
 the work of indexes. Names and ids are hashed or bound as parameters; only numbers are ever written into SQL.
+A change here needs a step in `migrations.py`.
 """
 
 from mustalah.store.commits import KINDS
 from mustalah.store.edges import EDGES
 from mustalah.store.rows import FIRST, OPEN_END, OPEN_START, SIGNATURE_BANDS
 
-FORMAT_VERSION = 1
 BANDS = [f"band{band}" for band in range(SIGNATURE_BANDS)]
 # What one occurrence adds to each total.
 TOTALS = {
@@ -23,13 +23,15 @@ _OCCURRENCE = "corpus INTEGER, doc BIGINT, key BIGINT, spot INTEGER, marks INTEG
 
 TABLES: dict[str, str] = {
     # The counters are written when rows go, as they can then no longer be read off the rows.
-    "meta": "format INTEGER, last_number BIGINT, last_version BIGINT",
+    "meta": "format INTEGER, last_number BIGINT, last_version BIGINT, event_offset BIGINT",
     # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
     "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
         watermark BIGINT, ceiling BIGINT""",
+    # `alias` is the identity of the content id, where the id was made in another way. A `stale` document has no
+    # counts, and an `outdated` one waits to be analysed again.
     "documents": f"""corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
         time BIGINT, topic VARCHAR, labelled BOOLEAN, source VARCHAR, words INTEGER, stale BOOLEAN,
-        {", ".join(f"{band} UINTEGER" for band in BANDS)}""",
+        {", ".join(f"{band} UINTEGER" for band in BANDS)}, dated BOOLEAN, alias BIGINT, outdated BOOLEAN""",
     "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB",
     # A result stays while its document or its job does.
     "results": "corpus INTEGER, doc BIGINT, result BLOB",
@@ -37,8 +39,8 @@ TABLES: dict[str, str] = {
     "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
         body BLOB""",
     # An outcome is the result of `doc`, or, where no document was stored, is held here.
-    "outcomes": """job BIGINT, position INTEGER, failed BOOLEAN, committed BIGINT, corpus VARCHAR, total INTEGER,
-        digest VARCHAR, doc BIGINT, outcome BLOB""",
+    "outcomes": """job BIGINT, position INTEGER, committed BIGINT, corpus VARCHAR, total INTEGER, digest VARCHAR,
+        doc BIGINT, outcome BLOB, effect VARCHAR, warnings VARCHAR, identity BIGINT, version BIGINT""",
     "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
     # What webhooks have yet to announce: a match's `event`, or a `rise`. `delivery` is 0 until it is first attempted.
     "outbox": "watchlist BIGINT, event BIGINT, created BIGINT, delivery BIGINT, rise BLOB",

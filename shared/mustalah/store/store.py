@@ -1,34 +1,36 @@
 """Everything that lasts: documents, results, counts, job outcomes and small records, in one DuckDB file."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from msgspec import Raw
 
 from mustalah.columns import Hashes, Ints
-from mustalah.errors import NotFoundError
+from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
 from mustalah.store import rollups
 from mustalah.store.bodies import identity, unpack_document
 from mustalah.store.cache import Answer, AnswerCache
-from mustalah.store.commits import Added, Commit, Corpus, StoredDocument, StoredFailure, StoreError
+from mustalah.store.change import NEVER, Change, CorpusRow, Counters
+from mustalah.store.collections import Collection, Value
+from mustalah.store.commits import Added, Commit, Corpus, StoredDocument, StoredFailure
 from mustalah.store.counts import document_frequencies
-from mustalah.store.database import Database, Transaction, among, check_store
-from mustalah.store.jobs import Jobs, read_results
+from mustalah.store.database import Transaction
+from mustalah.store.files import back_up, open_database
+from mustalah.store.jobs import Jobs, read_bodies, read_results
 from mustalah.store.outbox import Outbox
-from mustalah.store.records import Records
 from mustalah.store.selection import Selection
 from mustalah.store.times import from_micros, to_micros
 from mustalah.store.view import View
-from mustalah.store.writing import CorpusState, Writer
-from mustalah.text.documents import Document
+from mustalah.store.writing import DocumentWriter
 
-__all__ = ["Store", "StoreError", "check_store"]
+Derived = TypeVar("Derived")
 
 
 class Store:
@@ -38,16 +40,18 @@ class Store:
     """
 
     def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1200MB") -> None:
-        self._database = Database(path, memory)
+        self._database = open_database(path, memory)
         self._cache = AnswerCache(patience)
         self._merging = threading.Lock()
-        self.jobs, self.records, self.outbox = Jobs(self._database), Records(self._database), Outbox(self._database)
+        self._derive = lru_cache(maxsize=128)(self._derive_now)
+        self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
+        # Called inside a commit's transaction, with the documents that are news.
         self.on_commit: list[Callable[[Transaction, list[Added]], None]] = []
-        # Called with a corpus's name once it is deleted.
-        self.on_delete: list[Callable[[str], object]] = []
+        # Called after every change, before the next one begins.
+        self.listeners: list[Callable[[Change], None]] = []
         with self._database.read() as reader:
-            self._corpora = {row[1]: CorpusState(*row) for row in reader.rows(_CORPORA)}
-            self._last_number, self._last_version = reader.rows(_COUNTERS)[0]
+            self._corpora = {row[1]: CorpusRow(*row) for row in reader.rows(_CORPORA)}
+            self._counters = Counters(*reader.rows(_COUNTERS)[0])
         # A reader can see that a job is done a moment before `_corpora` shows it.
         self._committing = self._corpora
 
@@ -62,71 +66,46 @@ class Store:
             self._database.close()
 
     def backup(self, path: Path) -> None:
-        self._database.backup(path)
+        back_up(self._database, path)
 
     # Changes.
 
+    @contextmanager
+    def change(self, corpus: str) -> Iterator[Change]:
+        """The one way to write: lock, commit all or nothing, raise the revision, and tell the listeners.
+
+        What the store answers inside the block is the state before it, which nothing else can change meanwhile.
+        """
+        with self._changes([corpus]) as (change,):
+            yield change
+
     def commit(self, commits: Sequence[Commit]) -> list[Added]:
         """Store batches in one transaction. A replay changes nothing."""
-        with self._write() as writer:
-            added = writer.add(commits)
-            for hook in self.on_commit:
-                hook(writer.sql, added)
+        added = []
+        with self._changes(dict.fromkeys(commit.corpus for commit in commits)) as changes:
+            for change in changes:
+                news = DocumentWriter(change, [one for one in commits if one.corpus == change.corpus.name]).write()
+                for hook in self.on_commit:
+                    hook(change.sql, news)
+                added += news
         return added
 
-    def create_corpus(self, name: str) -> None:
-        with self._write() as writer:
-            corpus = writer.corpus(name)
-            corpus.present = True
-            writer.save(corpus)
-
-    def delete_document(self, corpus: str, id: str, version: int) -> bool:
-        """Delete every version up to this one, also those still on their way. Returns whether one was stored."""
-        with self._write(version) as writer:
-            state, number = writer.corpus(corpus), identity(id)
-            writer.sql.rows(f"INSERT INTO tombstones VALUES ({state.number}, {number}, {version:d})")
-            older = f"identity = {number} AND version <= {version:d}"
-            return writer.remove(state, older) + writer.forget_failures(state, older) > 0
-
-    def delete_corpus(self, name: str, version: int) -> bool:
-        """Delete its records, and its documents up to this version. Returns whether it existed."""
-        with self._write(version) as writer:
-            corpus = writer.corpus(name)
-            existed, older = corpus.present, f"version <= {version:d}"
-            if version <= corpus.deleted:
-                return False
-            writer.remove(corpus, older)
-            writer.forget_failures(corpus, older)
-            writer.sql.rows(f"DELETE FROM tombstones WHERE corpus = {corpus.number} AND {older}")
-            writer.sql.rows("DELETE FROM records WHERE corpus = $name", name=name)
-            corpus.present, corpus.deleted = corpus.documents > 0, version
-            writer.save(corpus)
-        for hook in self.on_delete:
-            hook(name)
-        return existed
-
-    def drop_older_than(self, moment: datetime) -> int:
-        """Drop the documents and failures that arrived before that time. Returns how many documents."""
-        older, dropped = f"arrived < {to_micros(moment)}", 0
+    def drop_older_than(self, moment: datetime) -> None:
+        """Drop the documents and failures that arrived before that time."""
+        older = f"arrived < {to_micros(moment)}"
         with self._database.read() as reader:
             names = reader.rows(f"""SELECT name FROM corpora WHERE corpus IN (
                 SELECT corpus FROM documents WHERE {older} UNION SELECT corpus FROM failures WHERE {older})""")
         for (name,) in names:
-            with self._write() as writer:
-                corpus = writer.corpus(name)
-                dropped += writer.remove(corpus, older)
-                writer.forget_failures(corpus, older)
-        return dropped
+            with self.change(name) as change:
+                change.delete_older_than(moment)
 
-    def begin_reindex(self, corpus: str, fingerprint: str) -> None:
-        """Drop a corpus's counts. Each document is stale until it is committed again, with the version that it has."""
-        self._state(corpus)
-        with self._write() as writer:
-            state = writer.corpus(corpus)
-            writer.drop_counts(state)
-            writer.sql.rows(f"UPDATE documents SET stale = true WHERE corpus = {state.number}")
-            state.fingerprint = fingerprint
-            writer.save(state)
+    def advance_events(self) -> None:
+        """Number events on from the clock's microseconds, above those of any store that this copy may replace."""
+        with self._database.write() as writer:
+            offset = max(self._counters.event_offset, to_micros(datetime.now(UTC)) - self._counters.last_number)
+            writer.rows(f"UPDATE meta SET event_offset = {offset}")
+            self._counters.event_offset = offset
 
     def maintain(self) -> None:
         """Merge the rollups that are due. It keeps queries quick, and changes no answer."""
@@ -139,10 +118,34 @@ class Store:
             before = self._corpora[corpus]
             with self._database.read() as reader:
                 merge = rollups.Merge(_view(reader, before, Selection()))
-            with self._write() as writer:
-                if (state := writer.corpora[corpus]).epoch == before.epoch:
-                    merge.write(writer.sql)
-                    state.unrolled = max(0, state.unrolled - before.unrolled)
+            with self.change(corpus) as change:
+                if change.corpus.epoch == before.epoch:
+                    merge.write(change.sql)
+                    change.corpus.unrolled = max(0, change.corpus.unrolled - before.unrolled)
+
+    # Collections.
+
+    def get(self, collection: Collection[Value], corpus: str, key: str = "") -> Value | None:
+        return self.get_many(collection, corpus, [key]).get(key)
+
+    def get_many(self, collection: Collection[Value], corpus: str, keys: Sequence[str]) -> dict[str, Value]:
+        with self._database.read() as reader:
+            return collection.read(reader, corpus, keys)
+
+    def get_all(self, collection: Collection[Value], corpus: str | None = None) -> list[Value]:
+        with self._database.read() as reader:
+            return collection.read_all(reader, corpus)
+
+    def value(self, collection: Collection[Value], corpus: str) -> Value:
+        """A corpus's single value, or else its type's default."""
+        return self.get(collection, corpus) or collection.type()
+
+    def derived(
+        self, collection: Collection[Any], corpus: str, make: Callable[..., Derived], *arguments: Hashable
+    ) -> Derived:
+        """`make(value, *arguments)`, kept until the value changes. Callers share it, so leave it unchanged."""
+        edition = state.edited.get(collection.kind) if (state := self._corpora.get(corpus)) else None
+        return cast(Derived, self._derive(collection, corpus, edition, make, arguments))
 
     # Questions.
 
@@ -152,11 +155,14 @@ class Store:
     def corpus(self, name: str) -> Corpus:
         return _describe(self._state(name))
 
+    def has(self, corpus: str) -> bool:
+        return corpus in self._corpora and self._corpora[corpus].present
+
     def highest_version(self) -> int:
-        return int(self._last_version)
+        return self._counters.last_version
 
     def last_event(self) -> int:
-        return int(self._last_number)
+        return self._counters.last_number + self._counters.event_offset
 
     @contextmanager
     def view(self, corpus: str, selection: Selection | None = None) -> Iterator[View]:
@@ -166,29 +172,28 @@ class Store:
 
     def cached(self, corpus: str, question: Hashable, compute: Callable[[], Answer]) -> Answer:
         revision = self.revision(corpus)
-        return self._cache.get((corpus, question), revision, self._committing[corpus].promised, compute)
+        return self._cache.get((corpus, question), revision, self.required_revision(corpus), compute)
 
     def revision(self, corpus: str) -> int:
         """A number that rises with every change to a corpus, while the store is open."""
         return self._state(corpus).revision
 
+    def required_revision(self, corpus: str) -> int:
+        """The last revision that an answer must show: one that finished a job, deleted something or set a value."""
+        return self._committing[corpus].required
+
     def document(self, corpus: str, id: str) -> StoredDocument:
         with self.view(corpus) as view:
             found = stored_documents(view, f"{view.documents} WHERE identity = {identity(id)}")
         if not found:
-            raise NotFoundError(f"corpus {corpus!r} has no document {id!r}")
+            raise DocumentNotFoundError(f"corpus {corpus!r} has no document {id!r}")
         return found[0]
 
-    def events(self, corpus: str, after: int, limit: int) -> list[tuple[int, bytes]]:
-        """The results committed since event `after`, as JSON. Those of replaced and deleted documents are gone."""
-        if (state := self._corpora.get(corpus)) is None:
-            return []
-        with self._database.read() as reader:
-            sql = f"""SELECT doc, event FROM documents WHERE corpus = {state.number} AND event > $after
-                ORDER BY event LIMIT $limit"""
-            events = dict(reader.rows(sql, after=after, limit=limit))
-            results = read_results(reader, events) if events else {}
-        return [(event, results[doc]) for doc, event in events.items()]
+    def event_numbers(self, corpus: str, after: int, through: int, limit: int) -> list[int]:
+        """The first events in a range. Those of replaced and deleted documents are gone."""
+        with self.view(corpus) as view:
+            rows = f"{view.documents} WHERE event > {after:d} AND event <= {through:d} ORDER BY event LIMIT {limit:d}"
+            return [event for (event,) in view.rows(f"SELECT event FROM {rows}")]
 
     def failures(self, corpus: str | None = None, after: int = 0, limit: int = 100) -> list[StoredFailure]:
         """The documents that failed and have not been stored since, in order of `number`."""
@@ -201,14 +206,19 @@ class Store:
             for number, name, body, error, version, arrived in found
         ]
 
-    def stale_documents(self, corpus: str, after_version: int, limit: int) -> list[tuple[Document, int]]:
+    def outdated_documents(self, corpus: str, after_version: int, limit: int, size: int) -> list[StoredDocument]:
+        """In order of version: up to `limit`, and stopping once they have `size` words."""
         with self.view(corpus) as view:
-            rows = f"{view.documents} WHERE stale AND version > {after_version:d} ORDER BY version LIMIT {limit:d}"
-            return [(stored.document, stored.version) for stored in stored_documents(view, rows)]
+            later = f"outdated AND version > {after_version:d}"
+            first = f"FROM {view.documents} WHERE {later} ORDER BY version LIMIT {limit:d}"
+            fitting = f"sum(words) OVER (ORDER BY version) - words < {size:d}"
+            return stored_documents(view, f"({first}) QUALIFY {fitting} ORDER BY version")
 
-    def stale_count(self, corpus: str) -> int:
+    def first_stale_event(self, corpus: str, after: int) -> int | None:
+        """Of the documents that queries can't match until they have been reindexed."""
         with self.view(corpus) as view:
-            return int(view.rows(f"SELECT count(*) FROM {view.documents} WHERE stale")[0][0])
+            sql = f"SELECT min(event) FROM {view.documents} WHERE stale AND outdated AND event > {after:d}"
+            return cast(int | None, view.rows(sql)[0][0])
 
     def frequencies(self, corpus: str, min_count: int = 2, limit: int = 200_000) -> tuple[int, Hashes, Ints]:
         """The number of documents, the commonest keys in order, and how many documents have each."""
@@ -218,34 +228,49 @@ class Store:
             order = keys.argsort()
             return view.size[0], keys[order], found["documents"][order]
 
-    def _state(self, name: str) -> CorpusState:
+    def _state(self, name: str) -> CorpusRow:
         state = self._corpora.get(name)
         if state is None or not state.present:
             names = ", ".join(corpus.name for corpus in self.corpora())
-            raise NotFoundError(
+            raise CorpusNotFoundError(
                 f"no corpus is named {name!r}; " + (f"there are: {names}" if names else "there are none yet")
             )
         return state
 
+    def _derive_now(
+        self, collection: Collection[Any], corpus: str, _edition: object, make: Any, arguments: tuple[Any, ...]
+    ) -> Any:
+        return make(self.value(collection, corpus), *arguments)
+
     @contextmanager
-    def _write(self, version: int = 0) -> Iterator[Writer]:
+    def _changes(self, names: Iterable[str]) -> Iterator[list[Change]]:
         with self._database.lock:
-            corpora = {name: copy(state) for name, state in self._corpora.items()}
+            corpora, counters, changes = dict(self._corpora), copy(self._counters), []
             try:
-                with self._database.write() as transaction:
-                    writer = Writer(transaction, corpora, self._last_number, max(self._last_version, version))
-                    yield writer
+                with self._database.write() as sql:
+                    for name in names:
+                        corpora[name] = copy(corpora.get(name)) or _insert_corpus(sql, len(corpora) + 1, name)
+                        changes.append(Change(sql, corpora[name], counters))
+                    yield changes
                     self._committing = corpora
-                self._corpora, self._last_number, self._last_version = corpora, writer.last_number, writer.last_version
+                self._corpora, self._counters = corpora, counters
             finally:
                 self._committing = self._corpora
+            for change in changes:
+                for listener in self.listeners:
+                    listener(change)
+
+
+def _insert_corpus(sql: Transaction, number: int, name: str) -> CorpusRow:
+    sql.rows(f"INSERT INTO corpora VALUES ({number}, $name, false, '', {NEVER}, 0, 0)", name=name)
+    return CorpusRow(number, name)
 
 
 def stored_documents(view: View, rows: str, **arguments: Any) -> list[StoredDocument]:
     """The documents that some SQL picks from the documents table, in its order."""
     found = view.rows(f"SELECT doc, topic, time, version FROM {rows}", **arguments)
     docs = [row[0] for row in found]
-    bodies = dict(view.rows(f"SELECT doc, body FROM bodies WHERE doc IN {among(docs)}"))
+    bodies = read_bodies(view.transaction, docs)
     results = read_results(view.transaction, docs)
     return [
         StoredDocument(unpack_document(bodies[doc]), Raw(results[doc]), topic, from_micros(time), version)
@@ -253,21 +278,22 @@ def stored_documents(view: View, rows: str, **arguments: Any) -> list[StoredDocu
     ]
 
 
-def _describe(state: CorpusState) -> Corpus:
-    return Corpus(state.name, state.documents, state.words, state.fingerprint)
+def _describe(state: CorpusRow) -> Corpus:
+    return Corpus(state.name, state.documents, state.words, state.fingerprint, state.stale, state.outdated)
 
 
-def _view(reader: Transaction, state: CorpusState, selection: Selection) -> View:
+def _view(reader: Transaction, state: CorpusRow, selection: Selection) -> View:
     row = reader.rows(f"SELECT fingerprint, watermark, ceiling FROM corpora WHERE corpus = {state.number}")[0]
     return View(reader, state.number, row[0], row[1], row[2], selection)
 
 
 _CORPORA = """
     SELECT corpus, name, present, fingerprint, deleted, count(doc), coalesce(sum(words), 0),
-        coalesce(sum(words) FILTER (doc > watermark AND NOT stale), 0)
+        coalesce(sum(words) FILTER (doc > watermark AND NOT stale), 0),
+        count(doc) FILTER (stale), count(doc) FILTER (outdated)
     FROM corpora LEFT JOIN documents USING (corpus) GROUP BY corpus, name, present, fingerprint, deleted"""
 _COUNTERS = """
-    SELECT max(last_number), max(last_version) FROM (
+    SELECT max(last_number), max(last_version), (SELECT event_offset FROM meta) FROM (
         SELECT last_number, last_version FROM meta
         UNION ALL SELECT max(doc), max(version) FROM documents UNION ALL SELECT max(number), max(version) FROM failures
     )"""

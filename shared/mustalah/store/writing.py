@@ -1,247 +1,233 @@
-"""Adding and removing documents, inside one transaction. Of each (corpus, id), the highest version wins."""
+"""Adding documents to a corpus, inside one transaction. Of each id, the highest version wins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.bodies import identity, pack_document, storable
-from mustalah.store.commits import KINDS, Added, Commit, Failed, FingerprintError, Prepared, Slot
-from mustalah.store.database import Columns, Transaction, among, objects
-from mustalah.store.jobs import Outcomes, Place
-from mustalah.store.rollups import ROLLED_KINDS
+from mustalah.results import Failure
+from mustalah.store.bodies import identity, pack_document, pack_json, storable, unpack_document
+from mustalah.store.change import NEVER, Change
+from mustalah.store.commits import Added, Commit, Effect, Failed, FingerprintError, Prepared, Slot
+from mustalah.store.conflicts import describe_clash, effect_on
+from mustalah.store.database import Columns, among, objects
+from mustalah.store.jobs import JobProgress, SlotOutcome, read_bodies
 from mustalah.store.rows import UNDATED
 from mustalah.store.schema import BANDS
 from mustalah.store.times import to_micros
 
-NEVER = -(2**63)
+_DELETED = "the document was deleted while it was on its way"
 
 
-@dataclass
-class CorpusState:
-    """A corpus's row, and the totals that are kept in memory."""
-
-    number: int
-    name: str
-    present: bool = False
-    fingerprint: str = ""
-    deleted: int = NEVER
-    documents: int = 0
-    words: int = 0
-    unrolled: int = 0  # Words added or removed since the last rollup.
-    revision: int = 0  # Rises with every change.
-    promised: int = 0  # The last revision that deleted something or finished a job.
-    epoch: int = 0  # Rises when the counts are dropped.
-
-
-class _Known(NamedTuple):
-    """The latest word on an id: a stored document, a tombstone or a kept failure."""
+class _Stored(NamedTuple):
+    """A row of the documents table."""
 
     version: int
-    doc: int | None = None
-    stale: bool = False
-    event: int = 0
-    arrived: int = 0
+    doc: int
+    needs_analysis: bool
+    event: int
+    arrived: int
+    time: int
+    identity: int
 
 
-class Writer:
-    """Changes the tables, and `corpora` and the counters with them. The store adopts those once it has committed."""
+@dataclass(slots=True)
+class _Arrival:
+    """Document `index` of `prepared`. One that only repeats a stored row `keeps` that row's event and time."""
 
-    def __init__(self, sql: Transaction, corpora: dict[str, CorpusState], last_number: int, last_version: int) -> None:
-        self.sql, self.corpora, self.last_number, self.last_version = sql, corpora, last_number, last_version
+    version: int
+    identity: int
+    slot: Slot
+    commit: Commit
+    prepared: Prepared
+    index: int
+    effect: Effect = "added"
+    keeps: _Stored | None = None
+    doc: int = 0
+    error: str = ""
 
-    def corpus(self, name: str, promised: bool = True) -> CorpusState:
-        """A corpus that is about to change. A `promised` change must show in every later answer."""
-        if name not in self.corpora:
-            corpus = self.corpora[name] = CorpusState(len(self.corpora) + 1, name)
-            self.sql.rows(f"INSERT INTO corpora VALUES ({corpus.number}, $name, false, '', {NEVER}, 0, 0)", name=name)
-        corpus = self.corpora[name]
-        corpus.revision += 1
-        corpus.promised = corpus.revision if promised else corpus.promised
-        return corpus
+    def outcome(self) -> SlotOutcome:
+        packed = b"" if self.doc else self.prepared.results[self.index]
+        if self.error:
+            packed = pack_json(Failure(unpack_document(self.prepared.bodies[self.index]).id, self.error))
+        return SlotOutcome(self.commit, self.slot, self.identity, self.effect, self.doc, packed)
 
-    def save(self, corpus: CorpusState) -> None:
-        self.sql.rows(
-            f"""UPDATE corpora SET present = $present, fingerprint = $fingerprint, deleted = $deleted
-            WHERE corpus = {corpus.number}""",
-            **vars(corpus),
-        )
 
-    def add(self, commits: Sequence[Commit]) -> list[Added]:
-        outcomes = Outcomes(self.sql, commits)
-        added = []
-        for name in dict.fromkeys(commit.corpus for commit in commits):
-            corpus = self.corpus(name, promised=name in outcomes.finished)
-            added += self._add_to(corpus, [commit for commit in commits if commit.corpus == name], outcomes.replays)
-        outcomes.write(added)
-        return added
+class DocumentWriter:
+    """Stores some commits for one corpus."""
 
-    def remove(self, corpus: CorpusState, condition: str) -> int:
-        """Remove the documents that meet a condition, with their counts. Returns how many."""
-        found = self.sql.columns(f"SELECT doc, words FROM documents WHERE corpus = {corpus.number} AND {condition}")
-        count, words = len(found["doc"]), int(found["words"].sum())
-        if not count:
-            return 0
-        span = f"doc BETWEEN {found['doc'].min()} AND {found['doc'].max()}"
-        gone = f"corpus = {corpus.number} AND {span}"
-        if count == corpus.documents:
-            self.drop_counts(corpus)
-        else:
-            gone += f" AND doc IN {among(found['doc'])}"
-            for kind in ROLLED_KINDS:
-                self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
-                    FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
-            corpus.unrolled += words
-        for table in (*KINDS, "bodies", "documents"):
-            self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
-        self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
-        corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
-        self._save_counters()
-        return count
-
-    def forget_failures(self, corpus: CorpusState, condition: str) -> int:
-        self._save_counters()
-        return int(self.sql.value(f"DELETE FROM failures WHERE corpus = {corpus.number} AND {condition}"))
-
-    def drop_counts(self, corpus: CorpusState) -> None:
-        for table in (*KINDS, "retracted", "tracked", "rollup"):
-            self.sql.rows(f"DELETE FROM {table} WHERE corpus = {corpus.number}")
-        self.sql.rows(f"UPDATE corpora SET watermark = 0, ceiling = 0 WHERE corpus = {corpus.number}")
-        corpus.unrolled, corpus.epoch = 0, corpus.epoch + 1
-
-    def _save_counters(self) -> None:
-        self.sql.rows(f"UPDATE meta SET last_number = {self.last_number}, last_version = {self.last_version}")
-
-    def _add_to(self, corpus: CorpusState, commits: list[Commit], replays: set[Place]) -> list[Added]:
-        def counts(slot: Slot) -> bool:
-            self.last_version = max(self.last_version, slot.version)
-            return (slot.job, slot.position) not in replays and slot.version > corpus.deleted
-
-        offers = [
-            (number, slot.version, commit, index)
+    def __init__(self, change: Change, commits: Sequence[Commit]) -> None:
+        self._change, self._sql, self._corpus = change, change.sql, change.corpus
+        self._progress = JobProgress(change.sql, commits)
+        self._arrivals = [
+            _Arrival(slot.version, number, slot, commit, prepared, index)
             for commit in commits
-            if commit.prepared is not None
-            for index, (number, slot) in enumerate(zip(commit.prepared.identities.tolist(), commit.slots, strict=True))
-            if counts(slot)
+            if (prepared := commit.prepared) is not None
+            for index, (number, slot) in enumerate(zip(prepared.identities.tolist(), commit.slots, strict=True))
+            if self._progress.fill(slot)
         ]
-        failures = [
+        self._failures = [
             (identity(failed.document.id), commit, failed)
             for commit in commits
             for failed in commit.failures
-            if counts(failed.slot) and failed.keep
+            if self._progress.fill(failed.slot)
         ]
-        if not offers and not failures:
-            return []
-        known, failed_before = self._look_up(corpus, [row[0] for row in offers] + [row[0] for row in failures])
-        winners: dict[int, tuple[int, Commit, int]] = {}
-        for number, version, commit, index in offers:
-            old = known.get(number, _Known(NEVER))
-            if version + old.stale > old.version and version > winners.get(number, (NEVER,))[0]:
-                winners[number] = (version, commit, index)
-        self._open(corpus, {commit.fingerprint for _, commit, _ in winners.values()})
-        if replaced := [doc for number in winners if number in known and (doc := known[number].doc) is not None]:
-            self.remove(corpus, f"doc IN {among(replaced)}")
-        added = self._append(corpus, winners, known)
-        known |= {number: _Known(version) for number, (version, _, _) in winners.items()}
-        if mended := [
-            number for number in winners if number in failed_before and failed_before[number] <= known[number].version
-        ]:
-            self.forget_failures(corpus, f"identity IN {among(mended)}")
-        for number, commit, failed in failures:
-            old = known.get(number, _Known(NEVER))
-            version = failed.slot.version
-            if version + old.stale > old.version and version >= failed_before.get(number, NEVER):
-                self._keep_failure(corpus, number, commit, failed, replace=number in failed_before)
-                failed_before[number] = version
+        versions = (slot.version for commit in commits for slot in commit.every_slot())
+        change.counters.last_version = max([change.counters.last_version, *versions])
+        self._look_up([one.identity for one in self._arrivals] + [number for number, _, _ in self._failures])
+
+    def write(self) -> list[Added]:
+        """Returns the documents that are news."""
+        winners: dict[int, _Arrival] = {}
+        for arrival in sorted(self._arrivals, key=attrgetter("version")):
+            if self._wins(arrival, winners.get(arrival.identity)):
+                winners[arrival.identity] = arrival
+        if winners:
+            self._check_fingerprints({arrival.commit.fingerprint for arrival in winners.values()})
+        if replaced := [self._stored[number].doc for number in winners if number in self._stored]:
+            self._change.remove(f"doc IN {among(replaced)}")
+        added = self._append([one for one in self._arrivals if winners.get(one.identity) is one])
+        if mended := [n for n, version in self._failed.items() if n in winners and version <= winners[n].version]:
+            self._change.forget_failures(f"identity IN {among(mended)}")
+        outcomes = [arrival.outcome() for arrival in self._arrivals]
+        outcomes += [self._fail(*failure, winners.get(failure[0])) for failure in self._failures]
+        self._change.raise_revision(required=self._progress.write(outcomes))
         return added
 
-    def _look_up(self, corpus: CorpusState, identities: list[int]) -> tuple[dict[int, _Known], dict[int, int]]:
-        """What is known of each id, and the versions of its kept failures."""
-        found = self.sql.rows(f"""
-            FROM (
-                SELECT corpus, identity, false AS failed, version, doc, stale, event, arrived FROM documents
-                UNION ALL SELECT corpus, identity, false, version, NULL, false, 0, 0 FROM tombstones
-                UNION ALL SELECT corpus, identity, true, version, NULL, false, 0, 0 FROM failures
-            ) WHERE corpus = {corpus.number} AND identity IN {among(identities)}""")
+    def _look_up(self, identities: list[int]) -> None:
+        """Find what the corpus has under some ids: documents, tombstones and kept failures."""
+        own, wanted = f"corpus = {self._corpus.number}", among(identities)
+        columns, blanks = (
+            "version, doc, stale OR outdated, event, arrived, time, identity",
+            "version, 0, false, 0, 0, 0, 0",
+        )
+        found = self._sql.rows(f"""FROM (
+            SELECT corpus, 'document', identity AS wanted, {columns} FROM documents
+            UNION ALL SELECT corpus, 'alias', alias, {columns} FROM documents WHERE alias != 0
+            UNION ALL SELECT corpus, 'tombstone', identity, {blanks} FROM tombstones
+            UNION ALL SELECT corpus, 'failure', identity, {blanks} FROM failures
+        ) WHERE {own} AND wanted IN {wanted}""")
         found.sort(key=lambda row: row[3])
-        known = {number: _Known(*rest) for _, number, failed, *rest in found if not failed}
-        return known, {number: version for _, number, failed, version, *_ in found if failed}
+        self._stored, self._aliased, tombstones, failures = (
+            {number: _Stored(*rest) for _, kind, number, *rest in found if kind == wanted}
+            for wanted in ("document", "alias", "tombstone", "failure")
+        )
+        self._deleted, self._failed = ({n: row.version for n, row in rows.items()} for rows in (tombstones, failures))
+        rivals = ((self._stored.get(one.identity), one.version) for one in self._arrivals)
+        self._bodies = read_bodies(self._sql, [old.doc for old, version in rivals if old and old.version != version])
 
-    def _open(self, corpus: CorpusState, fingerprints: set[str]) -> None:
+    def _is_deleted(self, number: int, version: int) -> bool:
+        return version <= max(self._corpus.deleted, self._deleted.get(number, NEVER))
+
+    def _wins(self, arrival: _Arrival, rival: _Arrival | None) -> bool:
+        """Decide a document's effect, and whether to store it. `rival` is an earlier one with its id, just arrived."""
+        stored = self._stored.get(arrival.identity)
+        if self._is_deleted(arrival.identity, arrival.version):
+            arrival.effect, arrival.error = "failed", _DELETED
+            return False
+        if stored and stored.version == arrival.version:
+            # It comes round again, for a reindex or a retry.
+            arrival.effect, arrival.keeps = "unchanged", stored
+            return stored.needs_analysis or self._failed.get(arrival.identity) == arrival.version
+        if (latest := rival or stored) is None:
+            if aliased := self._aliased.get(arrival.identity):
+                arrival.effect, arrival.doc, arrival.identity = "unchanged", aliased.doc, aliased.identity
+            return not aliased
+        old = latest.prepared.bodies[latest.index] if isinstance(latest, _Arrival) else self._bodies[latest.doc]
+        new = unpack_document(arrival.prepared.bodies[arrival.index])
+        arrival.effect = effect_on(unpack_document(old), new, arrival.commit.on_conflict(arrival.slot))
+        if arrival.effect == "failed":
+            arrival.error = describe_clash(new.id)
+        elif arrival.effect == "unchanged":
+            arrival.keeps = rival.keeps if rival else stored
+        return not arrival.error and arrival.version > latest.version
+
+    def _check_fingerprints(self, fingerprints: set[str]) -> None:
         """Make the corpus exist, and see that its keys stay of one kind."""
-        before = (corpus.present, corpus.fingerprint)
-        if fingerprints and not corpus.documents:
-            corpus.fingerprint = min(fingerprints)
+        corpus = self._corpus
+        if not corpus.documents and (not corpus.present or corpus.fingerprint not in fingerprints):
+            self._change.define(present=True, fingerprint=min(fingerprints))
         if others := fingerprints - {corpus.fingerprint}:
-            error = FingerprintError(
-                f"corpus {corpus.name!r} was built by another tagger or version ({corpus.fingerprint}, not "
-                f"{min(others)}): run `mustalah reindex` to rebuild it"
-            )
-            error.corpus = corpus.name
-            raise error
-        corpus.present = True
-        if before != (corpus.present, corpus.fingerprint):
-            self.save(corpus)
+            raise FingerprintError(f"corpus {corpus.name!r} has the keys of {corpus.fingerprint}, not of {min(others)}")
 
-    def _append(
-        self, corpus: CorpusState, winners: dict[int, tuple[int, Commit, int]], known: dict[int, _Known]
-    ) -> list[Added]:
-        added: list[Added] = []
-        chosen: dict[int, tuple[Commit, list[tuple[int, int, int, int]]]] = {}
-        for number, (version, commit, index) in winners.items():
-            old = known.get(number, _Known(NEVER))
-            # A reindexed document is no news: it keeps its event and its time of arrival.
-            event, arrived = (old.event, old.arrived) if version == old.version else (0, to_micros(commit.arrived))
-            chosen.setdefault(id(commit), (commit, []))[1].append((index, version, event, arrived))
+    def _append(self, winners: Sequence[_Arrival]) -> list[Added]:
+        corpus, counters = self._corpus, self._change.counters
+        by_batch: dict[int, list[_Arrival]] = {}
+        for one in winners:
+            one.doc = counters.last_number = counters.last_number + 1
+            by_batch.setdefault(id(one.commit), []).append(one)
         tables: dict[str, list[Columns]] = {}
-        for commit, entries in chosen.values():
-            assert commit.prepared is not None
-            rows, versions, events, arrivals = np.array(sorted(entries), np.int64).T
-            docs = self.last_number + 1 + np.arange(len(rows))
-            self.last_number += len(rows)
-            news = events == 0
-            added += [
-                Added(corpus.name, int(doc), commit, int(row)) for doc, row in zip(docs[news], rows[news], strict=True)
-            ]
-            for table, columns in _tables(commit.prepared, rows, docs, arrivals).items():
+        for own in by_batch.values():
+            prepared, now = own[0].prepared, to_micros(own[0].commit.arrived)
+            rows, docs, versions = np.array([(one.index, one.doc, one.version) for one in own], np.int64).T
+            events, arrivals, times = np.array([self._history(one, now) for one in own], np.int64).T
+            for table, columns in _tables(prepared, rows, docs, times).items():
                 tables.setdefault(table, []).append(columns)
-            tables["documents"][-1] |= {"version": versions, "event": np.where(news, docs, events)}
-            words = int(commit.prepared.words[rows].sum())
+            tables["documents"][-1] |= {"version": versions, "event": events, "arrived": arrivals}
+            words = int(prepared.words[rows].sum())
             corpus.documents, corpus.words = corpus.documents + len(rows), corpus.words + words
             corpus.unrolled += words
         for table, parts in tables.items():
             joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-            self.sql.append(table, joined | {"corpus": np.full(len(joined["doc"]), corpus.number, np.int32)})
-        return added
+            self._sql.append(table, joined | {"corpus": np.full(len(joined["doc"]), corpus.number, np.int32)})
+        offset = counters.event_offset
+        return [Added(corpus.name, one.doc + offset, one.commit, one.index) for one in winners if not one.keeps]
 
-    def _keep_failure(self, corpus: CorpusState, number: int, commit: Commit, failed: Failed, replace: bool) -> None:
-        if replace:
-            self.forget_failures(corpus, f"identity = {number}")
-        self.last_number += 1
-        self.sql.rows(
-            f"""INSERT INTO failures VALUES ({corpus.number}, {self.last_number}, {number}, {failed.slot.version},
-            {to_micros(commit.arrived)}, $error, $body)""",
+    def _history(self, arrival: _Arrival, now: int) -> tuple[int, int, int]:
+        """A document's event, its arrival, and its time if it has no date. Sending it again renews its retention."""
+        if (old := arrival.keeps) is None:
+            return arrival.doc + self._change.counters.event_offset, now, now
+        return old.event, old.arrived if old.version == arrival.version else now, old.time
+
+    def _fail(self, number: int, commit: Commit, failed: Failed, winner: _Arrival | None) -> SlotOutcome:
+        """Keep a failure for a retry, unless its id has a later version or was deleted."""
+        change, version, stored = self._change, failed.slot.version, self._stored.get(number)
+        is_reindexed = not winner and stored is not None and stored.version == version and stored.needs_analysis
+        latest = winner or stored
+        is_latest = is_reindexed or not latest or version > latest.version
+        is_wanted = failed.keep and not self._is_deleted(number, version)
+        if is_wanted and is_latest and version >= self._failed.get(number, NEVER):
+            self._keep_failure(number, commit, failed)
+        if is_reindexed:
+            where = f"corpus = {self._corpus.number} AND identity = {number} AND outdated"
+            change.corpus.outdated -= self._sql.value(f"UPDATE documents SET outdated = false WHERE {where}")
+        failure = Failure(storable(failed.document.id), storable(failed.error))
+        return SlotOutcome(commit, failed.slot, number, "failed", packed=pack_json(failure))
+
+    def _keep_failure(self, number: int, commit: Commit, failed: Failed) -> None:
+        change = self._change
+        change.create()
+        if number in self._failed:
+            change.forget_failures(f"identity = {number}")
+        self._failed[number] = failed.slot.version
+        change.counters.last_number += 1
+        self._sql.rows(
+            f"""INSERT INTO failures VALUES ({self._corpus.number}, {change.counters.last_number}, {number},
+            {failed.slot.version}, {to_micros(commit.arrived)}, $error, $body)""",
             error=storable(failed.error),
             body=pack_document(failed.document),
         )
 
 
-def _tables(prepared: Prepared, rows: Array, docs: Array, arrivals: Array) -> dict[str, Columns]:
+def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) -> dict[str, Columns]:
     """Some rows of a batch, numbered `docs`, as the columns of each table."""
-    published = prepared.published[rows]
+    published, no = prepared.published[rows], np.zeros(len(rows), np.bool_)
     tables = {
         "documents": {
             "doc": docs,
             "identity": prepared.identities[rows],
-            "arrived": arrivals,
-            "time": np.where(published == UNDATED, arrivals, published),
+            "alias": prepared.aliases[rows],
+            "time": np.where(published == UNDATED, undated_times, published),
+            "dated": published != UNDATED,
             "topic": objects(prepared.topics)[rows],
             "labelled": prepared.labelled[rows],
             "source": objects(prepared.sources)[rows],
             "words": prepared.words[rows],
-            "stale": np.zeros(len(rows), np.bool_),
+            "stale": no,
+            "outdated": no,
             **dict(zip(BANDS, prepared.signatures[:, rows], strict=True)),
         },
         "bodies": {

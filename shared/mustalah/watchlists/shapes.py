@@ -96,12 +96,3 @@ class Match(Struct):
     time: datetime
     arrived: datetime
     keyphrases: list[str]
-
-
-class Rise(Struct):
-    """A term's documents in the day that ends at `until`, reprints aside, and how many the time before predicts."""
-
-    term: str
-    documents: int
-    expected: float
-    until: datetime

@@ -1,11 +1,10 @@
 """`mustalah backup` and `mustalah restore`"""
 
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +27,8 @@ def backup(
     ] = None,
 ) -> None:
     """Save everything that a stack has committed to one file, while it runs."""
-    from mustalah.store.store import Store, check_store
+    from mustalah.store.database import Database
+    from mustalah.store.files import back_up, check_store
     from mustalah_services.client import Client
 
     folder = DataFolder(data) if data else None
@@ -40,12 +40,12 @@ def backup(
         raise InputError(f"{file} is a stack's own store: choose another name")
     with _replacing(file) as draft:
         if folder and not _is_in_use(folder):
-            with folder.lock("statistics"), Store(folder.store) as store:
-                store.backup(draft)
+            with folder.lock("statistics"), closing(Database(folder.store, "1200MB")) as database:
+                back_up(database, draft)
         else:
             with Client((folder and folder.url) or url) as client:
                 client.back_up(draft)
-        check_store(draft)
+            check_store(draft)
     print(f"Saved {file} ({file.stat().st_size:,} bytes).")
 
 
@@ -57,13 +57,17 @@ def restore(
     ),
 ) -> None:
     """Put a backup in place of a data folder's store, whether its stack is running or not."""
-    from mustalah.store.store import check_store
+    from mustalah.store.files import check_store, copy_store
+    from mustalah.store.store import Store
 
     check_store(file)
     folder = DataFolder(data)
     with folder.lock("restore"):
         with _replacing(folder.restored) as draft:
-            shutil.copyfile(file, draft)
+            copy_store(file, draft)
+            with Store(draft) as store:
+                store.advance_events()
+            check_store(draft)
         # A running statistics service notices the file, and starts again with it.
         deadline = time.monotonic() + _RESTORE_SECONDS
         while folder.restored.exists():
@@ -87,6 +91,8 @@ def _replacing(path: Path) -> Iterator[Path]:
     """A draft that takes the path's place only once it is complete and on disk."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".mustalah-") as scratch:
         yield (draft := Path(scratch, "draft.duckdb"))
+        if draft.with_suffix(".duckdb.wal").exists():
+            raise MustalahError(f"cannot write all of {path}: is the disk full?")
         draft.chmod(0o600)
         with draft.open("rb") as file:
             os.fsync(file.fileno())

@@ -2,12 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from mustalah.store.commits import Job as StoredJob
 from mustalah_services.gateway.inputs import CorpusName, Cursor
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.pipeline.ledger import job_key
+from mustalah_services.pipeline.ledger import job_key, read_job_hash
 from mustalah_services.protocol.shapes import Job, Page
 from mustalah_services.runtime.connections import PREFIX
 
@@ -26,12 +25,8 @@ async def list_unfinished_jobs(stack: StackParameter, corpus: CorpusName | None 
             pipeline.hget(f"{PREFIX}batch:{batch.decode()}", "jobs")
         ids = dict.fromkeys(job for listed in await pipeline.execute() if listed for job in listed.decode().split())
         for job_id in ids:
-            pipeline.hmget(job_key(job_id), "corpus", "started", "total", "succeeded", "failed")
+            pipeline.hgetall(job_key(job_id))
         rows = await pipeline.execute()
-    jobs = [
-        Job.of(StoredJob(job_id, int(total), "", name.decode(), int(succeeded), int(failed)), started == b"1")
-        for job_id, (name, started, total, succeeded, failed) in zip(ids, rows, strict=True)
-        if total and corpus in (None, name.decode())
-    ]
-    unfinished = [job for job in jobs if job.status != "done"]
+    jobs = [Job.of(*read_job_hash(job_id, fields)) for job_id, fields in zip(ids, rows, strict=True) if fields]
+    unfinished = [job for job in jobs if job.status != "done" and corpus in (None, job.corpus)]
     return reply(Page(unfinished, str(following) if len(batches) == _BATCHES_PER_PAGE else None))

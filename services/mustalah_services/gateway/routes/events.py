@@ -45,7 +45,8 @@ async def _events(stack: Stack, corpus: str, search: Search, last: int, follow: 
     with stack.commits.watch(("corpus", corpus)) as news:
         while not stack.commits.closing:
             try:
-                events = await stack.statistics.call(ReadEvents(corpus, last, _PAGE, search))
+                async with stack.stream_turns:
+                    events = await stack.statistics.call(ReadEvents(corpus, last, _PAGE, search))
             except ProblemError as error:
                 if error.status == 404:  # Its watchlist has been removed.
                     return
@@ -54,7 +55,7 @@ async def _events(stack: Stack, corpus: str, search: Search, last: int, follow: 
                 continue
             last = events.last
             yield b"".join(b"id: %d\ndata: %s\n\n" % item for item in events.items) or b": nothing new\n\n"
-            if len(events.items) < _PAGE:
+            if not events.has_more:
                 if not follow:
                     return
                 await stack.commits.wait(news)

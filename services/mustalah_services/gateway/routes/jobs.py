@@ -11,15 +11,14 @@ from msgspec import Raw, Struct
 from mustalah.columns import pack
 from mustalah.errors import InputError
 from mustalah.results import Failure, Result
-from mustalah.store.commits import Job as StoredJob
+from mustalah.store.commits import JobRecord, OnConflict
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
-from mustalah_services.gateway.intake import is_done
 from mustalah_services.gateway.openapi import answers, schema, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.gateway.uploads import read_job
 from mustalah_services.pipeline.batches import Submission, new_job_id
-from mustalah_services.pipeline.ledger import job_key
+from mustalah_services.pipeline.ledger import job_key, read_job_hash
 from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
 from mustalah_services.protocol.problems import (
     JobExpiredError,
@@ -58,23 +57,29 @@ async def submit_job(
     corpus: CorpusName | None = None,
     text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
     accept_unreadable: Annotated[bool, Query(description="Accept a job even if no document is readable.")] = False,
+    on_conflict: Annotated[
+        OnConflict | None,
+        Query(description="Where another article has a document's id. Default: fail for files and CSV, else replace."),
+    ] = None,
     idempotency_key: Annotated[str | None, Header(max_length=256, description="Makes it safe to repeat.")] = None,
 ) -> Response:
     """Add documents to a corpus. The answer comes once they are on disk."""
-    corpus, items, _, _ = await read_job(request, corpus, text_field, stack.settings)
+    corpus, items, warnings, is_upload = await read_job(request, corpus, text_field, stack.settings)
     if not accept_unreadable and isinstance(items[0], Failure) and all(isinstance(item, Failure) for item in items):
         raise InputError(items[0].error)
-    submission = Submission(new_job_id(), corpus, items)
+    default: OnConflict = "fail" if is_upload else "replace"
+    submission = Submission(new_job_id(), corpus, items, on_conflict=on_conflict or default, warnings=warnings)
     if idempotency_key:
         submission.id = _hash(idempotency_key.encode())
         small = submission.lane == "small"
-        submission.digest = _digest(submission) if small else await asyncio.to_thread(_digest, submission)
+        request_parts = (corpus, items) if submission.on_conflict == default else (corpus, items, on_conflict)
+        submission.digest = _digest(request_parts) if small else await asyncio.to_thread(_digest, request_parts)
     if await stack.intake.accept(submission):
         job = Job.of(submission.job)
     else:
         stored, started = await _find(stack, submission.id)
         if stored.digest != submission.digest:
-            raise InputError("Idempotency-Key: it was already used for a job with other documents or another corpus")
+            raise InputError("Idempotency-Key: it was already used for a job with other documents, corpus or options")
         job = Job.of(stored, started)
     return reply(job, 202, {"Location": f"/v1/jobs/{job.id}"})
 
@@ -103,27 +108,26 @@ async def get_results(
     job, _ = await _find(stack, job_id)
     rows = await stack.statistics.call(ReadResults(job_id, cursor, limit)) if cursor < job.total else []
     items = [Raw(result) for expected, (position, result) in enumerate(rows, cursor) if position == expected]
-    if not items and cursor < job.total and is_done(job):
+    if not items and cursor < job.total and job.is_done:
         raise JobExpiredError("this job's results have expired: read its documents from the corpus")
     following = cursor + len(items)
     return reply(Page(items, str(following) if following < job.total else None))
 
 
-async def _find(stack: Stack, job_id: str) -> tuple[StoredJob, bool]:
+async def _find(stack: Stack, job_id: str) -> tuple[JobRecord, bool]:
     """A job from the ledger or, once it has left that, from the store; and whether work on it has started."""
-    fields = "total", "digest", "corpus", "succeeded", "failed", "started"
-    total, digest, corpus, succeeded, failed, started = await stack.redis.hmget(job_key(job_id), fields)
-    if total:
-        job = StoredJob(job_id, int(total), digest.decode(), corpus.decode(), int(succeeded), int(failed))
-        return job, started == b"1"
+    if fields := await stack.redis.hgetall(job_key(job_id)):
+        return read_job_hash(job_id, fields)
     job = await stack.statistics.call(FindJob(job_id))
-    if not is_done(job):
-        raise JobExpiredError("part of this job has expired, or was lost with Redis's data: submit it again")
+    if not job.is_done:
+        raise JobExpiredError(
+            "part of this job went with a replaced store or Redis's data, or expired: submit it again"
+        )
     return job, True
 
 
-def _digest(submission: Submission) -> str:
-    return _hash(pack((submission.corpus, submission.items)))
+def _digest(value: object) -> str:
+    return _hash(pack(value))
 
 
 def _hash(data: bytes) -> str:

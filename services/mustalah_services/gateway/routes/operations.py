@@ -52,7 +52,7 @@ async def readiness(stack: StackParameter) -> Response:
     running = Counter(report.service for report in await asyncio.to_thread(alive, stack.ledger))
     if missing := [stage for stage in STAGES if not running[stage]]:
         raise UnavailableError(f"not ready: {', '.join(missing)}")
-    await stack.statistics.call(Admit("", []), _READINESS_SECONDS)
+    await stack.statistics.call(Admit([]), _READINESS_SECONDS)
     return reply(Health("ready", dict(running)))
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 from mustalah_services.protocol.calls.watchlists import Search
 
 SnapshotRule = Literal["latest", "none"]
@@ -12,21 +12,24 @@ SnapshotChoice = int | SnapshotRule
 
 
 class CorpusSummary(Struct):
+    """`stale` documents are left out of answers until a reindex has reached them."""
+
     name: str
     documents: int
     words: int
     fingerprint: str
+    stale: int = 0
 
 
-class ListCorpora(Call[list[CorpusSummary]]):
+class ListCorpora(QuickCall[list[CorpusSummary]]):
     pass
 
 
-class GetCorpus(Call[CorpusSummary]):
+class GetCorpus(QuickCall[CorpusSummary]):
     corpus: str
 
 
-class DeleteCorpus(Call[None]):
+class DeleteCorpus(ChangeCall[None]):
     corpus: str
 
 
@@ -39,11 +42,11 @@ class CorpusSettings(Struct):
     snapshots: list[int] = []
 
 
-class GetSettings(Call[CorpusSettings]):
+class GetSettings(QuickCall[CorpusSettings]):
     corpus: str
 
 
-class ChangeSettings(Call[CorpusSettings]):
+class ChangeSettings(ChangeCall[CorpusSettings]):
     """Change what isn't None, creating the corpus if need be."""
 
     corpus: str
@@ -52,14 +55,14 @@ class ChangeSettings(Call[CorpusSettings]):
     never: list[str] | None
 
 
-class GetDocument(Call[bytes]):
+class GetDocument(QuickCall[bytes]):
     """The document with its result, as JSON."""
 
     corpus: str
     id: str
 
 
-class DeleteDocument(Call[None]):
+class DeleteDocument(ChangeCall[None]):
     corpus: str
     id: str
 
@@ -69,11 +72,13 @@ class Events(Struct):
 
     items: list[tuple[int, bytes]]
     last: int
+    has_more: bool
 
 
 class ReadEvents(Call[Events]):
     """The events after a number, or just the latest number."""
 
+    pool = "stream"
     corpus: str
     after: int | None
     limit: int
@@ -87,11 +92,11 @@ class Reindexing(Struct):
     fingerprint: str
 
 
-class StartReindex(Call[Reindexing]):
+class StartReindex(ChangeCall[Reindexing]):
     corpus: str
 
 
-class GetReindex(Call[Reindexing]):
+class GetReindex(QuickCall[Reindexing]):
     corpus: str
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mustalah.text.documents import Document
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import ChangeCall, QuickCall
 from mustalah_services.runtime.connections import PREFIX
 
 DEFAULT_INTERVAL = 300.0
@@ -72,7 +72,7 @@ class Feed(Struct):
     articles: int
 
 
-class AddFeed(Call[tuple[Feed, bool]]):
+class AddFeed(ChangeCall[tuple[Feed, bool]]):
     """Subscribe, or change the interval if there is one. The reply says whether the feed is new."""
 
     url: str
@@ -80,11 +80,11 @@ class AddFeed(Call[tuple[Feed, bool]]):
     interval: float | None
 
 
-class GetFeed(Call[Feed]):
+class GetFeed(QuickCall[Feed]):
     id: str
 
 
-class ListFeeds(Call[list[Feed]]):
+class ListFeeds(QuickCall[list[Feed]]):
     """In the order of their ids."""
 
     corpus: str | None
@@ -92,11 +92,11 @@ class ListFeeds(Call[list[Feed]]):
     limit: int
 
 
-class RemoveFeed(Call[None]):
+class RemoveFeed(ChangeCall[None]):
     id: str
 
 
-class ListSubscriptions(Call[tuple[int, list[Subscription]]]):
+class ListSubscriptions(QuickCall[tuple[int, list[Subscription]]]):
     """The reply starts with a number that changes when a backup takes the store's place."""
 
 
@@ -119,7 +119,7 @@ class Taken(Struct):
     wanted: list[str]
 
 
-class OfferEntries(Call[Taken]):
+class OfferEntries(ChangeCall[Taken]):
     """Queue what is new or edited, then mark it seen. Refused with 404 once the subscription has ended."""
 
     subscription: Subscription

@@ -1,14 +1,14 @@
 """Calls about a corpus's glossary."""
 
 from mustalah.glossary.shapes import Decision, GlossaryEntry, Suggestion
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 
 
-class ListGlossary(Call[list[GlossaryEntry]]):
+class ListGlossary(QuickCall[list[GlossaryEntry]]):
     corpus: str
 
 
-class Decide(Call[list[GlossaryEntry]]):
+class Decide(ChangeCall[list[GlossaryEntry]]):
     corpus: str
     decision: Decision
 

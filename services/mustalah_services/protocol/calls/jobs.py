@@ -2,28 +2,28 @@
 
 from msgspec import Struct
 
-from mustalah.store.commits import Job
-from mustalah_services.protocol.calls import Call
+from mustalah.store.commits import JobRecord
+from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 from mustalah_services.protocol.shapes import ListedFailure
 
 
 class Admission(Struct):
-    known: list[Job]
+    known: list[JobRecord]
     version_floor: int
 
 
 class Admit(Call[Admission]):
-    """Ask whether a corpus can take documents now, and which of these jobs the store has seen."""
+    """Ask whether the store can take documents now, and which of these jobs it has seen."""
 
-    corpus: str
+    pool = "admission"
     job_ids: list[str]
 
 
-class FindJob(Call[Job]):
+class FindJob(QuickCall[JobRecord]):
     id: str
 
 
-class ReadResults(Call[list[tuple[int, bytes]]]):
+class ReadResults(QuickCall[list[tuple[int, bytes]]]):
     """Positions with their outcomes as JSON."""
 
     id: str
@@ -31,7 +31,7 @@ class ReadResults(Call[list[tuple[int, bytes]]]):
     limit: int
 
 
-class ListFailures(Call[list[ListedFailure]]):
+class ListFailures(QuickCall[list[ListedFailure]]):
     corpus: str | None
     after: int
     limit: int
@@ -40,11 +40,11 @@ class ListFailures(Call[list[ListedFailure]]):
 class Retried(Struct):
     """The jobs that carry the failures again, and the last failure looked at, if there may be more."""
 
-    jobs: list[Job]
+    jobs: list[JobRecord]
     last: int | None
 
 
-class RetryFailures(Call[Retried]):
+class RetryFailures(ChangeCall[Retried]):
     corpus: str | None
     id: str | None
     after: int

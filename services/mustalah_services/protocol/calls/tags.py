@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mustalah.text.documents import Document
 from mustalah.vocabulary.entries import Entry
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import ChangeCall, QuickCall
 
 
 class ModelPart(Struct):
@@ -22,18 +22,18 @@ class CorpusModel(Struct):
     vocabulary: int | None = None
 
 
-class GetModel(Call[CorpusModel]):
+class GetModel(QuickCall[CorpusModel]):
     corpus: str
 
 
-class SetModel(Call[CorpusModel]):
+class SetModel(ChangeCall[CorpusModel]):
     """Replace every part, by name. No files means no model."""
 
     corpus: str
     files: dict[str, bytes]
 
 
-class SetVocabulary(Call[CorpusModel]):
+class SetVocabulary(ChangeCall[CorpusModel]):
     corpus: str
     entries: list[Entry]
 
@@ -54,7 +54,7 @@ class Correction(Struct):
     corrected: datetime
 
 
-class Correct(Call[Correction]):
+class Correct(ChangeCall[Correction]):
     """Without a `document`, the stored one is meant, or else that of the earlier correction."""
 
     corpus: str
@@ -62,17 +62,17 @@ class Correct(Call[Correction]):
     document: Document | None
 
 
-class ListCorrections(Call[list[Correction]]):
+class ListCorrections(QuickCall[list[Correction]]):
     """In the order of their ids."""
 
     corpus: str
 
 
-class GetCorrectedDocuments(Call[list[Document]]):
+class GetCorrectedDocuments(QuickCall[list[Document]]):
     corpus: str
     ids: list[str]
 
 
-class DeleteCorrection(Call[None]):
+class DeleteCorrection(ChangeCall[None]):
     corpus: str
     id: str

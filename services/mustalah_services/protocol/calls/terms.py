@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from mustalah.answers import Facets, Interval, Line, Order, Point, Term, Trend
 from mustalah.terminology.stop_lists import StopList
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 from mustalah_services.protocol.calls.watchlists import Search
 
 
@@ -75,11 +75,11 @@ class GetFacets(Call[Facets]):
     filters: Filters
 
 
-class GetStopList(Call[StopList]):
+class GetStopList(QuickCall[StopList]):
     corpus: str
 
 
-class SetStopList(Call[StopList]):
+class SetStopList(ChangeCall[StopList]):
     """Replace the whole list, or, with `topic`, that topic's entries."""
 
     corpus: str

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from mustalah.watchlists.shapes import NewWatchlist, Watchlist, WatchlistChange
-from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 
 
 class Search(Struct):
@@ -13,27 +13,27 @@ class Search(Struct):
     watchlist: str | None = None
 
 
-class AddWatchlist(Call[Watchlist]):
+class AddWatchlist(ChangeCall[Watchlist]):
     corpus: str
     new: NewWatchlist
 
 
-class ListWatchlists(Call[list[Watchlist]]):
+class ListWatchlists(QuickCall[list[Watchlist]]):
     corpus: str
 
 
-class GetWatchlist(Call[Watchlist]):
+class GetWatchlist(QuickCall[Watchlist]):
     corpus: str
     id: str
 
 
-class ChangeWatchlist(Call[Watchlist]):
+class ChangeWatchlist(ChangeCall[Watchlist]):
     corpus: str
     id: str
     change: WatchlistChange
 
 
-class RemoveWatchlist(Call[None]):
+class RemoveWatchlist(ChangeCall[None]):
     corpus: str
     id: str
 

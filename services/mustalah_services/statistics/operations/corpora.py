@@ -1,96 +1,98 @@
-"""Corpora, their documents, their events and the backup of them all."""
+"""Corpora, their settings, documents and events, and the backup of them all."""
 
 import secrets
 from pathlib import Path
 
 import msgspec
 
-from mustalah.errors import NotFoundError
-from mustalah.store.store import Store
-from mustalah_services.pipeline.analysis import FINGERPRINT
-from mustalah_services.protocol.calls.corpora import (
-    BackUp,
-    CorpusSummary,
-    DeleteCorpus,
-    DeleteDocument,
-    Events,
-    GetCorpus,
-    GetDocument,
-    ListCorpora,
-    ReadEvents,
-)
-from mustalah_services.statistics.operations.corrections import forget_correction
-from mustalah_services.statistics.operations.settings import look_again
-from mustalah_services.statistics.operations.watchlists import query_of, read_matching_events
-from mustalah_services.statistics.registry import Context, operation, publishes
-
-
-@publishes(FINGERPRINT)
-def fingerprint(store: Store, corpus: str) -> bytes:
-    return store.corpus(corpus).fingerprint.encode()
+from mustalah.corpus import corrections, settings
+from mustalah.errors import DocumentNotFoundError
+from mustalah_services.protocol.calls import corpora as calls
+from mustalah_services.statistics.context import Context
+from mustalah_services.statistics.operations.watchlists import query_of
+from mustalah_services.statistics.registry import chore, corpus_chore, operation
 
 
 @operation
-def list_corpora(context: Context, call: ListCorpora) -> list[CorpusSummary]:
-    return msgspec.convert(context.store.corpora(), list[CorpusSummary], from_attributes=True)
+def list_corpora(context: Context, call: calls.ListCorpora) -> list[calls.CorpusSummary]:
+    return msgspec.convert(context.store.corpora(), list[calls.CorpusSummary], from_attributes=True)
 
 
 @operation
-def get_corpus(context: Context, call: GetCorpus) -> CorpusSummary:
-    return msgspec.convert(context.store.corpus(call.corpus), CorpusSummary, from_attributes=True)
+def get_corpus(context: Context, call: calls.GetCorpus) -> calls.CorpusSummary:
+    return msgspec.convert(context.store.corpus(call.corpus), calls.CorpusSummary, from_attributes=True)
 
 
 @operation
-def delete_corpus(context: Context, call: DeleteCorpus) -> None:
-    store, in_flight = context.store, context.ledger.has_work_for(call.corpus)
-    if not in_flight:
-        store.corpus(call.corpus)
-    with context.lock:
-        store.delete_corpus(call.corpus, context.ledger.take_version(store.highest_version()))
-        context.publish(call.corpus)
-    look_again(call.corpus)
+def delete_corpus(context: Context, call: calls.DeleteCorpus) -> None:
+    _, version = _prepare_delete(context, call.corpus)
+    with context.store.change(call.corpus) as change:
+        change.delete_corpus(version)
 
 
 @operation
-def get_document(context: Context, call: GetDocument) -> bytes:
+def get_document(context: Context, call: calls.GetDocument) -> bytes:
     return context.store.document(call.corpus, call.id).to_json()
 
 
 @operation
-def delete_document(context: Context, call: DeleteDocument) -> None:
-    """A document that is still on its way counts as there: its tombstone stops it."""
-    store, in_flight = context.store, context.ledger.has_work_for(call.corpus)
-    if not in_flight:
-        store.corpus(call.corpus)
-    existed = store.delete_document(call.corpus, call.id, context.ledger.take_version(store.highest_version()))
-    # A correction has a copy of the text.
-    with context.lock:
-        existed |= forget_correction(store, call.corpus, call.id)
-    if not existed and not in_flight:
-        raise NotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
+def delete_document(context: Context, call: calls.DeleteDocument) -> None:
+    has_work, version = _prepare_delete(context, call.corpus)
+    if not corrections.delete_document(context.store, call.corpus, call.id, version) and not has_work:
+        raise DocumentNotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
 
 
 @operation
-def read_events(context: Context, call: ReadEvents) -> Events:
-    latest = context.store.last_event()
-    # A number beyond the latest comes from before a restore.
-    after = latest if call.after is None else min(call.after, latest)
-    if (query := query_of(context, call.corpus, call.search)) is not None:
-        items = read_matching_events(context.store, call.corpus, query, after, latest, call.limit)
-        is_caught_up = len(items) < call.limit
-        return Events(items, latest if is_caught_up else items[-1][0] if items else after)
-    items = context.store.events(call.corpus, after, call.limit) if call.limit and after < latest else []
-    # A commit shows in the tables a moment before it does in `latest`.
-    items = [item for item in items if item[0] <= latest]
-    return Events(items, items[-1][0] if items else after)
+def read_events(context: Context, call: calls.ReadEvents) -> calls.Events:
+    query = query_of(context, call.corpus, call.search)
+    return calls.Events(*context.streams.read(call.corpus, query, call.after, call.limit))
 
 
 @operation
-def back_up(context: Context, call: BackUp) -> Path:
+def get_settings(context: Context, call: calls.GetSettings) -> calls.CorpusSettings:
+    store, name = context.store, context.store.corpus(call.corpus).name
+    history, lists = store.value(settings.SNAPSHOT_HISTORY, name), store.value(settings.PHRASE_LISTS, name)
+    return calls.CorpusSettings(history.choice, lists.keep, lists.never, history.kept)
+
+
+@operation
+def change_settings(context: Context, call: calls.ChangeSettings) -> calls.CorpusSettings:
+    settings.change_settings(context.store, call.corpus, call.snapshot, call.keep, call.never)
+    return get_settings(context, calls.GetSettings(call.corpus))
+
+
+@corpus_chore(share=0.05)
+def take_snapshots(context: Context, corpus: str) -> None:
+    settings.take_snapshot_if_due(context.store, corpus)
+
+
+@operation
+def start_reindex(context: Context, call: calls.StartReindex) -> calls.Reindexing:
+    context.reindexer.start(context.store.corpus(call.corpus).name)
+    return get_reindex(context, calls.GetReindex(call.corpus))
+
+
+@operation
+def get_reindex(context: Context, call: calls.GetReindex) -> calls.Reindexing:
+    corpus = context.store.corpus(call.corpus)
+    waiting = max(corpus.outdated, corpus.stale)
+    return calls.Reindexing(corpus.outdated > 0, corpus.documents, waiting, corpus.fingerprint)
+
+
+@chore(0.5)
+def reindex(context: Context) -> None:
+    context.reindexer.send()
+
+
+@operation
+def back_up(context: Context, call: calls.BackUp) -> Path:
     path = context.folder.scratch / f"backup-{secrets.token_hex(6)}.duckdb"
-    try:
-        context.store.backup(path)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+    context.store.backup(path)
     return path
+
+
+def _prepare_delete(context: Context, corpus: str) -> tuple[bool, int]:
+    """Whether documents are on their way to a corpus, and so count as there; and a version above all of theirs."""
+    if not (has_work := context.ledger.has_work_for(corpus)):
+        context.store.corpus(corpus)
+    return has_work, context.ledger.take_version(context.store.highest_version())

@@ -1,24 +1,23 @@
 """Counting each article of the feeds once. One process decides, so two feeds can't both take an article for new."""
 
+from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from mustalah.columns import pack, unpack
 from mustalah.errors import NotFoundError
 from mustalah.readers.feeds import digest
+from mustalah.store.collections import Collection
 from mustalah_services.pipeline.batches import Submission
-from mustalah_services.protocol.calls.feeds import Offer, OfferEntries, Subscription, Taken
+from mustalah_services.protocol.calls.feeds import Offer, OfferEntries, Taken
 from mustalah_services.protocol.calls.jobs import Admit
+from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.operations.feeds import SUBSCRIPTIONS, store_number
 from mustalah_services.statistics.operations.jobs import admit
-from mustalah_services.statistics.registry import Context, chore, operation
+from mustalah_services.statistics.registry import chore, operation
 
-SEEN = "feed-entries-1"
 # An entry that a feed still lists after this is analysed again, and replaces itself.
 SEEN_DAYS = 400
-
-_ALIAS = "alias:"
 
 
 class _Seen(Struct):
@@ -44,21 +43,28 @@ class _Seen(Struct):
         return True
 
 
+_SEEN, _ALIASES = Collection("feed-entries-1", _Seen), Collection("feed-aliases", str)
+
+
 @operation
 def offer_entries(context: Context, call: OfferEntries) -> Taken:
-    subscription, records = call.subscription, context.store.records
-    with context.lock:
-        stored = records.get(SUBSCRIPTIONS, subscription.corpus, subscription.id)
-        if stored is None or unpack(stored, Subscription).key != subscription.key:
+    subscription, store, corpus = call.subscription, context.store, call.subscription.corpus
+    with store.change(corpus) as change:
+        stored = store.get(SUBSCRIPTIONS, corpus, subscription.id)
+        if stored is None or stored.key != subscription.key:
             raise NotFoundError(f"there is no feed {subscription.id!r}")
-        known = _look_up(context, subscription.corpus, call.offers)
-        changes: dict[str, bytes] = {}
+        ids = [offer.document.id for offer in call.offers]
+        aliases = store.get_many(_ALIASES, corpus, [*ids, *(offer.alias for offer in call.offers)])
+        known = store.get_many(_SEEN, corpus, [*ids, *aliases.values()])
+        changes: dict[str, _Seen] = {}
+        new_aliases: dict[str, str] = {}
         documents, revisions, wanted = [], [], []
         for offer in call.offers:
             document, given_id = offer.document, offer.document.id
-            document.id = _article_id(offer, known)
-            packed = changes.get(document.id) or known.get(document.id)
-            seen = unpack(packed, _Seen) if packed else _Seen(datetime.now(UTC))
+            # An article keeps the id of its first link, although a new headline often changes the link.
+            if given_id not in known:
+                document.id = aliases.get(given_id) or aliases.get(offer.alias) or given_id
+            seen = changes.get(document.id) or deepcopy(known.get(document.id)) or _Seen(datetime.now(UTC))
             if seen.is_outdated_by(subscription.id, offer.view):
                 if offer.text == "teaser":
                     wanted.append(given_id)
@@ -68,36 +74,26 @@ def offer_entries(context: Context, call: OfferEntries) -> Taken:
                     documents.append(document)
                     revisions.append(f"{document.id} {seen.revision} {seen.text}")
             seen.views[subscription.id] = offer.view
-            changes[document.id] = pack(seen)
-            changes |= {_ALIAS + name: document.id.encode() for name in {offer.alias, given_id} - {"", document.id}}
+            changes[document.id] = seen
+            new_aliases |= dict.fromkeys({offer.alias, given_id} - {"", document.id}, document.id)
         if documents:
             # The same entries make the same job, so one that was accepted just before a crash is not run again.
             job_id = digest(str(store_number(context)), subscription.key, *revisions)
             _accept(context, Submission(job_id, subscription.corpus, documents))
-        records.put_many(SEEN, subscription.corpus, {k: value for k, value in changes.items() if known.get(k) != value})
+        change.put_many(_SEEN, {key: seen for key, seen in changes.items() if known.get(key) != seen})
+        change.put_many(_ALIASES, {key: name for key, name in new_aliases.items() if aliases.get(key) != name})
     return Taken(len(documents), wanted)
 
 
 @chore(86_400)
 def forget_old_entries(context: Context) -> None:
-    context.store.records.expire(SEEN, datetime.now(UTC) - timedelta(days=SEEN_DAYS))
-
-
-def _look_up(context: Context, corpus: str, offers: list[Offer]) -> dict[str, bytes]:
-    keys = [key for offer in offers for key in (offer.document.id, _ALIAS + offer.document.id, _ALIAS + offer.alias)]
-    known = context.store.records.get_many(SEEN, corpus, keys)
-    moved = {_article_id(offer, known) for offer in offers} - set(keys)
-    return known | context.store.records.get_many(SEEN, corpus, list(moved))
-
-
-def _article_id(offer: Offer, known: dict[str, bytes]) -> str:
-    """An article keeps the id of its first link, although a new headline often changes the link."""
-    own = offer.document.id
-    earlier = None if own in known else known.get(_ALIAS + own) or known.get(_ALIAS + offer.alias)
-    return earlier.decode() if earlier else own
+    for corpus in context.store.corpora():
+        with context.store.change(corpus.name) as change:
+            for collection in (_SEEN, _ALIASES):
+                change.expire(collection, datetime.now(UTC) - timedelta(days=SEEN_DAYS))
 
 
 def _accept(context: Context, submission: Submission) -> None:
-    admission = admit(context, Admit(submission.corpus, [submission.id]))
+    admission = admit(context, Admit([submission.id]))
     if not admission.known:
         context.ledger.accept([submission], admission.version_floor)

@@ -1,14 +1,13 @@
 """Subscriptions to feeds."""
 
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import asdict, replace
-from redis import RedisError
 
-from mustalah.columns import pack, unpack
+from mustalah.columns import unpack
 from mustalah.errors import NotFoundError
 from mustalah.readers.feeds import digest
+from mustalah.store.collections import Collection
 from mustalah_services.protocol.calls.feeds import (
     DEFAULT_INTERVAL,
     HEALTH_KEY,
@@ -22,29 +21,20 @@ from mustalah_services.protocol.calls.feeds import (
     RemoveFeed,
     Subscription,
 )
-from mustalah_services.statistics.registry import Context, at_start_up, operation
+from mustalah_services.statistics.context import Context
+from mustalah_services.statistics.registry import operation
 
-# The name of a kind of record carries the version of its format.
-SUBSCRIPTIONS = "feeds-1"
-
-
-@at_start_up
-def announce_subscriptions(context: Context) -> None:
-    with suppress(RedisError):
-        context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+SUBSCRIPTIONS = Collection("feeds-1", Subscription)
 
 
 @operation
 def add_feed(context: Context, call: AddFeed) -> tuple[Feed, bool]:
     feed_id = digest(call.corpus, call.url)[:16]
-    with context.lock:
-        if stored := context.store.records.get(SUBSCRIPTIONS, call.corpus, feed_id):
-            subscription = unpack(stored, Subscription)
-        else:
-            context.store.create_corpus(call.corpus)
-            subscription = Subscription(feed_id, call.url, call.corpus, DEFAULT_INTERVAL, datetime.now(UTC))
+    with context.store.change(call.corpus) as change:
+        stored = context.store.get(SUBSCRIPTIONS, call.corpus, feed_id)
+        subscription = stored or Subscription(feed_id, call.url, call.corpus, DEFAULT_INTERVAL, datetime.now(UTC))
         subscription = replace(subscription, interval=call.interval or subscription.interval)
-        context.store.records.put(SUBSCRIPTIONS, call.corpus, feed_id, pack(subscription))
+        change.put(SUBSCRIPTIONS, subscription, feed_id)
     context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
     return _described(context, [subscription])[0], stored is None
 
@@ -63,8 +53,8 @@ def list_feeds(context: Context, call: ListFeeds) -> list[Feed]:
 @operation
 def remove_feed(context: Context, call: RemoveFeed) -> None:
     """Its articles stay, and so does the record of them: adding it again brings none twice."""
-    with context.lock:
-        context.store.records.delete(SUBSCRIPTIONS, _find(context, call.id).corpus, call.id)
+    with context.store.change(_find(context, call.id).corpus) as change:
+        change.put(SUBSCRIPTIONS, None, call.id)
     context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
 
 
@@ -79,7 +69,7 @@ def store_number(context: Context) -> int:
 
 
 def _subscriptions(context: Context, corpus: str | None = None) -> list[Subscription]:
-    return [unpack(value, Subscription) for _, _, value in context.store.records.list(SUBSCRIPTIONS, corpus)]
+    return context.store.get_all(SUBSCRIPTIONS, corpus)
 
 
 def _find(context: Context, feed_id: str) -> Subscription:

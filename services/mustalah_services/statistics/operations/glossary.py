@@ -1,37 +1,27 @@
 """A corpus's glossary."""
 
-from mustalah.columns import pack
 from mustalah.corpus.explorer import Explorer
-from mustalah.glossary import editing as curation
+from mustalah.glossary import editing
 from mustalah.glossary.shapes import GlossaryEntry, Suggestion
-from mustalah.store.store import Store
-from mustalah_services.pipeline.own_models import ALIASES
 from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
-from mustalah_services.statistics.operations.watchlists import watchlists_of
-from mustalah_services.statistics.registry import Context, operation, publishes
-
-
-@publishes(ALIASES)
-def aliases(store: Store, corpus: str) -> bytes | None:
-    groups = curation.read_glossary(store, corpus).groups()
-    return pack(groups) if groups else None
+from mustalah_services.statistics.context import Context
+from mustalah_services.statistics.registry import corpus_chore, operation
 
 
 @operation
 def list_glossary(context: Context, call: ListGlossary) -> list[GlossaryEntry]:
     context.store.corpus(call.corpus)
-    return curation.read_glossary(context.store, call.corpus).entries()
+    return editing.read_glossary(context.store, call.corpus).entries()
 
 
 @operation
 def decide(context: Context, call: Decide) -> list[GlossaryEntry]:
-    keys = curation.find_keys(context.store, call.corpus, call.decision)
-    with context.lock:
-        entries = curation.decide(context.store, call.corpus, call.decision, keys)
-        if call.decision.action in ("merge", "split"):
-            watchlists_of(context.store).recompile(call.corpus)
-        context.publish(call.corpus, ALIASES)
-    return entries
+    return editing.decide(context.store, call.corpus, call.decision)
+
+
+@corpus_chore(share=0.05)
+def update_glossary_keys(context: Context, corpus: str) -> None:
+    editing.update_keys(context.store, corpus)
 
 
 @operation

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from mustalah.errors import NotFoundError
-from mustalah.store.commits import FingerprintError, Job
+from mustalah.store.commits import JobRecord
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.protocol.calls.jobs import (
     Admission,
@@ -18,32 +18,30 @@ from mustalah_services.protocol.problems import (
     DiskFullError,
 )
 from mustalah_services.protocol.shapes import ListedFailure
-from mustalah_services.statistics.operations.health import note_fingerprints
-from mustalah_services.statistics.registry import Context, operation
+from mustalah_services.statistics.context import Context
+from mustalah_services.statistics.registry import operation
 from mustalah_services.statistics.writer import has_room
 
 _RETRIES_PER_CALL = 1000
+
+
+class JobNotFoundError(NotFoundError): ...
 
 
 @operation
 def admit(context: Context, call: Admit) -> Admission:
     if not has_room(context):
         raise DiskFullError("the store's disk is nearly full: free some space")
-    for corpus in context.store.corpora():
-        if corpus.name == call.corpus and corpus.documents and corpus.fingerprint not in context.fingerprints:
-            note_fingerprints(context)
-            if context.fingerprints and corpus.fingerprint not in context.fingerprints:
-                advice = f"run `mustalah reindex {corpus.name}` to move it to the workers' one"
-                raise FingerprintError(f"the corpus {corpus.name!r} was built by another tagger: {advice}")
     known = context.store.jobs.find(call.job_ids) if call.job_ids else []
     return Admission(known, context.store.highest_version())
 
 
 @operation
-def find_job(context: Context, call: FindJob) -> Job:
+def find_job(context: Context, call: FindJob) -> JobRecord:
     for job in context.store.jobs.find([call.id]):
         return job
-    raise NotFoundError(f"there is no job {call.id}: jobs are kept for {context.settings.job_hours:g} hours")
+    kept = f"jobs are kept for {context.settings.job_hours:g} hours, and go with the store when a backup replaces it"
+    raise JobNotFoundError(f"there is no job {call.id}: {kept}")
 
 
 @operation
@@ -68,7 +66,7 @@ def retry_failures(context: Context, call: RetryFailures) -> Retried:
     for corpus, group in by_corpus.items():
         # They keep their versions, so a retry never overrides a newer text or undoes a delete.
         documents, versions = [one.document for one in group], [one.version for one in group]
-        submission = Submission(new_job_id(), corpus, documents, versions=versions)
+        submission = Submission(new_job_id(), corpus, documents, versions=versions, on_conflict="fail")
         context.ledger.accept([submission], context.store.highest_version())
         jobs.append(submission.job)
     return Retried(jobs, failures[-1].number if len(failures) == _RETRIES_PER_CALL else None)

@@ -1,11 +1,13 @@
 """Terms, trends, concordances and stop lists."""
 
 from mustalah.answers import Facets, Line, Point, Term, Trend
+from mustalah.corpus import stop_lists
 from mustalah.corpus.explorer import Explorer
 from mustalah.terminology.stop_lists import StopList
 from mustalah_services.protocol.calls import terms as calls
+from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.operations.watchlists import query_of
-from mustalah_services.statistics.registry import Context, operation
+from mustalah_services.statistics.registry import operation
 
 
 @operation
@@ -63,7 +65,4 @@ def get_stop_list(context: Context, call: calls.GetStopList) -> StopList:
 
 @operation
 def set_stop_list(context: Context, call: calls.SetStopList) -> StopList:
-    corpus = Explorer(context.store, call.corpus)
-    with context.lock:
-        corpus.set_stop_list(call.stop_list, call.topic)
-        return corpus.stop_list()
+    return stop_lists.set_stop_list(context.store, call.corpus, call.stop_list, call.topic)

@@ -1,0 +1,78 @@
+"""The steps from each format of the store to the next. A released step is never edited."""
+
+from collections.abc import Callable
+
+import msgspec
+import numpy as np
+
+from mustalah.store.bodies import identity, unpack_document, unpack_json
+from mustalah.store.conflicts import other_id
+from mustalah.store.database import Transaction, among, objects
+
+_ROWS_AT_ONCE = 2_000
+
+
+def _to_format_2(sql: Transaction) -> None:
+    _rebuild(sql, "meta", "*, 0::BIGINT AS event_offset")
+    _add_document_columns(sql)
+    _add_outcome_columns(sql)
+    _split_records(sql)
+
+
+def _add_document_columns(sql: Transaction) -> None:
+    """Whether each document has a date, and the content id of one whose id was made for it."""
+    docs = sql.columns("SELECT doc FROM bodies ORDER BY doc")["doc"]
+    dated, aliases = np.zeros(len(docs), np.bool_), np.zeros(len(docs), np.int64)
+    for start in range(0, len(docs), _ROWS_AT_ONCE):
+        part = docs[start : start + _ROWS_AT_ONCE]
+        bodies = sql.rows(f"SELECT body FROM bodies WHERE doc BETWEEN {part[0]} AND {part[-1]} ORDER BY doc")
+        for row, (body,) in enumerate(bodies, start):
+            document = unpack_document(body)
+            dated[row], aliases[row] = bool(document.published), identity(name) if (name := other_id(document)) else 0
+    columns = "documents.*, dated, alias, stale AS outdated"
+    found = {"doc": docs, "dated": dated, "alias": aliases}
+    _rebuild(sql, "documents", columns, "JOIN found USING (doc) ORDER BY doc", found=found)
+
+
+def _add_outcome_columns(sql: Transaction) -> None:
+    """Each outcome's effect, and the id that it is for. The results of documents that were deleted go."""
+    places = sql.columns("SELECT rowid FROM outcomes ORDER BY 1")["rowid"]
+    identities: dict[int, int] = {}
+    for start in range(0, len(places), _ROWS_AT_ONCE):
+        for place, packed in sql.rows(f"""SELECT outcomes.rowid, coalesce(result, outcome)
+            FROM outcomes LEFT JOIN results USING (doc)
+            WHERE outcomes.rowid IN {among(places[start : start + _ROWS_AT_ONCE])}
+            AND doc NOT IN (SELECT doc FROM documents)"""):
+            identities[place] = identity(msgspec.json.decode(unpack_json(packed))["id"])
+    found = {"place": np.array([*identities], np.int64), "named": np.array([*identities.values()], np.int64)}
+    columns = """outcomes.* EXCLUDE (failed), if(failed, 'failed', 'added') AS effect, '' AS warnings,
+        coalesce(identity, named) AS identity, coalesce(version, 0) AS version"""
+    joins = "LEFT JOIN documents USING (doc) LEFT JOIN found ON place = outcomes.rowid ORDER BY outcomes.rowid"
+    _rebuild(sql, "outcomes", columns, joins, found=found)
+    living = "SELECT (name, identity) FROM documents JOIN corpora USING (corpus)"
+    gone = f"effect != 'failed' AND (corpus, identity) NOT IN ({living})"
+    sql.rows(f"DELETE FROM results WHERE doc IN (SELECT doc FROM outcomes WHERE {gone})")
+    sql.rows(f"UPDATE outcomes SET outcome = '' WHERE {gone}")
+
+
+def _split_records(sql: Transaction) -> None:
+    """Give each kind of record one type, and all of them MessagePack."""
+    sql.rows("DELETE FROM records WHERE kind = 'reindex' OR value = ''")
+    sql.rows("UPDATE records SET kind = kind || ' ' || key, key = '' WHERE kind IN ('settings', 'model')")
+    aliases = "kind = 'feed-entries-1' AND key LIKE 'alias:%'"
+    sql.rows(f"UPDATE records SET kind = 'feed-aliases', key = key[7:] WHERE {aliases}")
+    for kind in ("feed-aliases", "glossary", "stop-list", "watchlist"):
+        if old := sql.rows("SELECT rowid, value FROM records WHERE kind = $kind", kind=kind):
+            values = (value.decode() if kind == "feed-aliases" else msgspec.json.decode(value) for _, value in old)
+            packed = objects([msgspec.msgpack.encode(value) for value in values])
+            new = {"place": np.array([place for place, _ in old]), "packed": packed}
+            sql.rows("UPDATE records SET value = packed FROM new WHERE place = records.rowid", new=new)
+
+
+def _rebuild(sql: Transaction, table: str, columns: str, rest: str = "", **tables: object) -> None:
+    sql.rows(f"CREATE TABLE rebuilt AS SELECT {columns} FROM {table} {rest}", **tables)
+    sql.rows(f"DROP TABLE {table}; ALTER TABLE rebuilt RENAME TO {table}")
+
+
+# By the format that each leads to.
+MIGRATIONS: dict[int, Callable[[Transaction], None]] = {2: _to_format_2}
