@@ -186,7 +186,7 @@ def zipped(name, data):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.txt", b"%PDF-1.7\nstream", "PDF files are not supported"),
+        ("a.txt", b"%PDF-1.7\nstream", "the PDF is damaged"),
         ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1", "Office"),
         ("a", b"\x89PNG\r\n", "Image"),
         ("a.txt", rb"{\rtf1\ansi}", "RTF"),

@@ -37,12 +37,14 @@ def _opens_with(pattern: str) -> Callable[[Content, Records], object]:
 
 
 _ZIP = b"PK\x03\x04"
+_PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
 _JSON = _opens_with(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _MARKUP = _opens_with(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:)")
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf")
 TEXT = Format("text", ("", ".txt", ".text", ".md", ".markdown", ".ar", ".utf8"), lambda *_: True, "formats:read_text")
 # Of the formats with the file's suffix, or of all if none has it, the first whose `sniff` agrees is read.
 FORMATS = (
+    Format("PDF", (".pdf",), lambda file, _: _PDF.match(file.head), "pdf:read_pdf", True),
     Format("xlsx, docx", (".xlsx", ".docx"), lambda file, _: file.head.startswith(_ZIP), "office:read_office", True),
     Format("JSON Lines, JSON, JSON Feed", (".json", *LINES_SUFFIXES), _JSON, "json_files:read_json"),
     Format("HTML, RSS, Atom", _MARKUP_SUFFIXES, _MARKUP, "formats:read_markup"),
@@ -51,7 +53,6 @@ FORMATS = (
 SUPPORTED = f"these are: {', '.join(known.name for known in (TEXT, *FORMATS))}"
 
 _SIGNATURES = {
-    "PDF": rb"%PDF-",
     "RTF": rb"\{\\rtf",
     "Old or password-protected Office (doc, xls)": rb"\xd0\xcf\x11\xe0",
     "Image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP",
