@@ -128,6 +128,12 @@ def test_the_date_beside_the_headline_is_read_and_no_other(above, below, expecte
     assert found.text.splitlines() == [*BODY, mention]
 
 
+def test_a_page_laid_out_as_a_table_under_the_name_of_its_site():
+    cell = f"<span>{TITLE}</span><br><span>16/11/2026</span><br><div>{'<br><br>'.join(BODY)}</div>"
+    [found] = read(page(f"<h1>الموقع</h1><table><tr><td>{cell}</td></tr></table>"), "a.html")
+    assert (found.title, found.published.day, found.text.splitlines()) == (TITLE, 16, BODY)
+
+
 @pytest.mark.parametrize("wall", WALLS)
 def test_a_wall_or_another_story_is_not_the_article(wall):
     assert not is_the_article(page(f"<main>{wall}</main>").replace(" - الموقع", ""), BODY[0])

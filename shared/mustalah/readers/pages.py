@@ -53,21 +53,22 @@ class PageArticle(NamedTuple):
 def read_page(page: str) -> PageArticle:
     """A page's article without its menus, captions, related links and readers' comments."""
     root = parse_html(page)
+    for cell in root.xpath("//td[.//p or .//div or .//br][string-length() > 200]"):
+        for node in (cell, *cell.iterancestors("td", "tr", "tbody", "table")):
+            node.tag = "div"  # A table that lays out the page, whose cell trafilatura would make one line.
     lines = text_lines(root)
     asides = aside_lines(root, lines)
-    in_h1 = [line for line in lines if line.block.tag == "h1"]
-    in_h1.sort(key=lambda line: not _is_within(line.block, "article"))
-    titles = [*root.xpath("//meta[@property='og:title']/@content"), *(line.text for line in in_h1)]
-    headlines = [" ".join(title.split()) for title in (*titles, root.findtext(".//title", "")) if title.strip()]
+    shared = " ".join(root.xpath("string(//meta[@property='og:title']/@content)").split())
+    window = " ".join(root.findtext(".//title", "").split())
     source = str(root.xpath("string(//meta[@property='og:site_name']/@content)"))
     url = str(root.xpath("string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"))
     for line in asides:
         line.erase()
     kept = [line for line in lines if line not in asides]
     paragraphs = main_text(root).splitlines() or [line.text for line in kept]
-    start = _headline_place(kept, headlines)
-    repeated = {*headlines, *(line.text for line in kept[max(start, 0) : start + 1])}
-    paragraphs = [text for text in paragraphs if text not in repeated] or paragraphs
+    start = _headline_place(kept, f"{shared}\n{window}")
+    headlines = [title for title in (shared, kept[start].text if start >= 0 else "", window) if title]
+    paragraphs = [text for text in paragraphs if text not in headlines] or paragraphs
     body = _body_places(kept, paragraphs, start)
     above = [line for line in kept[start + 1 : body.start] if start >= 0]
     # The nearest date after the headline wins, since a site's masthead shows today's.
@@ -75,9 +76,10 @@ def read_page(page: str) -> PageArticle:
         line for line in reversed(kept[max(0, start - _DATE_REACH) : max(0, start)]) if _shares_box(line, kept[start])
     ]
     dated = list(_dated_lines([*above, *before, *kept[body.start : body.stop + _DATE_REACH]], {*above, *before}))
-    date_lines = {line.text for line, _ in dated}
+    # trafilatura may join the headline and the date in one line.
+    stamps = re.compile("|".join(map(re.escape, [*(line.text for line, _ in dated), *reversed(headlines)])))
     lead = [line.text for line in above if _is_lead(line, root) and line.text not in paragraphs][:_MOST_LEAD_LINES]
-    text = "\n".join(text for text in (*lead, *paragraphs) if text not in date_lines) or "\n".join(paragraphs)
+    text = "\n".join(text for text in (*lead, *paragraphs) if stamps.sub("", text).strip()) or "\n".join(paragraphs)
     published = _declared_date(root, page) or next((moment for _, moment in dated if moment), None)
     published = published or _first_date(root.xpath("//article//time/@datetime"))
     return PageArticle(headlines, text, published, source, url, [line.text for line in lines if line in asides])
@@ -116,22 +118,19 @@ def feed_links(page: str, url: str) -> list[str]:
     return list(dict.fromkeys(filter(None, links)))
 
 
-def _headline_place(lines: list[HtmlLine], headlines: list[str]) -> int:
-    """The number of the line that shows the headline, or -1. A site's name may be an `h1`, and its trail repeat it."""
+def _headline_place(lines: list[HtmlLine], titles: str) -> int:
+    """The number of the line that shows the headline, or -1. The site's name may be an `h1` too."""
+    shortest = min((len(title) for title in titles.splitlines() if title), default=0)
 
-    def likeness(number: int) -> tuple[bool, bool, int]:
+    def is_titled(line: HtmlLine) -> bool:
+        return 2 * len(line.text) > shortest and line.text in titles
+
+    def likeness(number: int) -> tuple[bool, ...]:
         line = lines[number]
-        is_named = any(title.startswith(line.text) for title in (headlines[0], headlines[-1]))
-        return is_named, line.block.tag == "h1", len(line.text)
+        return is_titled(line), line.block.tag == "h1", _is_within(line.block, "article"), bool(line.unlinked.strip())
 
-    found = [n for n, line in enumerate(lines) if line.block.tag == "h1" or _starts_title(line, headlines)]
+    found = (number for number, line in enumerate(lines) if line.block.tag == "h1" or is_titled(line))
     return max(found, key=likeness, default=-1)
-
-
-def _starts_title(line: HtmlLine, titles: list[str]) -> bool:
-    return line.block.tag in ("h2", "h3", "div") and any(
-        title.startswith(line.text) and 2 * len(line.text) > len(title) for title in titles[:1]
-    )
 
 
 def _body_places(lines: list[HtmlLine], paragraphs: list[str], headline: int) -> range:
