@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
+from mustalah_services.feeds.robots import Robots
 from mustalah_services.runtime.outbound import Answer, Outbound
 
 # Each host has three lanes of this width: polls, polls of feeds that were slow last time, and articles.
@@ -20,6 +21,7 @@ MAX_ARTICLE_BYTES = 4 * 2**20
 LONGEST_PAUSE_SECONDS = 600
 
 _FEED_TYPES = "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+_PAGE_TYPES = {"accept": "text/html, application/xhtml+xml"}
 
 
 class _Host:
@@ -33,6 +35,7 @@ class _Host:
 class Fetcher:
     def __init__(self, outbound: Outbound) -> None:
         self._outbound = outbound
+        self._robots = Robots(outbound)
         self._hosts: WeakValueDictionary[str, _Host] = WeakValueDictionary()
         self._paused_until: dict[str, float] = {}
         self._slow_feeds: set[str] = set()
@@ -50,17 +53,21 @@ class Fetcher:
                 (self._slow_feeds.add if is_slow else self._slow_feeds.discard)(url)
 
     async def article(self, url: str) -> Answer | None:
-        """None if the host asks for too long a pause, or asks twice."""
+        """None if the host asks for too long a pause, or asks twice. Raises if `robots.txt` forbids the page."""
         name, host = urlsplit(url).netloc, self._host(url)
         async with host.articles:
+            crawl_delay = await self._robots.check(url)
             for _ in range(2):
-                pause = self._paused_until.get(name, 0) - time.monotonic()
-                if pause > LONGEST_PAUSE_SECONDS:
+                turn = max(self._paused_until.get(name, 0), time.monotonic())
+                if turn - time.monotonic() > LONGEST_PAUSE_SECONDS:
                     break
-                await asyncio.sleep(pause)
+                if crawl_delay:
+                    self._paused_until[name] = turn + crawl_delay
+                await asyncio.sleep(turn - time.monotonic())
                 async with self._other_connections:
-                    headers = {"accept": "text/html, application/xhtml+xml"}
-                    answer = await self._outbound.request("GET", url, headers=headers, max_bytes=MAX_ARTICLE_BYTES)
+                    answer = await self._outbound.request(
+                        "GET", url, headers=_PAGE_TYPES, max_bytes=MAX_ARTICLE_BYTES, before_redirect=self._robots.check
+                    )
                 if answer.status not in (429, 503) or not answer.retry_after:
                     return answer
                 self._paused_until[name] = time.monotonic() + answer.retry_after

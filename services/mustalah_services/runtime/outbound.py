@@ -10,7 +10,7 @@ import socket
 import ssl
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -32,7 +32,8 @@ MAX_REDIRECTS = 5
 MAX_RETRY_AFTER_SECONDS = 86_400.0
 
 _CONNECT_SECONDS = 5.0
-_REDIRECTS = (301, 302, 303, 307, 308)
+_PERMANENT_REDIRECTS = (301, 308)
+_REDIRECTS = (*_PERMANENT_REDIRECTS, 302, 303, 307)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 # Older Pythons take parts of these for public.
@@ -50,12 +51,16 @@ class OutboundError(MustalahError):
 
 
 class Answer(NamedTuple):
-    """A response of any status. `url` is where it came from, after redirects."""
+    """A response of any status. `url` is where it came from, after redirects.
+
+    `moved_to` is where permanent redirects led before any temporary one, and is empty if there were none.
+    """
 
     url: str
     status: int
     headers: httpx.Headers
     body: bytes
+    moved_to: str = ""
 
     @property
     def is_success(self) -> bool:
@@ -95,16 +100,24 @@ class Outbound:
         content: bytes | None = None,
         max_bytes: int = MAX_MARKUP_BYTES,
         seconds: float = REQUEST_SECONDS,
+        before_redirect: Callable[[str], Awaitable[object]] | None = None,
     ) -> Answer:
-        """`seconds` and `max_bytes` bound the whole exchange, decompressed. Only a GET follows redirects."""
+        """`seconds` and `max_bytes` bound the whole exchange, decompressed. Only a GET follows redirects.
+
+        `before_redirect` is given each address that a redirect leads to, and may raise to stop there.
+        """
         try:
             async with asyncio.timeout(seconds):
-                target = parse_url(url)
+                target, moved_to, is_permanent = parse_url(url), "", True
                 for _ in range(MAX_REDIRECTS + 1):
                     answer = await self._exchange(method, target, headers or {}, content, max_bytes)
                     if method != "GET" or answer.status not in _REDIRECTS or "location" not in answer.headers:
-                        return answer
+                        return answer._replace(moved_to=moved_to)
                     target = parse_url(answer.headers["location"], base=target)
+                    is_permanent &= answer.status in _PERMANENT_REDIRECTS
+                    moved_to = str(target) if is_permanent else moved_to
+                    if before_redirect:
+                        await before_redirect(str(target))
         except InputError as error:
             raise OutboundError("refused", str(error)) from None
         except (TimeoutError, httpcore.TimeoutException):
