@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mustalah.corpus.explorer import Explorer
-from mustalah.store import rollups, spelling
+from mustalah.store import rollups
 from mustalah.store.counts import most_frequent
+from mustalah.store.forms import FormCache
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.text.documents import Document
@@ -63,7 +64,7 @@ def test_any_history_gives_the_terms_of_its_survivors(shared_store, changes, dat
 
     assert store.corpus(lived).words == store.corpus(fresh).words
     for topic, measure in [(None, "termhood"), *((document.topic, "llr") for document in survivors[:1])]:
-        spelling._remembered.clear()
+        store._forms = FormCache()
         assert Explorer(store, lived).terms(measure=measure, topic=topic) == Explorer(store, fresh).terms(
             measure=measure, topic=topic
         )
@@ -129,13 +130,13 @@ def test_changes_during_a_merge_are_not_lost(store, monkeypatch):
     documents = [Document("القطاع الخاص. " * 5, id=name) for name in "abc"]
     store.commit([commit(documents, [1, 2, 3])])
 
-    class Interrupted(rollups.Merge):
+    class Interrupted(rollups.RollupUpdate):
         def __init__(self, view):
             super().__init__(view)
             delete_document(store, "news", "c", 4)
             store.commit([commit([Document("القطاع الخاص", id="d")], [5])])
 
-    monkeypatch.setattr(rollups, "Merge", Interrupted)
+    monkeypatch.setattr(rollups, "RollupUpdate", Interrupted)
     monkeypatch.setattr(rollups, "LEAST_WORDS", 10)
     store.maintain()
     with store.view("news") as view:

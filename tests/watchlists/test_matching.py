@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mustalah.corpus.explorer import Explorer
+from mustalah.glossary.aliases import Aliases
 from mustalah.search import matches as querying
 from mustalah.search.matcher import compile_query
 from mustalah.store import outbox
@@ -13,6 +14,7 @@ from mustalah.store.outbox import Attempt
 from mustalah.store.store import Store
 from mustalah.text.documents import Document
 from mustalah.watchlists.shapes import NewWatchlist, WatchlistChange, Webhook
+from mustalah.watchlists.summaries import describe_events
 from mustalah.watchlists.watching import Watchlists
 from tests.corpus.building import ARRIVED, commit, delete_corpus, delete_document
 from tests.glossary.deciding import decide
@@ -77,7 +79,7 @@ def drain(store, saved):
 def announced(store, saved):
     events = [event for delivery in drain(store, saved) for event in delivery.events]
     with store.view(saved.corpus) as view:
-        matches = querying.describe_events(view, events)
+        matches = describe_events(view, events)
     return [matches[event].id for event in events if event in matches]
 
 
@@ -110,7 +112,7 @@ def test_a_query_means_the_same_in_searches_streams_and_arrivals(store, watchlis
             query = watchlists.of(corpus).compiled[one.id]
             first = querying.matching_events(view, query, start, store.last_event(), 5, latest=False)
             last = querying.matching_events(view, query, start, store.last_event(), 5, latest=True)
-            ids = {event: match.id for event, match in querying.describe_events(view, first + last).items()}
+            ids = {event: match.id for event, match in describe_events(view, first + last).items()}
         assert [ids[event] for event in first] == expected[:5]
         assert [ids[event] for event in last] == expected[::-1][:5]
 
@@ -202,7 +204,7 @@ def test_changes_apply_to_the_next_commit(store, watchlists):
 def test_unseen_conditions_are_named(store):
     add(store, ["ارتفع النفط"], topic="economy")
     with store.view("news") as view:
-        query = compile_query("بالنفط ارتفع topic:economy topic:sprot source:x", view.glossary.aliases)
+        query = compile_query("بالنفط ارتفع topic:economy topic:sprot source:x", Aliases())
         assert querying.find_unseen(view, query) == ["ارتفع", "topic:sprot", "source:x"]
 
 

@@ -20,10 +20,10 @@ from itertools import groupby
 import msgspec
 
 from mustalah.errors import InputError, NotFoundError
-from mustalah.search.matches import describe_events
 from mustalah.store.outbox import Attempt, Delivery
 from mustalah.store.store import Store
 from mustalah.watchlists.shapes import Match, SavedWatchlist, Webhook
+from mustalah.watchlists.summaries import describe_events
 from mustalah.watchlists.watching import SECRET_PREFIX, Watchlists
 from mustalah_services.pipeline.presence import Figure
 from mustalah_services.runtime.outbound import Outbound, OutboundError, parse_url

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
-from dataclasses import replace
 from datetime import datetime
 from typing import Unpack
 
 from mustalah.answers import MAX_TOP, Facets, Interval, Line, Order, Point, Term, Trend
 from mustalah.corpus import stop_lists
 from mustalah.errors import InputError
+from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.editing import read_glossary
 from mustalah.glossary.shapes import Suggestion
 from mustalah.glossary.suggestions import suggest_merges
@@ -17,6 +17,7 @@ from mustalah.search.matcher import compile_query
 from mustalah.search.matches import find_matches
 from mustalah.store.cache import Answer
 from mustalah.store.commits import StoredDocument
+from mustalah.store.listing import count_labels, filed_topics
 from mustalah.store.selection import Filters, Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
@@ -24,6 +25,7 @@ from mustalah.terminology.measures import check_measure
 from mustalah.terminology.stop_lists import StopList, StopRules
 from mustalah.terminology.terms import find_keyphrases, find_terms
 from mustalah.trends.rising import find_trends, parse_window
+from mustalah.trends.timeline import find_timeline
 
 _BUNDLED_TOPICS = ("culture", "economy", "health", "politics", "religion", "sport", "technology")
 
@@ -53,7 +55,7 @@ class Explorer:
                 if other and other.size[0] and view.size[0] and other.fingerprint != view.fingerprint:
                     raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
                 rules = self._rules(view) if use_stop_list else None
-                return find_terms(view, rules, top, measure, single_words, min_frequency, other)
+                return find_terms(view, self._g, rules, top, measure, single_words, min_frequency, other)
 
         reference = None if against is None else (against, self.store.revision(against))
         return self._ask(
@@ -63,7 +65,9 @@ class Explorer:
     def keyphrases(self, top: int = 100, **filters: Unpack[Filters]) -> list[Term]:
         """The phrases that are key in most documents."""
         check_top(top)
-        return self._ask(("keyphrases", top), filters, lambda view: find_keyphrases(view, self._rules(view), top))
+        return self._ask(
+            ("keyphrases", top), filters, lambda view: find_keyphrases(view, self._g, self._rules(view), top)
+        )
 
     def trends(
         self,
@@ -78,7 +82,7 @@ class Explorer:
         check_top(top)
         length, filters = parse_window(window), Filters(until=until, topic=topic, source=source)
         return self._ask(
-            ("trends", top, length), filters, lambda view: find_trends(view, self._rules(view), top, length)
+            ("trends", top, length), filters, lambda view: find_trends(view, self._g, self._rules(view), top, length)
         )
 
     def concordance(
@@ -87,11 +91,13 @@ class Explorer:
         """A term's occurrences in context. Any written form finds it."""
         _check_page(start, limit)
         question = ("concordance", term, sort, start, limit)
-        return self._ask(question, filters, lambda view: search.find_lines(view, term, sort, start, limit))
+        return self._ask(question, filters, lambda view: search.find_lines(view, self._g, term, sort, start, limit))
 
     def timeline(self, term: str, *, interval: Interval | None = None, **filters: Unpack[Filters]) -> list[Point]:
         """A term's counts over time, by an interval that suits the corpus unless one is given."""
-        return self._ask(("timeline", term, interval), filters, lambda view: search.find_timeline(view, term, interval))
+        return self._ask(
+            ("timeline", term, interval), filters, lambda view: find_timeline(view, self._g, term, interval)
+        )
 
     def documents(
         self,
@@ -107,28 +113,31 @@ class Explorer:
 
         def answer(view: View) -> list[StoredDocument]:
             if query is not None:
-                view = view.of(view.selection, find_matches(view, compile_query(query, view.glossary.aliases)))
-            return search.find_documents(view, term, start, limit)
+                view = view.of(view.selection, find_matches(view, compile_query(query, self._g.aliases)))
+            return list(search.find_documents(view, self._g, term, start, limit))
 
         return self._read(select(**filters), answer)
 
     def suggestions(self, top: int = 50) -> list[Suggestion]:
         """Names that are likely spellings of another, and that the glossary has not decided about."""
         check_top(top)
-        return self._ask(("suggestions", top), {}, lambda view: suggest_merges(view, top))
+        return self._ask(("suggestions", top), {}, lambda view: suggest_merges(view, self._g, top))
 
     def facets(self, **filters: Unpack[Filters]) -> Facets:
-        def values(view: View, column: str) -> dict[str, int]:
-            sql = f"SELECT {column}, count(*) FROM {view.documents} WHERE {column} != '' GROUP BY 1 ORDER BY 2 DESC, 1"
-            return dict(view.rows(f"{sql} LIMIT {MAX_TOP}"))
+        def answer(view: View) -> Facets:
+            return Facets(count_labels(view, "topic", MAX_TOP), count_labels(view, "source", MAX_TOP))
 
-        return self._ask("facets", filters, lambda view: Facets(values(view, "topic"), values(view, "source")))
+        return self._ask("facets", filters, answer)
 
     def stop_list(self) -> StopList:
         return stop_lists.read_stop_list(self.store, self.corpus)
 
     def set_stop_list(self, stop_list: StopList, topic: str | None = None) -> None:
         stop_lists.set_stop_list(self.store, self.corpus, stop_list, topic)
+
+    @property
+    def _g(self) -> Glossary:
+        return read_glossary(self.store, self.corpus)
 
     def _rules(self, view: View) -> StopRules:
         return stop_lists.stop_rules(self.store, self.corpus, view.selection.topic)
@@ -141,7 +150,7 @@ class Explorer:
         with self.store.view(self.corpus, selection) as view:
             if selection.topic is not None and not view.size[0]:
                 _check_topic(view.of(Selection()), selection.topic)
-            return answer(replace(view, glossary=read_glossary(self.store, self.corpus)))
+            return answer(view)
 
 
 def check_term_options(top: int, measure: str, single_words: bool, has_reference: bool) -> None:
@@ -163,7 +172,7 @@ def _check_page(start: int, limit: int) -> None:
 
 def _check_topic(corpus: View, topic: str) -> None:
     """A bundled topic that no document has been given yet is valid, unless all documents bring their own labels."""
-    filed = dict(corpus.rows(f"SELECT topic, bool_and(labelled) FROM {corpus.documents} GROUP BY topic"))
+    filed = filed_topics(corpus)
     valid = {*filed, *(() if filed and all(filed.values()) else _BUNDLED_TOPICS)} - {""}
     if topic not in valid:
         raise InputError(f"no topic is named {topic[:80]!r}; there are: {', '.join(sorted(valid)[:100])}")

@@ -1,26 +1,24 @@
 """A terminologist's decisions. They change how a corpus is counted, never what is stored, so each can be undone."""
 
-import re
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from msgspec import Struct
 
-from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
+from mustalah.glossary.readings import listed_keys
 from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry, Status
 from mustalah.text.letters import fold
 from mustalah.text.tokens import clean_words
 
-MAX_TERM_CHARACTERS, MAX_SPELLINGS = 200, 100
+MAX_SPELLINGS = 100
 
-_CLITIC_AND_ARTICLE = re.compile("[وف]?(?:[بك]ال|لل)|[وف]ال")
 _STATUSES: dict[str, Status] = {"approve": "approved", "reject": "rejected", "reset": "undecided"}
 
 
 class Spelling(Struct, omit_defaults=True):
-    """While it is merged `into` another key, its own status, definition and aliases wait for the day it is split."""
+    """One spelling of a term. While it is merged `into` another key, its status and definition have no effect."""
 
     text: str
     status: Status = "undecided"
@@ -86,7 +84,7 @@ class Glossary(Struct, dict=True):
             self._apply(decision, text, key, target)
         heads = {self._head(key) for key in touched}
         answer = [entry for entry in self.entries() if entry.key in heads]
-        self._tidy()
+        self._prune_and_check_limits()
         return answer
 
     def _apply(self, decision: Decision, text: str, key: str, target: str) -> None:
@@ -116,12 +114,12 @@ class Glossary(Struct, dict=True):
         self.spellings[key].into = self._head(target)
 
     def _split(self, key: str) -> None:
-        """An alias leaves its term. A preferred spelling lets go of all that were merged into it."""
+        """Undo the merge of an alias, or every merge into a preferred spelling."""
         own = self.spellings[key]
         for spelling in [own] if own.into else [other for other in self.spellings.values() if other.into == key]:
             spelling.into = ""
 
-    def _tidy(self) -> None:
+    def _prune_and_check_limits(self) -> None:
         members = self._members()
         for head, keys in members.items():
             own = self.spellings[head]
@@ -147,17 +145,6 @@ class Glossary(Struct, dict=True):
 
     def _readings(self, key: str) -> tuple[str, ...]:
         return (key, *listed_keys(self.spellings[key].text))
-
-
-@lru_cache(maxsize=4 * MAX_TERMS)
-def listed_keys(text: str) -> tuple[str, ...]:
-    """The keys that a term may have, written as in a list: with no clitic before it, so that بالون is no ون."""
-    if len(text) > MAX_TERM_CHARACTERS:
-        raise InputError(f"the term {text[:40]!r}… is over {MAX_TERM_CHARACTERS} characters")
-    if not (keys := possible_keys(text, leading_clitics=False)):
-        raise InputError(f"the term {text!r} has no word")
-    first = clean_words(text)[0]
-    return tuple(key for key in keys if not _CLITIC_AND_ARTICLE.match(first) or key.split()[0] == fold(first))
 
 
 def _headword(text: str, key: str) -> str:

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.spreadsheet import csv_lines
-from mustalah.terminology.exports import LANGUAGE, write_tbx
+from mustalah.xml_files import LANGUAGE, write_tbx
 
-_STANDINGS = {"approved": "preferredTerm-admn-sts", "rejected": "deprecatedTerm-admn-sts"}
+_TBX_STATUSES = {"approved": "preferredTerm-admn-sts", "rejected": "deprecatedTerm-admn-sts"}
 _SYNONYM_SYNTAX = re.compile(r"[\\,=#]")
 
 
@@ -29,8 +29,8 @@ def to_tbx(entries: Sequence[GlossaryEntry]) -> bytes:
             group = SubElement(languages, "tig")
             SubElement(group, "term").text = text
             is_admitted = entry.status == "approved" and text != entry.text
-            if standing := "admittedTerm-admn-sts" if is_admitted else _STANDINGS.get(entry.status):
-                SubElement(group, "termNote", type="administrativeStatus").text = standing
+            if status := "admittedTerm-admn-sts" if is_admitted else _TBX_STATUSES.get(entry.status):
+                SubElement(group, "termNote", type="administrativeStatus").text = status
     return write_tbx(concepts, "A glossary kept with Mustalah")
 
 

@@ -1,60 +1,56 @@
 """Which documents meet which queries. Searches, event streams and arrivals all decide it here."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array, ranges
 from mustalah.glossary.aliases import Aliases
-from mustalah.glossary.decisions import listed_keys
+from mustalah.glossary.readings import query_keys
 from mustalah.key_index import KeyIndex
 from mustalah.search.queries import Condition, Query, conditions, evaluate, parse
-from mustalah.store.bodies import identity, storable
+from mustalah.store.hits import label_key
+from mustalah.store.listing import LabelField
 from mustalah.store.renames import signed_keys
-from mustalah.terminology.measures import background_documents
-from mustalah.text.letters import fold
-
-# A likelier reading of a word that is this much rarer than another is the tagger's slip: بمصر left in one piece.
-SLIP = 0.02
 
 
-class Compiled(NamedTuple):
+class CompiledQuery(NamedTuple):
     """A query with the keys of each term, and the hashes that meet each condition."""
 
     query: Query
     terms: Mapping[Condition, list[str]]
     hashes: Mapping[Condition, Array]
 
+    @property
+    def keys(self) -> list[str]:
+        return list({key for keys in self.terms.values() for key in keys})
 
-def compile_query(text: str, aliases: Aliases) -> Compiled:
+    @property
+    def labels(self) -> dict[LabelField, set[int]]:
+        """The keys of the topics and of the sources that it names."""
+        labels: dict[LabelField, set[int]] = {}
+        for condition, hashes in self.hashes.items():
+            if condition.field != "term":
+                labels.setdefault(condition.field, set()).add(int(hashes[0]))
+        return labels
+
+
+def compile_query(text: str, aliases: Aliases) -> CompiledQuery:
     query = parse(text)
     found = dict.fromkeys(condition for condition, _ in conditions(query))
-    terms = {condition: term_keys(condition.text, aliases) for condition in found if condition.field == "term"}
+    terms = {condition: query_keys(condition.text, aliases) for condition in found if condition.field == "term"}
     hashes = {
         one: signed_keys(terms[one]) if one in terms else np.array([label_key(one.field, one.text)], np.int64)
         for one in found
     }
-    return Compiled(query, terms, hashes)
-
-
-def term_keys(text: str, aliases: Aliases) -> list[str]:
-    """The keys that a typed term stands for, with those of the spellings merged with it."""
-    return list(dict.fromkeys(key for reading in _readings(text) for key in aliases.variants(reading)))
-
-
-@lru_cache(maxsize=4096)
-def label_key(field: str, value: str) -> int:
-    """What stands for a topic or a source among a document's keys, whatever its letter case and hamzas."""
-    return identity(f"{field}:{fold(' '.join(storable(value).split()))}")
+    return CompiledQuery(query, terms, hashes)
 
 
 class Matcher:
-    """Its cost follows the conditions that documents meet, not the number of queries."""
+    """Matches many queries at once. Its cost follows the conditions that documents meet, not the number of queries."""
 
-    def __init__(self, queries: Sequence[Compiled]) -> None:
+    def __init__(self, queries: Sequence[CompiledQuery]) -> None:
         self._queries = [compiled.query for compiled in queries]
         users: dict[Condition, list[int]] = {}
         for number, compiled in enumerate(queries):
@@ -91,19 +87,3 @@ class Matcher:
         matches = np.flatnonzero(np.unpackbits(bits, bitorder="little").view(np.bool_))
         lines, documents = np.divmod(matches, 8 * max(width, 1))
         return np.array(list(answers), np.int64)[lines], documents
-
-
-@lru_cache(maxsize=65_536)
-def _readings(text: str) -> tuple[str, ...]:
-    """The commonest first. A first letter may be a clitic only if the word as typed is not a known one.
-
-    The bundled background judges that, not the corpus, so that a query's meaning doesn't drift as documents arrive.
-    """
-    keys, listed = possible_keys(text), listed_keys(text)
-    weights = dict(zip(keys, background_documents(signed_keys(keys))[0].tolist(), strict=True))
-    least = SLIP * max(weights.values())
-    known = [key for key in keys if weights[key] > least]
-    readings = [*listed]
-    if set(known).isdisjoint(listed):
-        readings += possible_keys(text, leading_clitics=False) + (keys[: keys.index(known[0]) + 1] if known else keys)
-    return tuple(sorted(dict.fromkeys(readings), key=lambda key: -weights.get(key, 0)))

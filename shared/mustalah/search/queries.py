@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # What means something in other search boxes must not pass for part of a word.
-_HABITS = (
+_UNSUPPORTED_SYNTAX = (
     (re.compile("[*?~؟]"), "there are no wildcards: a term matches its written forms as it is"),
     (re.compile("^[-!]"), "write NOT before what is to be left out"),
     (re.compile("[|,،;؛]"), "write OR between alternatives"),
@@ -178,8 +178,8 @@ class _Parser:
             self._fail(start, f"a {field} is missing" + " (each takes its own prefix)" * bool(found["field"]))
         if len(text) > MAX_VALUE_CHARACTERS:
             self._fail(start, f"a {field} has at most {MAX_VALUE_CHARACTERS} characters")
-        for habit, advice in _HABITS if part == "word" else ():
-            if sign := habit.search(text):
+        for syntax, advice in _UNSUPPORTED_SYNTAX if part == "word" else ():
+            if sign := syntax.search(text):
                 self._fail(start + sign.start(), advice)
         if field == "term":
             self._check_term(start, text)

@@ -146,6 +146,8 @@ class StoredDocument(Struct):
     topic: str
     time: datetime
     version: int
+    event: int
+    arrived: datetime
 
     def to_json(self) -> bytes:
         """As a `DocumentWithResult`."""

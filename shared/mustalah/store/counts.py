@@ -1,5 +1,6 @@
 """Exact counts of keys in a view: from the rollup where it can answer, and from the occurrences otherwise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from mustalah.columns import Array
 from mustalah.store.commits import Kind
 from mustalah.store.database import Columns
+from mustalah.store.renames import keys_by_kind, signed_keys
 from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, rolled, tracked
 from mustalah.store.view import View
 
 
 @dataclass
-class Tally:
+class KeyCounts:
     """Totals by key and written form. Keys are in order, and each one's forms run from the commonest."""
 
     forms: Columns
@@ -37,16 +39,23 @@ class Tally:
         places = self.keys.searchsorted(keys)
         return np.where(np.append(self.keys, 0)[places] == keys, np.append(self.total(name), 0)[places], 0)
 
-    def only(self, wanted: Array) -> "Tally":
+    def only(self, wanted: Array) -> "KeyCounts":
         """The keys that a mask picks."""
         rows = np.repeat(wanted, np.diff(self.bounds))
-        return Tally({name: column[rows] for name, column in self.forms.items()})
+        return KeyCounts({name: column[rows] for name, column in self.forms.items()})
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally({name: np.concatenate([column, other.forms[name]]) for name, column in self.forms.items()})
+    def __add__(self, other: "KeyCounts") -> "KeyCounts":
+        return KeyCounts({name: np.concatenate([column, other.forms[name]]) for name, column in self.forms.items()})
 
 
-def count(view: View, kind: Kind, keys: Array) -> Tally:
+def count_keys(view: View, keys: Sequence[str], total: str = "frequency") -> Array:
+    """A total for each of some words and phrases, with 0 for those that don't occur."""
+    hashes = signed_keys(keys)
+    parts = (count(view, kind, own).look_up(total, hashes) for kind, own in keys_by_kind(keys).items())
+    return sum(parts, np.zeros(len(keys), np.int64))
+
+
+def count(view: View, kind: Kind, keys: Array) -> KeyCounts:
     if view.renames and (merged := np.isin(keys, view.renames.heads)).any():
         return count(view, kind, keys[~merged]) + count_renamed(view, keys[merged], kind == "keyphrases")
     known = untracked = np.unique(keys)
@@ -59,22 +68,22 @@ def count(view: View, kind: Kind, keys: Array) -> Tally:
     if len(untracked) or not parts:
         parts.append(as_totals(view.occurrences(kind, "key IN (FROM untracked)")))
     sql = f"SELECT key, form, {SUMMED} FROM ({' UNION ALL '.join(parts)}) GROUP BY ALL HAVING sum(frequency) > 0"
-    return Tally(view.columns(sql, known={"key": known}, untracked={"key": untracked}))
+    return KeyCounts(view.columns(sql, known={"key": known}, untracked={"key": untracked}))
 
 
-def count_renamed(view: View, heads: Array, keyphrases: bool = False) -> Tally:
-    """The rollup can't tell how many documents mix two spellings, so this always reads occurrences."""
+def count_renamed(view: View, heads: Array, keyphrases: bool = False) -> KeyCounts:
+    """Count groups of keys from their occurrences: the rollup can't tell how many documents mix two spellings."""
     assert view.renames is not None
-    totals = as_totals(view.renames.occurrences(view, heads, keyphrases))
-    return Tally(view.columns(f"SELECT key, form, {SUMMED} FROM ({totals}) GROUP BY ALL"))
+    totals = as_totals(view.renamed_occurrences(view.renames, heads, keyphrases))
+    return KeyCounts(view.columns(f"SELECT key, form, {SUMMED} FROM ({totals}) GROUP BY ALL"))
 
 
-def most_frequent(view: View, kind: Kind, size: int) -> Tally:
+def most_frequent(view: View, kind: Kind, size: int) -> KeyCounts:
     """The `size` most frequent keys. Ties go to the lower hash, so the answer doesn't depend on how it was found."""
-    tally = count(view, kind, _contenders(view, kind, size))
-    wanted = np.zeros(len(tally), np.bool_)
-    wanted[np.argsort(-tally.total("frequency"), kind="stable")[:size]] = True
-    return tally.only(wanted)
+    counts = count(view, kind, _possible_top_keys(view, kind, size))
+    wanted = np.zeros(len(counts), np.bool_)
+    wanted[np.argsort(-counts.total("frequency"), kind="stable")[:size]] = True
+    return counts.only(wanted)
 
 
 def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
@@ -86,22 +95,22 @@ def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
         GROUP BY key HAVING sum(documents) >= {min_count:d} ORDER BY 2 DESC, key LIMIT {limit:d}""")
 
 
-def _contenders(view: View, kind: Kind, size: int) -> Array:
+def _possible_top_keys(view: View, kind: Kind, size: int) -> Array:
     """Keys that include the `size` most frequent."""
 
-    def leaders(totals: str) -> Columns:
+    def top_keys(totals: str) -> Columns:
         return view.columns(f"""SELECT key, sum(frequency)::BIGINT AS frequency FROM ({totals})
             GROUP BY key ORDER BY 2 DESC, key LIMIT {size:d}""")
 
     if view.watermark and kind in ROLLED_KINDS:
-        known = leaders(_tracked_totals(view, kind))
+        known = top_keys(_tracked_totals(view, kind))
         cut = known["frequency"][-1] if len(known["key"]) == size else 0
         if cut > view.ceiling:
             # Only a key that is frequent in the latest documents can have overtaken one of those.
             recent = view.occurrences(kind, f"doc > {view.watermark} AND key NOT IN {tracked(view, kind)}")
-            risen = view.columns(f"SELECT key FROM {recent} GROUP BY key HAVING count(*) >= {cut - view.ceiling}")
-            return np.concatenate([known["key"], risen["key"]])
-    return leaders(as_totals(view.occurrences(kind)))["key"]
+            overtaking = view.columns(f"SELECT key FROM {recent} GROUP BY key HAVING count(*) >= {cut - view.ceiling}")
+            return np.concatenate([known["key"], overtaking["key"]])
+    return top_keys(as_totals(view.occurrences(kind)))["key"]
 
 
 def _is_rolled_up(view: View, kind: Kind) -> bool:

@@ -42,7 +42,7 @@ def rolled(view: View, kind: Kind, condition: str, columns: str = "") -> str:
     return f"SELECT {columns} key, form, {', '.join(TOTALS)}, example FROM rollup WHERE {where} UNION ALL {retracted}"
 
 
-class Merge:
+class RollupUpdate:
     """A new rollup. It is worked out from a view, while commits go on, and then written quickly."""
 
     def __init__(self, view: View) -> None:
@@ -70,7 +70,7 @@ class Merge:
 
     def _merge(self, view: View, kind: Kind) -> Columns:
         recent = f"doc > {view.watermark}"
-        risen = view.columns(f"""SELECT key FROM {view.occurrences(kind, recent)}
+        newly_frequent = view.columns(f"""SELECT key FROM {view.occurrences(kind, recent)}
             WHERE key NOT IN {tracked(view, kind)} GROUP BY key HAVING count(*) > {self._rare}""")
 
         def counted(condition: str) -> str:
@@ -82,8 +82,8 @@ class Merge:
                 SELECT label, key, form, {SUMMED} FROM (
                     {rolled(view, kind, "true", "hash(topic) AS label,")}
                     UNION ALL {counted(f"{recent} AND key IN {tracked(view, kind)}")}
-                    UNION ALL {counted("key IN (FROM risen)")}
+                    UNION ALL {counted("key IN (FROM newly_frequent)")}
                 ) GROUP BY ALL HAVING sum(frequency) > 0
             ) FROM merged WHERE key IN (SELECT key FROM merged GROUP BY key HAVING sum(frequency) > {self._ceiling})""",
-            risen=risen,
+            newly_frequent=newly_frequent,
         )

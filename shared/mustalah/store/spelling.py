@@ -8,8 +8,9 @@ import numpy as np
 from mustalah.candidates.batch import HYPHEN, Candidates
 from mustalah.columns import Array, Ints, ranges
 from mustalah.store.bodies import restore
-from mustalah.store.counts import Tally
+from mustalah.store.counts import KeyCounts
 from mustalah.store.database import Columns, among
+from mustalah.store.forms import WrittenForm
 from mustalah.store.rollups import as_totals
 from mustalah.store.rows import SPAN_BITS, SPOT_BITS
 from mustalah.store.view import View
@@ -19,17 +20,6 @@ from mustalah.text.letters import to_text
 MAX_VARIANTS = 12
 
 _BATCH_BYTES = 200_000
-_MOST_REMEMBERED = 100_000
-_remembered: dict[tuple[str, int, int], "Spelling"] = {}
-
-
-class Spelling(NamedTuple):
-    """One written form. `text` is `written` without leading clitics; `lemmas` are those of `token_lemmas`."""
-
-    text: str
-    written: str
-    key: str
-    lemmas: tuple[int, ...]
 
 
 class Places(NamedTuple):
@@ -54,22 +44,22 @@ def find_places(view: View, docs: Array, spots: Array) -> Iterator[Places]:
         yield Places(batch, rows, firsts, (firsts + (spots[rows] & (1 << SPAN_BITS) - 1)).astype(np.int32))
 
 
-def spell(view: View, forms: Columns, rows: Array) -> list[Spelling]:
-    """The spelling of some rows of a tally's forms."""
+def spell(view: View, forms: Columns, rows: Array) -> list[WrittenForm]:
+    """The written forms in some rows of `KeyCounts.forms`."""
     keys, examples = forms["key"][rows], forms["example"][rows]
-    names = [(view.fingerprint, *pair) for pair in zip(keys.tolist(), forms["form"][rows].tolist(), strict=True)]
-    found = [_remembered.get(name) for name in names]
+    ids = [(view.fingerprint, *pair) for pair in zip(keys.tolist(), forms["form"][rows].tolist(), strict=True)]
+    found = view.forms.get(ids)
 
     def missing() -> Array:
         return np.array([row for row, spelling in enumerate(found) if spelling is None], np.int64)
 
     def fill(wanted: Array, examples: Array) -> None:
         for places in find_places(view, examples >> SPOT_BITS, examples & (1 << SPOT_BITS) - 1):
-            for row, spelling in zip(wanted[places.rows].tolist(), _spellings(places), strict=True):
-                found[row] = _remembered[names[row]] = spelling
+            spelled = dict(zip(wanted[places.rows].tolist(), _written_forms(places), strict=True))
+            view.forms.add({ids[row]: form for row, form in spelled.items()})
+            for row, form in spelled.items():
+                found[row] = form
 
-    if len(_remembered) > _MOST_REMEMBERED:
-        _remembered.clear()
     if len(wanted := missing()):
         fill(wanted, examples[wanted])
     if len(wanted := missing()):
@@ -78,43 +68,43 @@ def spell(view: View, forms: Columns, rows: Array) -> list[Spelling]:
         totals = " UNION ALL ".join(as_totals(f"{kind} WHERE {where}") for kind in ("phrases", "words"))
         sql = f"SELECT key, form, max(example) FROM ({totals}) GROUP BY ALL"
         living = {(key, form): example for key, form, example in view.rows(sql, wanted={"key": keys[wanted]})}
-        fill(wanted, np.array([living[names[row][1:]] for row in wanted]))
+        fill(wanted, np.array([living[ids[row][1:]] for row in wanted]))
     return [spelling for spelling in found if spelling is not None]
 
 
-def name_terms(view: View, tally: Tally, terms: Array) -> list[tuple[str, list[str]]]:
-    """The display form and the written variants of some of a tally's keys.
+def name_terms(view: View, counts: KeyCounts, terms: Array) -> list[tuple[str, list[str]]]:
+    """The display form and the written variants of some of the counted keys.
 
     The display form is the one that most often stands as a whole phrase, since الدول العربية and دول عربية share a key.
     Of merged spellings, it is the preferred one.
     """
-    heads = view.renames.names if view.renames else {}
-    own_keys = [heads.get(key) for key in tally.keys[terms].tolist()]
-    starts = tally.bounds[terms]
-    rows, owners = ranges(starts, np.minimum(tally.bounds[terms + 1], starts + 2 * MAX_VARIANTS))
+    heads, labels = (view.renames.names, view.renames.labels) if view.renames else ({}, {})
+    own_keys = [heads.get(key) for key in counts.keys[terms].tolist()]
+    starts = counts.bounds[terms]
+    rows, owners = ranges(starts, np.minimum(counts.bounds[terms + 1], starts + 2 * MAX_VARIANTS))
     texts: list[dict[str, tuple[bool, int, int]]] = [{} for _ in terms]
     variants: list[dict[str, int]] = [{} for _ in terms]
-    counts = (tally.forms[name][rows].tolist() for name in ("wholes", "frequency"))
-    for term, form, wholes, frequency in zip(owners.tolist(), spell(view, tally.forms, rows), *counts, strict=True):
+    totals = (counts.forms[name][rows].tolist() for name in ("wholes", "frequency"))
+    for term, form, wholes, frequency in zip(owners.tolist(), spell(view, counts.forms, rows), *totals, strict=True):
         earlier = texts[term].get(form.text, (False, 0, 0))
         texts[term][form.text] = (form.key == own_keys[term], earlier[1] + wholes, earlier[2] + frequency)
         variants[term][form.written] = variants[term].get(form.written, 0) + frequency
     return [
         (
-            view.glossary.labels.get(key or "")
-            or max(counted, key=lambda text: (counted[text], len(text), _care(text), text)),
+            labels.get(key or "")
+            or max(counted, key=lambda text: (counted[text], len(text), _careful_letters(text), text)),
             sorted(written, key=lambda form: (-written[form], form))[:MAX_VARIANTS],
         )
         for key, counted, written in zip(own_keys, texts, variants, strict=True)
     ]
 
 
-def _care(text: str) -> int:
-    """How many of the letters that hurried writers simplify it has."""
+def _careful_letters(text: str) -> int:
+    """How many hamza seats, maddas and ta marbutas it has, which writers often simplify."""
     return sum(map(text.count, "أإآة"))
 
 
-def _spellings(places: Places) -> Iterator[Spelling]:
+def _written_forms(places: Places) -> Iterator[WrittenForm]:
     batch, _, firsts, lasts = places
     tagged = batch.tagged
     letters, starts = to_text(tagged.tokens.letters), tagged.tokens.letter_bounds[firsts]
@@ -131,4 +121,4 @@ def _spellings(places: Places) -> Iterator[Spelling]:
         ends,
         strict=True,
     ):
-        yield Spelling(text, letters[start : start + prefix] + text[2 * definite :], key, tuple(lemmas[begin:end]))
+        yield WrittenForm(text, letters[start : start + prefix] + text[2 * definite :], key, tuple(lemmas[begin:end]))

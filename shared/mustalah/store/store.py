@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
-from msgspec import Raw
 
 from mustalah.columns import Hashes, Ints
 from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
@@ -23,7 +22,9 @@ from mustalah.store.commits import Added, Commit, Corpus, StoredDocument, Stored
 from mustalah.store.counts import document_frequencies
 from mustalah.store.database import Transaction
 from mustalah.store.files import back_up, open_database
-from mustalah.store.jobs import Jobs, read_bodies, read_results
+from mustalah.store.forms import FormCache
+from mustalah.store.jobs import Jobs
+from mustalah.store.listing import stored_documents
 from mustalah.store.outbox import Outbox
 from mustalah.store.selection import Selection
 from mustalah.store.times import from_micros, to_micros
@@ -42,7 +43,7 @@ class Store:
     def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1200MB") -> None:
         self._database = open_database(path, memory)
         self._cache = AnswerCache(patience)
-        self._merging = threading.Lock()
+        self._merging, self._forms = threading.Lock(), FormCache()
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
         # Called inside a commit's transaction, with the documents that are news.
@@ -117,7 +118,7 @@ class Store:
         with self._merging:
             before = self._corpora[corpus]
             with self._database.read() as reader:
-                merge = rollups.Merge(_view(reader, before, Selection()))
+                merge = rollups.RollupUpdate(_view(reader, before, Selection(), self._forms))
             with self.change(corpus) as change:
                 if change.corpus.epoch == before.epoch:
                     merge.write(change.sql)
@@ -168,7 +169,7 @@ class Store:
     def view(self, corpus: str, selection: Selection | None = None) -> Iterator[View]:
         state = self._state(corpus)
         with self._database.read() as reader:
-            yield _view(reader, state, selection or Selection())
+            yield _view(reader, state, selection or Selection(), self._forms)
 
     def cached(self, corpus: str, question: Hashable, compute: Callable[[], Answer]) -> Answer:
         revision = self.revision(corpus)
@@ -184,7 +185,7 @@ class Store:
 
     def document(self, corpus: str, id: str) -> StoredDocument:
         with self.view(corpus) as view:
-            found = stored_documents(view, f"{view.documents} WHERE identity = {identity(id)}")
+            found = list(stored_documents(view, f"{view.documents} WHERE identity = {identity(id)}"))
         if not found:
             raise DocumentNotFoundError(f"corpus {corpus!r} has no document {id!r}")
         return found[0]
@@ -212,7 +213,7 @@ class Store:
             later = f"outdated AND version > {after_version:d}"
             first = f"FROM {view.documents} WHERE {later} ORDER BY version LIMIT {limit:d}"
             fitting = f"sum(words) OVER (ORDER BY version) - words < {size:d}"
-            return stored_documents(view, f"({first}) QUALIFY {fitting} ORDER BY version")
+            return list(stored_documents(view, f"({first}) QUALIFY {fitting} ORDER BY version"))
 
     def first_stale_event(self, corpus: str, after: int) -> int | None:
         """Of the documents that queries can't match until they have been reindexed."""
@@ -266,25 +267,13 @@ def _insert_corpus(sql: Transaction, number: int, name: str) -> CorpusRow:
     return CorpusRow(number, name)
 
 
-def stored_documents(view: View, rows: str, **arguments: Any) -> list[StoredDocument]:
-    """The documents that some SQL picks from the documents table, in its order."""
-    found = view.rows(f"SELECT doc, topic, time, version FROM {rows}", **arguments)
-    docs = [row[0] for row in found]
-    bodies = read_bodies(view.transaction, docs)
-    results = read_results(view.transaction, docs)
-    return [
-        StoredDocument(unpack_document(bodies[doc]), Raw(results[doc]), topic, from_micros(time), version)
-        for doc, topic, time, version in found
-    ]
-
-
 def _describe(state: CorpusRow) -> Corpus:
     return Corpus(state.name, state.documents, state.words, state.fingerprint, state.stale, state.outdated)
 
 
-def _view(reader: Transaction, state: CorpusRow, selection: Selection) -> View:
+def _view(reader: Transaction, state: CorpusRow, selection: Selection, forms: FormCache) -> View:
     row = reader.rows(f"SELECT fingerprint, watermark, ceiling FROM corpora WHERE corpus = {state.number}")[0]
-    return View(reader, state.number, row[0], row[1], row[2], selection)
+    return View(reader, state.number, row[0], row[1], row[2], selection, forms)
 
 
 _CORPORA = """

@@ -1,21 +1,30 @@
 """Some documents of one corpus, at one moment: what every query reads."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from mustalah.columns import Array
-from mustalah.glossary.decisions import Glossary
 from mustalah.store.bodies import storable
-from mustalah.store.database import Columns, Transaction
+from mustalah.store.database import Columns, Transaction, among
+from mustalah.store.forms import FormCache
 from mustalah.store.renames import Renames
+from mustalah.store.rows import FIRST, SPAN_BITS
 from mustalah.store.selection import Selection
 from mustalah.store.times import to_micros
+
+_START = f"(spot >> {SPAN_BITS})"
+_END = f"({_START} + (spot & {(1 << SPAN_BITS) - 1}))"
 
 
 @dataclass
 class View:
-    """The rollup counts the documents up to `watermark`. A key that it lacks occurs at most `ceiling` times in them."""
+    """The rollup counts the documents up to `watermark`. A key that it lacks occurs at most `ceiling` times in them.
+
+    The members that take or return SQL are for the store's own modules.
+    """
 
     transaction: Transaction
     corpus: int
@@ -23,9 +32,9 @@ class View:
     watermark: int
     ceiling: int
     selection: Selection
+    forms: FormCache
     chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
-    glossary: Glossary = field(default_factory=Glossary)
-    renames: Renames | None = None  # The merged keys that the question at hand has met.
+    renames: Renames | None = None  # The groups of keys to count as one.
 
     def of(self, selection: Selection, chosen: Array | None = None) -> "View":
         """Other documents of the same corpus, at the same moment."""
@@ -61,6 +70,28 @@ class View:
         if not self.is_whole:
             condition += f" AND doc IN (SELECT doc FROM {self.documents})"
         return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition})"
+
+    def renamed_occurrences(self, renames: Renames, heads: Array, keyphrases: bool = False) -> str:
+        """The occurrences of some groups of keys, under their heads, as SQL.
+
+        A document counts once, whichever spellings it mixes. One spelling inside another is one occurrence.
+        """
+        wanted = np.isin(renames.head_of, heads)
+        keys, is_phrase = renames.keys[wanted], renames.is_phrase[wanted]
+        tables = {"keyphrases": keys} if keyphrases else {"phrases": keys[is_phrase], "words": keys[~is_phrase]}
+        rows = " UNION ALL ".join(
+            self.occurrences(kind, f"key IN {among(np.unique(own))}" if len(own) else "false")
+            for kind, own in tables.items()
+        )
+        pairs = f"""SELECT unnest('{keys.tolist()}'::BIGINT[]) AS key,
+            unnest('{renames.head_of[wanted].tolist()}'::BIGINT[]) AS head"""
+        return f"""(
+            SELECT corpus, doc, head AS key, spot, (marks & ~{FIRST}) | (reached IS NULL)::INTEGER AS marks, edges
+            FROM (
+                SELECT *, max({_END}) OVER (
+                    PARTITION BY doc, head ORDER BY {_START}, spot DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+                ) AS reached FROM ({rows}) JOIN ({pairs}) USING (key)
+            ) WHERE {_END} > coalesce(reached, -1))"""
 
     @cached_property
     def size(self) -> tuple[int, int]:

@@ -7,20 +7,22 @@ import numpy as np
 
 from mustalah.answers import Term
 from mustalah.columns import Array
+from mustalah.glossary.decisions import Glossary
 from mustalah.store.commits import Kind
-from mustalah.store.counts import Tally, most_frequent
+from mustalah.store.counts import KeyCounts, most_frequent
 from mustalah.store.spelling import name_terms
 from mustalah.store.view import View
+from mustalah.terminology.candidates import TermCandidates
 from mustalah.terminology.glossary_counts import apply_glossary
 from mustalah.terminology.measures import MEASURES, keyness
-from mustalah.terminology.pool import Pool
 from mustalah.terminology.stop_lists import StopRules
 
-POOL_SIZE, _POOL_PER_TERM = 5_000, 5
+MAX_CANDIDATES, _CANDIDATES_PER_TERM = 5_000, 5
 
 
 def find_terms(
     view: View,
+    glossary: Glossary,
     rules: StopRules | None,
     top: int,
     measure: str,
@@ -28,56 +30,56 @@ def find_terms(
     min_frequency: int = 1,
     against: View | None = None,
 ) -> list[Term]:
-    tally = above_threshold(view, "phrases", top)
+    counts = above_threshold(view, "phrases", top)
     if single_words:
-        tally += above_threshold(view, "words", top)
-    view, tally = apply_glossary(view, tally, single_words)
+        counts += above_threshold(view, "words", top)
+    view, counts = apply_glossary(view, glossary, counts, single_words)
     against = against and replace(against, renames=view.renames)
-    pool = Pool(view, tally.only(tally.total("frequency") >= min_frequency), rules)
-    return best_terms(pool, keyness(pool, against) if against else MEASURES[measure](pool), top)
+    terms = TermCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules)
+    return best_terms(terms, keyness(terms, against) if against else MEASURES[measure](terms), top)
 
 
-def find_keyphrases(view: View, rules: StopRules | None, top: int) -> list[Term]:
+def find_keyphrases(view: View, glossary: Glossary, rules: StopRules | None, top: int) -> list[Term]:
     """The phrases that are key in most documents. Each one's score is its share of the documents."""
-    tally = most_frequent(view, "keyphrases", 2 * top + 200 + len(view.glossary.rejected))
-    pool = Pool(*apply_glossary(view, tally, single_words=True, keyphrases=True), rules)
-    return best_terms(pool, pool.documents / max(view.size[0], 1), top)
+    counts = most_frequent(view, "keyphrases", 2 * top + 200 + len(glossary.rejected))
+    terms = TermCandidates(*apply_glossary(view, glossary, counts, single_words=True, keyphrases=True), rules)
+    return best_terms(terms, terms.documents / max(view.size[0], 1), top)
 
 
-def above_threshold(view: View, kind: Kind, top: int) -> Tally:
-    """The keys above the lowest frequency threshold that leaves a pool's worth of them."""
-    size = max(POOL_SIZE, _POOL_PER_TERM * top)
-    tally = most_frequent(view, kind, size)
-    if len(tally) < size:
-        return tally
-    above = tally.total("frequency") > tally.total("frequency").min()
+def above_threshold(view: View, kind: Kind, top: int) -> KeyCounts:
+    """The keys above the lowest frequency threshold that leaves no more than there may be candidates."""
+    size = max(MAX_CANDIDATES, _CANDIDATES_PER_TERM * top)
+    counts = most_frequent(view, kind, size)
+    if len(counts) < size:
+        return counts
+    above = counts.total("frequency") > counts.total("frequency").min()
     # In a small corpus nearly every phrase occurs once, and some of those must fill the list.
-    return tally.only(above) if above.sum() >= 2 * top else tally
+    return counts.only(above) if above.sum() >= 2 * top else counts
 
 
-def best_terms(pool: Pool, scores: Array, top: int) -> list[Term]:
+def best_terms(terms: TermCandidates, scores: Array, top: int) -> list[Term]:
     scores = scores.round(6)
-    best = rank(pool, scores)[: min(top, np.count_nonzero(~np.isnan(scores)))].tolist()
-    families = defaultdict(list)
-    for row in np.argsort(-pool.frequency, kind="stable").tolist():
-        families[pool.lemmas[row]].append(row)
-    relatives = {row: [other for other in families[pool.lemmas[row]] if other != row] for row in best}
-    named = sorted({*best, *(other for others in relatives.values() for other in others)})
-    names = dict(zip(named, name_terms(pool.view, pool.tally, np.array(named, np.int64)), strict=True))
+    best = rank(terms, scores)[: min(top, np.count_nonzero(~np.isnan(scores)))].tolist()
+    same_lemmas = defaultdict(list)
+    for row in np.argsort(-terms.frequency, kind="stable").tolist():
+        same_lemmas[terms.lemmas[row]].append(row)
+    related = {row: [other for other in same_lemmas[terms.lemmas[row]] if other != row] for row in best}
+    named = sorted({*best, *(other for others in related.values() for other in others)})
+    names = dict(zip(named, name_terms(terms.view, terms.counts, np.array(named, np.int64)), strict=True))
     return [
         Term(
             text=names[row][0],
-            key=pool.spellings[row].key,
+            key=terms.spellings[row].key,
             score=float(scores[row]),
-            frequency=int(pool.frequency[row]),
-            documents=int(pool.documents[row]),
+            frequency=int(terms.frequency[row]),
+            documents=int(terms.documents[row]),
             variants=names[row][1],
-            related=[names[other][0] for other in relatives[row]],
+            related=[names[other][0] for other in related[row]],
         )
         for row in best
     ]
 
 
-def rank(pool: Pool, scores: Array) -> Array:
+def rank(terms: TermCandidates, scores: Array) -> Array:
     """Best first, and NaN last. Of equal scores, the more frequent, and then the one that more often stands whole."""
-    return np.lexsort((pool.tally.keys, -pool.tally.total("wholes"), -pool.frequency, -scores))
+    return np.lexsort((terms.counts.keys, -terms.counts.total("wholes"), -terms.frequency, -scores))

@@ -19,14 +19,14 @@ class Wording(NamedTuple):
     ends_in_adjective: bool
 
     def weight(self) -> float:
-        if self._is_of_the_moment() or self._is_discourse() or self._is_malformed():
+        if self._is_a_date_or_ordinal() or self._is_discourse() or self._is_malformed():
             return NEVER
         needs_more = self.words[-1] in classes.DEPENDENT_PARTICIPLES and self._agrees()
-        if needs_more or self._is_a_quantity() or self._is_half_a_name_or_more():
+        if needs_more or self._is_a_quantity() or self._is_a_partial_or_titled_name():
             return SELDOM
         return DOUBTFUL if len(self.words) > 1 and self._is_a_free_combination() else 1
 
-    def _is_of_the_moment(self) -> bool:
+    def _is_a_date_or_ordinal(self) -> bool:
         """العام الماضي, يوم الأحد, الجولة الثالثة."""
         return (
             all(word in _DATE_WORDS or word[:1].isdigit() for word in self.words)
@@ -64,7 +64,7 @@ class Wording(NamedTuple):
             or (last in classes.UNITS and not self._last.startswith("ال"))
         )
 
-    def _is_half_a_name_or_more(self) -> bool:
+    def _is_a_partial_or_titled_name(self) -> bool:
         """عبد العزيز, الدكتور طه, نادي برشلونة الإسباني."""
         return (
             (self.words[0] in classes.NAME_PARTS and len(self.words) == 2)

@@ -3,11 +3,12 @@
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement
 
-from mustalah.glossary.editing import compile_for
-from mustalah.search.matches import describe_events, matching_events
+from mustalah.search.matches import compile_for, matching_events
+from mustalah.store.listing import latest_event
 from mustalah.store.store import Store
-from mustalah.terminology.exports import LANGUAGE, write_xml
 from mustalah.watchlists.shapes import Match, SavedWatchlist
+from mustalah.watchlists.summaries import describe_events
+from mustalah.xml_files import LANGUAGE, write_xml
 
 FEED_ENTRIES = 100
 
@@ -19,8 +20,7 @@ def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
         query = compile_for(store, saved.corpus, saved.query)
         with store.view(saved.corpus) as view:
             # The store's own counter lags a moment behind a commit.
-            latest = view.rows(f"SELECT coalesce(max(event), 0) FROM {view.documents}")[0][0]
-            events = matching_events(view, query, 0, latest, FEED_ENTRIES, latest=True)
+            events = matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
             matches = describe_events(view, events)
         return _to_atom(saved, [matches[event] for event in events])
 

@@ -13,10 +13,12 @@ from mustalah.columns import Array
 from mustalah.errors import NotFoundError
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import read_glossary
-from mustalah.search.matcher import Compiled, Matcher, compile_query, label_key
-from mustalah.search.matches import event_results, matching_events
+from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
+from mustalah.search.matches import matching_events
 from mustalah.store.commits import Added
 from mustalah.store.database import Transaction
+from mustalah.store.hits import label_key
+from mustalah.store.listing import event_results
 from mustalah.store.rollups import ROLLED_KINDS
 from mustalah.store.store import Store
 
@@ -86,7 +88,9 @@ class EventStreams:
             while sum(len(one.keys) + _KEYS_PER_COMMIT for one in self._recent) > _REMEMBERED_KEYS:
                 self._since = self._recent.popleft().last
 
-    def _match(self, corpus: str, query: Compiled, matcher: Matcher, after: int, through: int, limit: int) -> list[int]:
+    def _match(
+        self, corpus: str, query: CompiledQuery, matcher: Matcher, after: int, through: int, limit: int
+    ) -> list[int]:
         with self._lock:
             since, recent = self._since, [one for one in self._recent if one.last > after and one.corpus == corpus]
         if after < since:
@@ -96,7 +100,7 @@ class EventStreams:
         return sorted(event for events in found for event in events.tolist() if after < event <= through)[:limit]
 
 
-def _compile(query: str, aliases: Aliases) -> tuple[Compiled, Matcher]:
+def _compile(query: str, aliases: Aliases) -> tuple[CompiledQuery, Matcher]:
     compiled = compile_query(query, aliases)
     return compiled, Matcher([compiled])
 

@@ -13,8 +13,9 @@ from msgspec import UNSET
 
 from mustalah.columns import Array
 from mustalah.errors import ConflictError, InputError, NotFoundError
-from mustalah.glossary.editing import GLOSSARY, compile_for, read_glossary
-from mustalah.search.matcher import Compiled, Matcher, compile_query
+from mustalah.glossary.editing import GLOSSARY, read_glossary
+from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
+from mustalah.search.matches import compile_for
 from mustalah.search.queries import conditions
 from mustalah.store.change import Change
 from mustalah.store.collections import Collection
@@ -43,7 +44,7 @@ class Watch:
     """A corpus's watchlists by id, with the compiled queries of those that have a webhook. A change makes a new one."""
 
     def __init__(
-        self, saved: Mapping[str, SavedWatchlist], compiled: Mapping[str, Compiled], aliases: object = None
+        self, saved: Mapping[str, SavedWatchlist], compiled: Mapping[str, CompiledQuery], aliases: object = None
     ) -> None:
         self.saved, self.compiled, self.aliases = saved, compiled, aliases
 

@@ -4,8 +4,7 @@ import secrets
 from contextlib import suppress
 
 from mustalah.errors import InputError, NotFoundError
-from mustalah.glossary.editing import compile_for
-from mustalah.search.matches import find_unseen
+from mustalah.search.matches import compile_for, find_unseen
 from mustalah.store.store import Store
 from mustalah.watchlists.atom import watchlist_feed
 from mustalah.watchlists.shapes import SavedWatchlist, Watchlist, Webhook, WebhookState

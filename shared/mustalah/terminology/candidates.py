@@ -7,7 +7,7 @@ import numpy as np
 from mustalah.columns import Array
 from mustalah.lexicon.stop_words import STOP_WORDS
 from mustalah.lexicon.word_classes import PREPOSITIONS
-from mustalah.store.counts import Tally, count
+from mustalah.store.counts import KeyCounts, count
 from mustalah.store.rows import STOPPED
 from mustalah.store.spelling import spell
 from mustalah.store.view import View
@@ -15,43 +15,43 @@ from mustalah.terminology.stop_lists import StopRules
 from mustalah.text.hashing import hash_keys, hash_words
 
 
-class Pool:
-    """Everything is by candidate, in the order of `tally`. With no `rules`, no stop list applies."""
+class TermCandidates:
+    """The counted keys that `rules` don't stop, or all if it is None. Each column is in the order of `counts`."""
 
-    def __init__(self, view: View, tally: Tally, rules: StopRules | None) -> None:
-        spellings = spell(view, tally.forms, tally.bounds[:-1])
+    def __init__(self, view: View, counts: KeyCounts, rules: StopRules | None) -> None:
+        spellings = spell(view, counts.forms, counts.bounds[:-1])
         heads = view.renames.names if view.renames else {}
-        for row, key in enumerate(tally.keys.tolist()):
+        for row, key in enumerate(counts.keys.tolist()):
             if key in heads and (head := heads[key]) != spellings[row].key:
                 spellings[row] = spellings[row]._replace(key=head, lemmas=(0,) * len(head.split()))
         words = [tuple(spelling.key.split()) for spelling in spellings]
-        flagged = (2 * tally.total("frequency", STOPPED) > tally.total("frequency")).tolist()
+        flagged = (2 * counts.total("frequency", STOPPED) > counts.total("frequency")).tolist()
         verdicts = [rules.apply(key) if rules else (False, frozenset[int]()) for key in words]
         kept = [
             row
             for row, (stopped, exempt) in enumerate(verdicts)
             if not (stopped or (rules and flagged[row] and _has_stop_word(words[row], exempt)))
         ]
-        self.view, self.tally = view, tally.only(np.isin(np.arange(len(tally)), kept))
+        self.view, self.counts = view, counts.only(np.isin(np.arange(len(counts)), kept))
         self.spellings = [spellings[row] for row in kept]
         self.words = [words[row] for row in kept]
         self.exempt = [verdicts[row][1] for row in kept]
         self.rows = {key: row for row, key in enumerate(self.words)}
         self.lengths = np.array([len(key) for key in self.words], np.int64)
-        self.frequency, self.documents = self.tally.total("frequency"), self.tally.total("documents")
+        self.frequency, self.documents = self.counts.total("frequency"), self.counts.total("documents")
 
     def __len__(self) -> int:
         return len(self.words)
 
     def share(self, flag: int) -> Array:
         """The share of each candidate's occurrences whose form has a flag."""
-        shares: Array = self.tally.total("frequency", flag) / self.frequency
+        shares: Array = self.counts.total("frequency", flag) / self.frequency
         return shares
 
     @cached_property
     def is_merged(self) -> Array:
         """Whether the user has merged other spellings into each candidate."""
-        labels = self.view.glossary.labels
+        labels = self.view.renames.labels if self.view.renames else {}
         return np.array([spelling.key in labels for spelling in self.spellings], np.bool_)
 
     @cached_property

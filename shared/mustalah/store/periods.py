@@ -1,0 +1,81 @@
+"""A view's documents and occurrences over time. Times are in microseconds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mustalah.answers import Interval, Point
+from mustalah.columns import Array
+from mustalah.store.occurrences import term_occurrences, wanted_occurrences
+from mustalah.store.rows import FIRST
+from mustalah.store.schema import BANDS
+from mustalah.store.times import from_micros
+from mustalah.store.view import View
+
+
+class WindowCounts(NamedTuple):
+    """A key's counts in a window: in all documents, and in those that are no reprints."""
+
+    frequency: int = 0
+    documents: int = 0
+    original_frequency: int = 0
+    original_documents: int = 0
+
+
+def time_span(view: View) -> tuple[int, int] | None:
+    """The times of the earliest and the latest document, if there are any."""
+    first, last = view.rows(f"SELECT min(time), max(time) FROM {view.documents}")[0]
+    return None if first is None else (first, last)
+
+
+def latest_counted_time(view: View, until: int) -> int | None:
+    """The time of the latest document up to `until` that isn't waiting to be reindexed."""
+    sql = f"SELECT max(time) FROM {view.documents} WHERE time <= {until:d} AND NOT stale"
+    latest: int | None = view.rows(sql)[0][0]
+    return latest
+
+
+def find_originals(view: View) -> tuple[Array, Array, Array]:
+    """Each document's number and words, in order of time, and whether it is an original.
+
+    The others are reprints: their signatures share a band with an earlier document's.
+    """
+    found = view.columns(f"SELECT doc, words, {', '.join(BANDS)} FROM {view.documents} ORDER BY time, version")
+    order = np.arange(len(found["doc"]), dtype=np.uint64)
+    is_original = np.ones(len(order), np.bool_)
+    for band in BANDS:
+        ranked = np.sort(found[band].astype(np.uint64) << 32 | order)
+        is_original[ranked[1:][ranked[1:] >> 32 == ranked[:-1] >> 32].astype(np.uint32)] = False
+    return found["doc"], found["words"], is_original
+
+
+def count_by_interval(view: View, spellings: Sequence[str], interval: Interval, first: int, last: int) -> list[Point]:
+    """A term's counts in every calendar period, in UTC, from that of `first` to that of `last`."""
+
+    def period(time: object) -> str:
+        return f"date_trunc('{interval}', make_timestamp(({time})::BIGINT))"
+
+    points = view.rows(f"""
+        SELECT epoch_us(period), coalesce(sum(frequency), 0), count(frequency), count(doc)
+        FROM generate_series({period(first)}, {period(last)}, INTERVAL 1 {interval}) AS periods(period)
+        LEFT JOIN (SELECT doc, {period("time")} AS period FROM {view.documents}) USING (period)
+        LEFT JOIN (SELECT doc, count(*) AS frequency FROM {term_occurrences(view, spellings)} GROUP BY doc) USING (doc)
+        GROUP BY period ORDER BY period""")
+    return [Point(from_micros(time), *counts) for time, *counts in points]
+
+
+def count_by_window(
+    view: View, keys: Array, reprints: Array, end: int, width: int
+) -> tuple[dict[int, int], dict[tuple[int, int], WindowCounts]]:
+    """The number of documents by window, and the counts by key and window. Windows are numbered back from `end`."""
+    ages = f"(SELECT doc, ({end} - time) // {width} AS age, doc IN (FROM reprints) AS reprint FROM {view.documents})"
+    tables = {"wanted": {"key": keys}, "reprints": {"doc": reprints}}
+    totals = dict(view.rows(f"SELECT age, count(*) FROM {ages} GROUP BY age", **tables))
+    found = view.rows(
+        f"""SELECT key, age, count(*), sum(marks & {FIRST}), count_if(NOT reprint),
+            sum(marks & {FIRST}) FILTER (NOT reprint)
+        FROM {wanted_occurrences(view)} JOIN {ages} USING (doc) GROUP BY key, age""",
+        **tables,
+    )
+    return totals, {(key, age): WindowCounts(*numbers) for key, age, *numbers in found}
