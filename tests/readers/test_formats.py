@@ -198,8 +198,11 @@ def zipped(name, data):
         ("a.xml", b"<?xml version='1.0'?><catalogue/>", "XML files other than"),
         ("a.gz", gzip.compress(gzip.compress(b"x")), "Doubly compressed"),
         ("a.html", b"<div>" * 5000, "nested"),
-        ("a.json", b"[" * 200_000, "nested"),
-        ("a.json", b'[\n\n{"text": "x"},\n]', "not valid JSON"),
+        (
+            "a.json",
+            b'{\n\n"text": "x",\n}',
+            "not valid JSON: Expecting property name enclosed in double quotes at line 4",
+        ),
         ("a.csv", b"", "empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -9,17 +9,30 @@ from mustalah.errors import InputError
 from mustalah.readers.fields import MissingFieldError, quoted_names
 from mustalah.readers.json_files import LINES_SUFFIXES
 from mustalah.readers.limits import (
+    MAX_FAILURES_AT_START,
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
     MAX_MARKUP_BYTES,
+    MAX_PAGE_TAGS,
     MAX_ROWS_AWAITING_DATE_ORDER,
     MAX_UPLOAD_METADATA_BYTES,
     FileTooLargeError,
+    OverLimitError,
+    too_many,
 )
 from mustalah.readers.records import Fields, Item, OnWarning, Reader, Records
-from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError, decode_markup, naming, repaired
+from mustalah.readers.streams import (
+    NOT_READ_ON,
+    Content,
+    DamagedFileError,
+    UnsupportedFormatError,
+    decode_markup,
+    naming,
+    repaired,
+)
 from mustalah.readers.tables import Header, NoHeaderError, Row, is_table, read_delimited
 from mustalah.results import Failure
+from mustalah.text.documents import MAX_DOCUMENT_CHARACTERS
 
 
 class Format(NamedTuple):
@@ -103,9 +116,9 @@ def read_table(file: IO[bytes], name: str, required: Collection[str], known: Col
         header = Header(required, known)
         try:
             if content.head.startswith(_ZIP):
-                from mustalah.readers.office import Package
+                from mustalah.readers.office import workbook_rows
 
-                yield from Package(content).rows(header)
+                yield from workbook_rows(content, header)
             else:
                 _refuse_binary(content)
                 yield from read_delimited(content, header)
@@ -126,11 +139,16 @@ def read_lines(file: IO[bytes], name: str) -> list[tuple[int, str]]:
 def read_content(content: Content, records: Records, most_held: int | None = None) -> Iterator[Item]:
     """Read a file in its format. A bad row becomes a failure; what stops the whole file is raised."""
     read = resolve_name(f"mustalah.readers.{_format_of(content, records).read}")
-    return records.finish(read(content, records), most_held)
+    failures = 0
+    for number, item in enumerate(records.finish(read(content, records), most_held), 1):
+        failures += isinstance(item, Failure)
+        if failures == number > MAX_FAILURES_AT_START:
+            raise DamagedFileError(f"none of the first {MAX_FAILURES_AT_START:,} rows could be read{NOT_READ_ON}")
+        yield item
 
 
 def read_text(content: Content, records: Records) -> Iterator[Item]:
-    yield records.convert_article({"text": content.text(MAX_LINE_BYTES)})
+    yield records.convert_article({"text": content.text(MAX_LINE_BYTES, MAX_DOCUMENT_CHARACTERS)})
 
 
 def read_markup(content: Content, records: Records) -> Iterator[Item]:
@@ -139,6 +157,8 @@ def read_markup(content: Content, records: Records) -> Iterator[Item]:
     markup = decode_markup(content.read(MAX_MARKUP_BYTES))
     if feeds.is_xml_feed(markup):
         return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
+    if markup.count("<") > MAX_PAGE_TAGS:
+        raise OverLimitError(too_many("the page", MAX_PAGE_TAGS, "tags"))
     return iter([records.convert_article(pages.saved_page(markup, is_html="htm" in content.suffix))])
 
 

@@ -1,88 +1,207 @@
-"""JSON Lines, streamed, and JSON files, read whole."""
+"""JSON Lines, JSON and the body of a posted job, read one record at a time."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-
-import msgspec
+from contextlib import suppress
+from itertools import chain, count, islice
+from typing import IO, Any
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import column_key
-from mustalah.readers.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, OverLimitError, too_large
-from mustalah.readers.records import Item, Records
-from mustalah.readers.streams import Content, parse_json
+from mustalah.readers.fields import MissingFieldError, missing_text
+from mustalah.readers.json_cursor import JsonCursor, RecordTooLargeError, decode_record
+from mustalah.readers.limits import (
+    MAX_EMPTY_ROWS,
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    MAX_ROWS_AWAITING_DATE_ORDER,
+    MEBIBYTE,
+    OverLimitError,
+    too_large,
+)
+from mustalah.readers.records import Item, PostedRecords, Reader, Records
+from mustalah.readers.streams import HEAD_BYTES, NOT_READ_ON, Content, DamagedFileError
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 
 _ARRAY = re.compile(r"\s*\[\s*\{")
-_decode = msgspec.json.Decoder().decode
+_SPREAD_OVER_LINES = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")
+_TWO_RECORDS = re.compile(r"\s*+[^\r\n]*[]}][ \t]*[\r\n]\s*(?<![ \t])\{")
+_MAX_ENVELOPE_DEPTH = 3
+_ITEMS_TRIED = 20
 
 
 def read_json(content: Content, records: Records) -> Iterator[Item]:
-    """Either layout is found under either name."""
-    if _ARRAY.match(content.opening):  # Often on one line, longer than a line may be.
-        return _read_whole(content.read(MAX_FILE_BYTES).decode(content.encoding).encode(), records)
-    lines = content.utf8_lines()
-    first = list(islice(lines, 1))
-    if first and content.suffix in LINES_SUFFIXES and not re.match(rb"\s*(\[|\{\s*$)", first[0][1]):
-        return _read_lines(chain(first, lines), records)
-    second = list(islice(lines, 1))
-    if second and first[0][1].rstrip().endswith((b"}", b"]")) and second[0][1].startswith(b"{"):
-        return _read_lines(chain(first, second, lines), records)
-    return _read_whole(_joined(chain(first, second, lines)), records)
+    """Read JSON or JSON Lines, whichever the content is."""
+    opening = content.opening
+    named_lines = content.suffix in LINES_SUFFIXES and not _SPREAD_OVER_LINES.match(opening)
+    if named_lines or (_TWO_RECORDS.match(opening) and not _ARRAY.match(opening)):
+        return _read_lines(content.utf8_chunks(), records)
+    cursor = JsonCursor(content.utf8_chunks())
+    return _read_object(cursor, records) if cursor.peek() == b"{" else _read_sequence(cursor, records)
 
 
-def _read_lines(lines: Iterable[tuple[int, bytes]], records: Records) -> Iterator[Item]:
-    convert = records.convert
-    for number, line in lines:
-        try:
-            record = _decode(line)
-        except (ValueError, RecursionError):
-            try:
-                if len(line) >= MAX_LINE_BYTES:
-                    raise OverLimitError(too_large("the line", MAX_LINE_BYTES))
-                record = parse_json(line.rstrip())
-            except InputError as error:
-                yield records.failure(str(error), number)
-                continue
-        yield convert(record, number)
+class PostedJob:
+    """The items of a body such as {"corpus": "news", "documents": [...]}, with the options of `read_records`.
+
+    `corpus` is known once they have all been taken. Invalid JSON raises `DamagedFileError`.
+    """
+
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        self.corpus: object = None
+        self._reader = Reader(**options)
+        first = file.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+        self._cursor = JsonCursor(chain([first], iter(lambda: file.read(HEAD_BYTES), b"")))
+
+    def __iter__(self) -> Iterator[Item]:
+        with self._reader:
+            records = PostedRecords(self._reader)
+            yield from records.finish(self._items(records), MAX_ROWS_AWAITING_DATE_ORDER)
+
+    def _items(self, records: Records) -> Iterator[Item]:
+        cursor, found = self._cursor, False
+        if cursor.peek() != b"{":
+            decode_record(cursor.take())  # To tell invalid JSON from JSON of another shape.
+        else:
+            for name in cursor.members():
+                if name == "documents" and cursor.peek() == b"[" and not found:
+                    found = True
+                    for number in cursor.items():
+                        yield _convert(cursor.take_or_skip(), number - 1, records, strict=True)
+                elif name == "corpus":
+                    self.corpus = decode_record(cursor.take())
+                else:
+                    decode_record(cursor.take())
+        cursor.check_end()
+        if not found:
+            example = '{"documents": [{"text": "…"}]}'
+            raise MissingFieldError(f"documents: the body must be an object with a list, such as {example}")
 
 
-def _joined(lines: Iterable[tuple[int, bytes]]) -> bytearray:
-    data = bytearray()
-    last = 0
-    for number, line in lines:
-        data += b"\n" * (number - last - 1) + line  # Errors keep their line numbers.
-        last = number
-        if len(line) >= MAX_LINE_BYTES or len(data) > MAX_FILE_BYTES:
-            what = ("a line", MAX_LINE_BYTES) if len(line) >= MAX_LINE_BYTES else ("the file", MAX_FILE_BYTES)
-            raise OverLimitError(too_large(*what) + "; save it as JSON Lines, which has no size limit")
-    return data
+class _Envelope:
+    """Finds the lists of records with a text in an object such as {"status": "ok", "articles": [...]}."""
+
+    def __init__(self, cursor: JsonCursor, records: Records) -> None:
+        self._cursor, self._records = cursor, records
+        self._rows = count(1)
+        self.found = False
+        self.names: list[str] = []  # Of the first record that has no text, to say what is there instead.
+
+    def read(self, depth: int = 1) -> Iterator[Item]:
+        cursor = self._cursor
+        for name in cursor.members():
+            if cursor.peek() == b"[":
+                yield from self._read_list()
+            elif cursor.peek() == b"{" and not self.found and depth < _MAX_ENVELOPE_DEPTH:
+                yield from self.read(depth + 1)
+            elif depth == 1 and not self.found and cursor.peek() == b'"' and self._records.has_text({name: ""}):
+                return  # One document, which has already failed to parse.
+            else:
+                cursor.skip()
+
+    def _read_list(self) -> Iterator[Item]:
+        values = (self._cursor.take_or_skip() for _ in self._cursor.items())
+        tried = []
+        for data in values:
+            tried.append(data)
+            record = None
+            with suppress(InputError):
+                record = decode_record(data) if isinstance(data, bytes) else None
+            if isinstance(record, dict) and self._records.has_text(record):
+                self.found = True
+                for value in chain(tried, values):
+                    yield _convert(value, next(self._rows), self._records)
+                return
+            self.names = self.names or (list(islice(record, 100)) if isinstance(record, dict) else [])
+            if len(tried) == _ITEMS_TRIED or (isinstance(data, bytes) and len(data) > MEBIBYTE):
+                self._cursor.skip(depth=1)
+                return
 
 
-def _read_whole(data: bytes | bytearray, records: Records) -> Iterator[Item]:
-    value = parse_json(data)
-    del data
-    if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version")):
+def _read_sequence(cursor: JsonCursor, records: Records) -> Iterator[Item]:
+    """Read a list, or several lists or objects in a row, as `jq` writes them."""
+    rows = count(1)
+    while mark := cursor.peek():
+        for _ in cursor.items() if mark == b"[" else [0]:
+            yield _convert(cursor.take_or_skip(), next(rows), records)
+
+
+def _read_object(cursor: JsonCursor, records: Records) -> Iterator[Item]:
+    """Read JSON that starts with an object: one document, a feed, an envelope, or the first document of many."""
+    fault: InputError | None = None  # An envelope's records may still be sound, and small enough.
+    value: Any = {}
+    try:
+        data = cursor.take()
+    except RecordTooLargeError as error:
+        data, fault = b"", error.with_traceback(None)
+    if data and cursor.peek() == b"{":
+        cursor.give_back(data, b"\n")
+        yield from _read_sequence(cursor, records) if b"\n" in data else _read_lines(cursor.rest(), records)
+        return
+    try:
+        value = decode_record(data) if data else {}
+    except InputError as error:
+        fault = error.with_traceback(None)
+    if isinstance(value.get("version"), str) and "jsonfeed.org" in value["version"]:
         from mustalah.readers.feeds import json_feed, saved_feed_documents
 
         yield from saved_feed_documents(json_feed(value), records)
-    elif (items := _listed(value, records.reader.text_keys)) is None:
+    elif records.has_text(value):
         yield records.convert(value)
     else:
-        for number, item in enumerate(items, 1):
-            yield records.convert(item, number)
+        cursor.give_back(data)
+        names, data, value = list(islice(value, 100)), b"", None
+        yield from _read_envelope(cursor, records, fault, names)
+    cursor.check_end()
 
 
-def _listed(value: object, text_keys: list[str]) -> list[object] | None:
-    """The documents of an array, or of an envelope such as {"status": "ok", "articles": [...]}."""
-    if isinstance(value, list):
-        return value
-    if not isinstance(value, dict):
-        return None
-    wanted = set(text_keys)
-    if any(column_key(name) in wanted and isinstance(field, str) for name, field in value.items()):
-        return None
-    lists = [field for field in value.values() if isinstance(field, list) and field and isinstance(field[0], dict)]
-    with_text = [items for items in lists if wanted & set(map(column_key, items[0]))] or lists
-    return [item for items in with_text for item in items] or None
+def _read_envelope(cursor: JsonCursor, records: Records, fault: InputError | None, names: list[str]) -> Iterator[Item]:
+    envelope = _Envelope(cursor, records)
+    try:
+        yield from envelope.read()
+    except DamagedFileError:
+        if envelope.found or not fault:
+            raise
+    if not envelope.found:
+        raise fault or MissingFieldError(missing_text(envelope.names or names, records.reader.fields.get("text")))
+
+
+def _read_lines(chunks: Iterable[bytes], records: Records) -> Iterator[Item]:
+    last = 0
+    for number, line in enumerate(_split_lines(chunks), 1):
+        if isinstance(line, InputError) or (line and not line.isspace()):
+            last = number
+            yield _convert(line, number, records)
+        elif number - last > MAX_EMPTY_ROWS:
+            raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
+
+
+def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes | InputError]:
+    """Each line, or an error in place of one that is too long."""
+    start: list[bytes] = []
+    size = 0
+    for chunk in chain(chunks, [b"\n"]):
+        first, *lines = chunk.split(b"\n")
+        if (size := size + len(first)) <= MAX_LINE_BYTES:
+            start.append(first)
+        elif size > MAX_FILE_BYTES:
+            raise OverLimitError(too_large("a line", MAX_LINE_BYTES) + NOT_READ_ON)
+        if lines:
+            line = b"".join(start) if size <= MAX_LINE_BYTES else OverLimitError(too_large("the line", MAX_LINE_BYTES))
+            start, size = [lines[-1]], len(lines.pop())
+            yield line
+            yield from lines
+
+
+def _convert(data: bytes | InputError, row: int, records: Records, *, strict: bool = False) -> Item:
+    """Parse and convert a record. Invalid JSON is its failure or, if `strict`, is raised."""
+    if isinstance(data, InputError):
+        return records.failure(str(data), row)
+    try:
+        record = decode_record(data)
+    except InputError as error:
+        is_invalid = isinstance(error, DamagedFileError)
+        failure = records.failure(str(error) + " of this record" * (is_invalid and b"\n" in data), row)
+        if strict and is_invalid:
+            raise DamagedFileError(failure.error) from None
+        return failure
+    return records.convert(record, row)

@@ -6,10 +6,17 @@ MEBIBYTE = 1 << 20
 
 # Room for the longest document with every letter written as a \u escape.
 MAX_LINE_BYTES = 64 * MEBIBYTE
-# For uploads, and for formats that are read whole: JSON, xlsx and docx.
+# For uploads, and for xlsx and docx, which are unpacked.
 MAX_FILE_BYTES = 256 * MEBIBYTE
 # Pages and feeds cost far more to parse than their size suggests.
 MAX_MARKUP_BYTES = 16 * MEBIBYTE
+# One record or row, which may hold the longest document twice, as text and as HTML.
+MAX_RECORD_CHARACTERS = 20_000_000
+# Of one record, feed or row: parsed, a JSON value, XML tag or cell takes up to 100 times what it was written in.
+MAX_VALUES = 500_000
+# A page's article is searched for in several copies of its tree.
+MAX_PAGE_TAGS = 100_000
+MAX_FAILURES_AT_START = 10_000
 # As many as a spreadsheet has.
 MAX_COLUMNS = 1 << 14
 # As `metadata.py` counts, which is about what they take in memory.
@@ -29,6 +36,10 @@ class OverLimitError(InputError): ...
 
 class FileTooLargeError(OverLimitError):
     """The file is, or unpacks to, more bytes than its reader was allowed."""
+
+
+def too_many(what: str, limit: int, things: str) -> str:
+    return f"{what} has more than the limit of {limit:,} {things}"
 
 
 def too_large(what: str, limit: int) -> str:

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice
 from sys import maxsize
 from typing import Any, Self
 
@@ -29,7 +29,12 @@ from mustalah.readers.fields import (
     split_list,
     type_name,
 )
-from mustalah.readers.limits import MAX_METADATA_BYTES, MAX_ROWS_AWAITING_DATE_ORDER, MAX_UPLOAD_METADATA_BYTES
+from mustalah.readers.limits import (
+    MAX_COLUMNS,
+    MAX_METADATA_BYTES,
+    MAX_ROWS_AWAITING_DATE_ORDER,
+    MAX_UPLOAD_METADATA_BYTES,
+)
 from mustalah.readers.metadata import MetadataBuilder
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -126,6 +131,15 @@ class Records:
     def convert_article(self, article: Mapping[str, object], row: int | None = None) -> Item:
         """Make a document of fields that a reader has named itself."""
         return self.convert(article, row, own_names=True)
+
+    def has_text(self, record: Mapping[str, object]) -> bool:
+        """Whether a record is a document, and not an envelope, whose "content" may well be a list of documents."""
+        if path := self.reader.fields.get("text"):
+            text = look_up(record, path)
+        else:
+            name = column_roles(tuple(islice(record, MAX_COLUMNS)), ()).fields.get("text")
+            text = ABSENT if name is None else record[name]
+        return text is not ABSENT and not isinstance(text[0] if text and isinstance(text, list) else text, Mapping)
 
     def failure(self, cause: str, row: RowNumber = None, document_id: str = "") -> Failure:
         return Failure(document_id or self._place(row), f"{self._where(row)}: {cause}")

@@ -1,5 +1,6 @@
 """Bytes to text: decompression, size limits and encodings, on streams that can't seek."""
 
+import codecs
 import io
 import json
 import re
@@ -11,12 +12,14 @@ from typing import IO, Any
 
 from mustalah.errors import InputError
 from mustalah.readers.limits import (
-    MAX_EMPTY_ROWS,
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
+    MAX_RECORD_CHARACTERS,
+    MAX_VALUES,
     FileTooLargeError,
     OverLimitError,
     too_large,
+    too_many,
 )
 
 HEAD_BYTES = 1 << 16
@@ -25,6 +28,9 @@ MAX_CHAOS = 0.2  # Above it, the bytes are more likely damaged UTF-8, whose soun
 NOT_TEXT = "has bytes that are not text in the file's encoding (UTF-8, UTF-16, windows-1256 and ISO-8859-6 are read)"
 SURROGATE = re.compile("[\ud800-\udfff]")
 
+NOT_READ_ON = "; the rest of the file was not read"
+
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\0"
 
 
@@ -70,47 +76,46 @@ class Content:
             raise OverLimitError(too_large("the file", limit))
         return data
 
-    def text(self, limit: int) -> str:
+    def text(self, limit: int, most_characters: int | None = None) -> str:
         data = self.read(limit)
+        if most_characters and self.encoding != "utf_16" and utf8_length(data) > most_characters + 1:
+            raise OverLimitError(too_many("the text", most_characters, "characters"))
         try:
             return data.decode(encoding_of(data))
         except UnicodeDecodeError as error:
             raise WrongEncodingError(f"the file {NOT_TEXT}, at byte {error.start:,}") from None
 
-    def lines(self) -> Iterator[str]:
-        """Lines with their ends. Bytes that don't decode become lone surrogates, so that their row can fail alone."""
-        errors = "surrogatepass" if self.encoding == "utf_16" else "surrogateescape"
-        text = io.TextIOWrapper(self._stream, self.encoding, errors, newline="")
-        while line := text.readline(MAX_LINE_BYTES):
-            if len(line) == MAX_LINE_BYTES:
-                raise OverLimitError(too_large("a line", MAX_LINE_BYTES))
-            yield line
+    def chunks(self) -> Iterator[bytes]:
+        return iter(lambda: self._stream.read1(HEAD_BYTES), b"")
 
-    def utf8_lines(self) -> Iterator[tuple[int, bytes]]:
-        """The lines that aren't blank, numbered. One of `MAX_LINE_BYTES` was cut short."""
+    def utf8_chunks(self) -> Iterator[bytes]:
+        """The text as UTF-8 with no byte-order mark. What doesn't decode stays invalid, so its row can fail alone."""
         old_mac = b"\r" in self.head and b"\n" not in self.head
-        recoded = (line.encode(errors="surrogatepass") for line in self.lines())
-        lines = self._byte_lines() if self.encoding == "utf_8_sig" and not old_mac else recoded
-        last = 0
-        for number, line in enumerate(lines, 1):
-            if not line.isspace():
-                last = number
-                yield number, line
-            elif number - last > MAX_EMPTY_ROWS:
-                raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
+        if self.encoding != "utf_8_sig" or old_mac:
+            text = self._decoded(newline=None)
+            return iter(lambda: text.read(HEAD_BYTES).encode(errors="surrogatepass"), b"")
+        self._stream.read(3 * self.head.startswith(codecs.BOM_UTF8))
+        return self.chunks()
 
-    def _byte_lines(self) -> Iterator[bytes]:
-        readline = self._stream.readline
-        if self.head.startswith(b"\xef\xbb\xbf"):
-            self._stream.read(3)
-        while line := readline(MAX_LINE_BYTES):
+    def lines(self) -> Iterator[str]:
+        """Lines with their ends, and lone surrogates for what doesn't decode. One too long for a record is cut."""
+        readline = self._decoded(newline="").readline
+        while line := readline(MAX_RECORD_CHARACTERS + 1):
             yield line
-            length = 0
-            while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                length += len(line)
-                if length >= MAX_FILE_BYTES:
-                    raise OverLimitError(too_large("a line", MAX_LINE_BYTES) + "; the rest of the file was not read")
-                line = readline(MAX_LINE_BYTES)
+            skipped = 0
+            while len(line) > MAX_RECORD_CHARACTERS and line[-1] not in "\r\n":
+                if (skipped := skipped + len(line)) > MAX_FILE_BYTES:
+                    raise OverLimitError(too_large("a line", MAX_FILE_BYTES) + NOT_READ_ON)
+                line = readline(MAX_RECORD_CHARACTERS + 1)
+
+    def _decoded(self, newline: str | None) -> IO[str]:
+        errors = "surrogatepass" if self.encoding == "utf_16" else "surrogateescape"
+        return io.TextIOWrapper(self._stream, self.encoding, errors, newline=newline)
+
+
+def utf8_length(data: bytes | bytearray) -> int:
+    """How many characters some UTF-8 holds. Decoding it could take four times its size."""
+    return len(data.translate(None, _CONTINUATION_BYTES))
 
 
 def encoding_of(data: bytes) -> str:
@@ -126,22 +131,47 @@ def encoding_of(data: bytes) -> str:
 
 def decode_markup(data: bytes) -> str:
     """Sites cut their teasers in the middle of a character, which must not cost the whole feed or page."""
+    if count_marks(data) > MAX_VALUES:
+        raise OverLimitError(too_many("the markup", MAX_VALUES, "tags and attributes"))
     return data.decode(encoding_of(data), "replace")
+
+
+def count_marks(markup: bytes) -> int:
+    """At least as many as the tags, attributes and entities in some markup."""
+    return markup.count(b"<") + markup.count(b"=") + markup.count(b"&") - markup.count(b"&#")
 
 
 def parse_json(data: bytes | bytearray) -> object:
     """Accepts what other programs write although the standard doesn't: NaN, raw tabs, lone surrogates."""
+    check_json_size(data)
     try:
         return json.loads(data.decode(), strict=False)
     except UnicodeDecodeError:
         raise WrongEncodingError(NOT_TEXT) from None
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * (data.count(b"\n") > 1) + f"column {error.colno}"
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
         raise DamagedFileError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
     except ValueError:
         raise OverLimitError("the JSON has a number that is too long") from None
     except RecursionError:
         raise OverLimitError("the JSON is nested too deeply") from None
+
+
+def check_json_size(data: bytes | bytearray) -> None:
+    """Refuse, without parsing it, JSON that would take far more memory than a document can need."""
+    if len(data) > MAX_LINE_BYTES:
+        raise OverLimitError(too_large("the JSON", MAX_LINE_BYTES))
+    if len(data) > MAX_RECORD_CHARACTERS and utf8_length(data) - 5 * data.count(b"\\u") > MAX_RECORD_CHARACTERS:
+        raise OverLimitError(too_many("the JSON", MAX_RECORD_CHARACTERS, "characters"))
+    if len(data) > MAX_VALUES and sum(map(data.count, b"{[,")) > MAX_VALUES:  # Perhaps many of them are in strings.
+        pieces = without_escapes(data).split(b'"', 4 * MAX_VALUES)
+        if len(pieces) > 4 * MAX_VALUES or sum(map(b"".join(pieces[::2]).count, b"{[,")) > MAX_VALUES:
+            raise OverLimitError(too_many("the JSON", MAX_VALUES, "values"))
+
+
+def without_escapes(data: bytes | bytearray) -> bytes:
+    """JSON of the same length, in which every quote starts or ends a string."""
+    return bytes(data).replace(b"\\\\", b"__").replace(b'\\"', b"__")
 
 
 def repaired(value: Any) -> Any:

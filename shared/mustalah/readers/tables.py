@@ -11,7 +11,16 @@ from msgspec import Struct
 
 from mustalah.errors import InputError
 from mustalah.readers.fields import FIELD_KEYS, MissingFieldError, column_key, missing_text
-from mustalah.readers.limits import MAX_EMPTY_ROWS, MAX_LINE_BYTES, MAX_ROWS_ABOVE_HEADER, OverLimitError
+from mustalah.readers.limits import (
+    MAX_COLUMNS,
+    MAX_EMPTY_ROWS,
+    MAX_RECORD_CHARACTERS,
+    MAX_ROWS_ABOVE_HEADER,
+    MAX_VALUES,
+    MEBIBYTE,
+    OverLimitError,
+    too_many,
+)
 from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import NOT_TEXT, SURROGATE, Content
 
@@ -88,7 +97,7 @@ def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
 
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:
-    csv.field_size_limit(MAX_LINE_BYTES)
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
     separator = max(_ONE_COLUMN + SEPARATORS, key=lambda candidate: separator_fit(content.opening, candidate, header))
     return rows_under_header(_split(content.lines(), separator), header, separator=separator)
 
@@ -108,8 +117,10 @@ def rows_under_header(
 ) -> Iterator[Row]:
     """`rows` holds each row's cells, or why it could not be split."""
     rows = iter(rows)
-    top = list(islice(rows, MAX_ROWS_ABOVE_HEADER + 1))
+    top = _top_rows(rows)
     position = header.find([[] if isinstance(cells, str) else cells for cells in top])
+    if len(top[position]) > MAX_COLUMNS:
+        raise OverLimitError(too_many("the header", MAX_COLUMNS, "columns"))
     keys = [column_key(name) for name in top[position]]
     # Of two columns with one name, the first counts.
     columns = {key: index for index, key in reversed(list(enumerate(keys))) if key}
@@ -119,7 +130,7 @@ def rows_under_header(
     for number, cells in enumerate(chain(top[position + 1 :], rows), position + 2):
         if isinstance(cells, str):
             yield Row(number, {}, cells, sheet)
-        elif not any(cell and not cell.isspace() for cell in cells):
+        elif not any(map(str.strip, cells)):
             if number - last > MAX_EMPTY_ROWS:
                 raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} rows in a row are empty")
             continue
@@ -136,14 +147,30 @@ def rows_under_header(
         last = number
 
 
+def _top_rows(rows: Iterator[list[str] | str]) -> list[list[str] | str]:
+    """The rows that may hold the header. Title rows are short, so none follows a mebibyte of text."""
+    top, size = [], 0
+    for cells in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
+        top.append(cells)
+        if (size := size + len(cells) + sum(map(len, cells))) > MEBIBYTE:
+            break
+    return top
+
+
 def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
     """Split lines into rows. A stray quote spoils its own line at most, not the rows that it would swallow."""
     taken: list[str] = []
     returned: list[str] = []
 
     def supply() -> Iterator[str]:
+        characters = values = 0
         while line := returned.pop() if returned else next(lines, ""):
+            if not taken:
+                characters = values = 0
             taken.append(line)
+            characters, values = characters + len(line), values + 1 + line.count(separator)
+            if characters > MAX_RECORD_CHARACTERS or values > MAX_VALUES:
+                raise csv.Error
             yield line
 
     def reader() -> Any:
@@ -158,7 +185,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
             if len(taken) > 1:  # The line where the reader stumbled may well start a sound row.
                 returned.append(taken.pop())
             rows = reader()
-            yield from (NOT_TEXT if SURROGATE.search(line) else _split_loosely(line, separator) for line in taken)
+            yield from (_split_loosely(line, separator) for line in taken)
             continue
         if cells is None:
             return
@@ -166,6 +193,12 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
 
 
 def _split_loosely(line: str, separator: str) -> list[str] | str:
+    if len(line) > MAX_RECORD_CHARACTERS:
+        return too_many("the row", MAX_RECORD_CHARACTERS, "characters")
+    if line.count(separator) >= MAX_VALUES:
+        return too_many("the row", MAX_VALUES, "separators")
+    if SURROGATE.search(line):
+        return NOT_TEXT
     line = line.rstrip("\r\n")
     if separator in ("\t", _ONE_COLUMN):  # Most programs write these with no quoting, so a quote is just a character.
         return line.split(separator)
@@ -175,4 +208,4 @@ def _split_loosely(line: str, separator: str) -> list[str] | str:
 
 
 def _filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return sum(map(bool, map(str.strip, cells)))

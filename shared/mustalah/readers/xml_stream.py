@@ -1,0 +1,75 @@
+"""XML read one element at a time, so that memory follows the largest element and not the file."""
+
+from collections.abc import Iterable, Iterator
+from sys import maxsize
+from typing import Any
+
+from lxml import etree
+
+from mustalah.readers.limits import MAX_LINE_BYTES, MAX_VALUES, OverLimitError, too_large, too_many
+from mustalah.readers.streams import DamagedFileError, count_marks
+
+
+def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize, encoding: str | None = None) -> Iterator[Any]:
+    """The outermost elements with one of these names, in any namespace. Each is dropped after its turn.
+
+    `most` limits the tags and attributes of the whole file. No entity is expanded, and nothing is fetched.
+    """
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(
+        ("start", "end"),
+        tag=tags,
+        encoding=encoding,
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    size = marks = total = depth = 0
+    fault = None
+    for chunk in _ending(chunks):
+        found = count_marks(chunk)
+        size, marks, total = size + len(chunk), marks + found, total + found
+        if size > MAX_LINE_BYTES:
+            raise OverLimitError(too_large("an element", MAX_LINE_BYTES))
+        if marks > MAX_VALUES or total > most:
+            what = ("an element", MAX_VALUES) if marks > MAX_VALUES else ("the XML", most)
+            raise OverLimitError(too_many(*what, "tags and attributes"))
+        try:
+            parser.feed(chunk) if chunk else parser.close()
+        except etree.XMLSyntaxError as error:
+            fault = DamagedFileError(f"the XML is damaged or cut short ({error.msg!s:.200})")
+        last = None
+        for event, element in parser.read_events():
+            depth += 1 if event == "start" else -1
+            if not depth:
+                yield (last := element)
+        if fault:
+            raise fault
+        if last is not None:
+            _drop_through(last)
+            size = marks = 0
+
+
+def local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Any, name: str) -> str:
+    """An attribute's value in whatever namespace, or an empty string if it or the element is missing."""
+    pairs = () if element is None else element.items()
+    return next((str(value) for key, value in pairs if key.rpartition("}")[2] == name), "")
+
+
+def _ending(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    yield from filter(None, chunks)
+    yield b""
+
+
+def _drop_through(element: Any) -> None:
+    """Free all that has been parsed up to the end of an element."""
+    element.clear(keep_tail=True)
+    while (parent := element.getparent()) is not None:
+        del parent[: parent.index(element)]
+        parent.attrib.clear()
+        element = parent
