@@ -8,7 +8,7 @@ from pathlib import Path
 # As the command line does. It must come before NumPy is imported.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from benchmarks import feeds, keyphrases, local, pdf, scale, services, tags, topics, watchlists
+from benchmarks import feeds, keyphrases, local, overload, pdf, scale, services, tags, topics, watchlists
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
 from benchmarks.workload import Workload
@@ -19,6 +19,7 @@ SPEED = {
     "queries": scale.while_ingesting,
     "feeds": feeds.measure,
     "watchlists": watchlists.measure,
+    "overload": overload.measure,
     "scale": scale.measure,
 }
 ACCURACY = {

@@ -215,8 +215,8 @@ async def receive_body(request: Request, limit: int, expansion: float) -> Body:
     return body
 
 
-def files_of(form: FormData) -> list[tuple[str, IO[bytes]]]:
-    return [(part.filename or "upload", part.file) for _, part in form.multi_items() if isinstance(part, UploadFile)]
+def files_of(form: FormData) -> list[tuple[IO[bytes], str]]:
+    return [(part.file, part.filename or "upload") for _, part in form.multi_items() if isinstance(part, UploadFile)]
 
 
 def _free_memory() -> None:

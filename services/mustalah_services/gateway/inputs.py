@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from fastapi import Path, Query, Request
@@ -69,6 +69,7 @@ class PostedDocument(Struct):
     source: str = ""
     url: str = ""
     topic: str = ""
+    metadata: dict[str, Any] = {}
 
 
 async def read_body(request: Request, limit: int) -> bytes:

@@ -1,15 +1,16 @@
 """A job's documents, from JSON, from JSON Lines or from uploaded files."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from typing import IO, Any, NamedTuple
+from collections.abc import Iterable
+from typing import IO, Annotated, Any, NamedTuple
 
-from fastapi import Request
+from fastapi import Depends, Query, Request
 from msgspec.structs import astuple
 
+from mustalah.columns import pack
 from mustalah.errors import InputError
-from mustalah.readers import document_from_record, read_stream
-from mustalah.readers.streams import repaired
+from mustalah.readers import parse_fields, read_records, read_streams
+from mustalah.readers.limits import FileTooLargeError
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 from mustalah_services.gateway.bodies import Body, files_of, receive_body
@@ -37,16 +38,26 @@ class ReceivedJob(NamedTuple):
     is_upload: bool
 
 
+async def _reader_options(
+    text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
+    field: Annotated[list[str] | None, Query(description="Where a field is, such as `published=meta.date`.")] = None,
+) -> dict[str, Any]:
+    return {"text_field": text_field, "fields": parse_fields(field or [])}
+
+
+ReaderOptions = Annotated[dict[str, Any], Depends(_reader_options)]
+
+
 class _OverAllowanceError(Exception):
     """The documents take more memory than the request has reserved."""
 
 
-async def read_job(request: Request, corpus: str | None, text_field: str | None, settings: Settings) -> ReceivedJob:
+async def read_job(request: Request, corpus: str | None, options: ReaderOptions, settings: Settings) -> ReceivedJob:
     """Read a job. What a body expands to shows only in reading, so one that outgrows its lane moves to the next."""
     body = await receive_body(request, settings.max_body, _MEMORY_PER_BYTE)
     while True:
         try:
-            return await _JobReader(body, text_field, settings).read(corpus)
+            return await _JobReader(body, options, settings).read(corpus)
         except _OverAllowanceError:
             if body.in_last_lane:
                 raise TooLargeError("the documents take too much memory for one job: send several jobs") from None
@@ -54,10 +65,11 @@ async def read_job(request: Request, corpus: str | None, text_field: str | None,
 
 
 class _JobReader:
-    def __init__(self, body: Body, text_field: str | None, settings: Settings) -> None:
-        self._body, self._text_field, self._settings = body, text_field, settings
+    def __init__(self, body: Body, options: ReaderOptions, settings: Settings) -> None:
+        self._body, self._settings = body, settings
         self._items: Items = []
         self._warnings: list[str] = []
+        self._options: dict[str, Any] = {**options, "on_warning": self._warnings.append}
         self._characters = self._memory = 0
 
     async def read(self, corpus: str | None) -> ReceivedJob:
@@ -67,7 +79,7 @@ class _JobReader:
                 await body.run(lambda: self._read_files(files_of(form)))
                 named = form.get("corpus")
         elif body.media_type in _FILE_NAMES:
-            await body.run(lambda: self._read_files([(_FILE_NAMES[body.media_type], body.open())]))
+            await body.run(lambda: self._read_files([(body.open(), _FILE_NAMES[body.media_type])]))
         else:
             named = self._read_json() if body.size <= _INLINE_BYTES else await body.run(self._read_json)
         if not self._items:
@@ -80,15 +92,19 @@ class _JobReader:
             raise InputError(f"corpus: {error}") from None
         return ReceivedJob(corpus, self._items, self._warnings, body.media_type in (_FORM, "text/csv"))
 
-    def _read_files(self, files: Iterable[tuple[str, IO[bytes]]]) -> None:
-        for name, file in files:
-            self._keep(read_stream(file, name, text_field=self._text_field, max_bytes=self._settings.max_body))
+    def _read_files(self, files: Iterable[tuple[IO[bytes], str]]) -> None:
+        body, max_body = self._body, self._settings.max_body
+        room = max_body if body.in_last_lane else min(max_body, body.allowance // _MEMORY_PER_BYTE)
+        try:
+            self._keep(read_streams(files, max_bytes=room, **self._options))
+        except FileTooLargeError as error:
+            raise (TooLargeError(str(error)) if room == max_body else _OverAllowanceError) from None
 
     def _read_json(self) -> Any:
         job = decode_json(self._body.open().read())
         if not isinstance(job, dict) or not isinstance(job.get("documents"), list):
             raise InputError('documents: the body must be an object with a list, as in {"documents": [{"text": "…"}]}')
-        self._keep(_documents(job["documents"], self._text_field))
+        self._keep(read_records(job["documents"], **self._options))
         return job.get("corpus")
 
     def _keep(self, items: Iterable[Document | Failure]) -> None:
@@ -98,6 +114,7 @@ class _JobReader:
             self._items.append(item)
             if isinstance(item, Document):
                 item.keyphrases = []  # Labels for training, which a job has no use for.
+                self._memory += len(pack(item.metadata)) * _MEMORY_PER_BYTE if item.metadata else 0
             texts = [value for value in astuple(item) if isinstance(value, str) and value]
             self._characters += sum(map(len, texts))
             self._memory += _MEMORY_PER_ITEM + sum(map(_memory_of, texts))
@@ -112,13 +129,3 @@ class _JobReader:
 def _memory_of(text: str) -> int:
     """A string's bytes, with those of the UTF-8 that Python keeps once it is packed, and of the packed copy."""
     return sys.getsizeof(text) + 2 * len(text.encode(errors="surrogatepass"))
-
-
-def _documents(records: list[object], text_field: str | None) -> Iterator[Document | Failure]:
-    for position, record in enumerate(records):
-        try:
-            yield document_from_record(record, text_field=text_field)  # type: ignore[arg-type]
-        except InputError as error:
-            given = record.get("id") if isinstance(record, dict) else None
-            name = str(given) if isinstance(given, str | int) else f"documents[{position}]"
-            yield Failure(repaired(name), repaired(f"documents[{position}]: {error}"))

@@ -16,7 +16,7 @@ from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor,
 from mustalah_services.gateway.openapi import answers, schema, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
-from mustalah_services.gateway.uploads import read_job
+from mustalah_services.gateway.uploads import ReaderOptions, read_job
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.pipeline.ledger import job_key, read_job_hash
 from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
@@ -54,8 +54,8 @@ _OUTCOMES = {
 async def submit_job(
     request: Request,
     stack: StackParameter,
+    reading: ReaderOptions,
     corpus: CorpusName | None = None,
-    text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
     accept_unreadable: Annotated[bool, Query(description="Accept a job even if no document is readable.")] = False,
     on_conflict: Annotated[
         OnConflict | None,
@@ -64,7 +64,7 @@ async def submit_job(
     idempotency_key: Annotated[str | None, Header(max_length=256, description="Makes it safe to repeat.")] = None,
 ) -> Response:
     """Add documents to a corpus. The answer comes once they are on disk."""
-    corpus, items, warnings, is_upload = await read_job(request, corpus, text_field, stack.settings)
+    corpus, items, warnings, is_upload = await read_job(request, corpus, reading, stack.settings)
     if not accept_unreadable and isinstance(items[0], Failure) and all(isinstance(item, Failure) for item in items):
         raise InputError(items[0].error)
     default: OnConflict = "fail" if is_upload else "replace"

@@ -54,7 +54,7 @@ async def import_vocabulary(request: Request, stack: StackParameter, name: Corpu
         async with body.form() as form:
             if len(files := files_of(form)) != 1:
                 raise InputError(f"a vocabulary is one file, and the form has {len(files)}")
-            entries = await body.run(lambda: parse_vocabulary(files[0][1], files[0][0]))
+            entries = await body.run(lambda: parse_vocabulary(*files[0]))
     return reply(await stack.statistics.call(SetVocabulary(name, entries)))
 
 
@@ -102,10 +102,10 @@ async def remove_model(stack: StackParameter, name: CorpusPath) -> None:
     await stack.statistics.call(SetModel(name, {}))
 
 
-def _by_part(files: Iterable[tuple[str, IO[bytes]]]) -> dict[str, bytes]:
+def _by_part(files: Iterable[tuple[IO[bytes], str]]) -> dict[str, bytes]:
     parts: dict[str, bytes] = {}
     known = ", ".join(f"{part}.npz" for part in OWN_PARTS)
-    for file_name, file in files:
+    for file, file_name in files:
         part = PurePath(file_name).name.removesuffix(".npz")
         if part == "tagger":
             raise InputError("tagger.npz: a tagger serves the whole stack, through MUSTALAH_MODEL, and not one corpus")

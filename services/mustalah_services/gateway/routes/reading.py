@@ -10,7 +10,7 @@ from mustalah_services.gateway.inputs import PostedDocument
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.gateway.uploads import read_job
+from mustalah_services.gateway.uploads import ReaderOptions, read_job
 
 router = APIRouter(tags=["analysis"])
 
@@ -25,21 +25,22 @@ class Reading(Struct):
     failures: list[Failure]
     readable: int
     unreadable: int
+    warnings: list[str]
 
 
 @router.post("/v1/read", responses=answers(Reading), openapi_extra=_BODY)
 async def read_files(
     request: Request,
     stack: StackParameter,
+    reading: ReaderOptions,
     limit: Annotated[int, Query(ge=1, le=1000, description="Documents, and failures, to return.")] = 100,
-    text_field: Annotated[str | None, Query(description="The text's column, if its name is unusual.")] = None,
 ) -> Response:
     """The documents that a job would find in these files. Nothing is analysed or stored."""
-    items = (await read_job(request, None, text_field, stack.settings)).items
+    _, items, warnings, _ = await read_job(request, None, reading, stack.settings)
     failures = [item for item in items if isinstance(item, Failure)]
     documents = [item for item in items if not isinstance(item, Failure)]
     shown = [
-        PostedDocument(one.text, one.id, one.title, one.published, one.source, one.url, one.topic)
+        PostedDocument(one.text, one.id, one.title, one.published, one.source, one.url, one.topic, one.metadata)
         for one in documents[:limit]
     ]
-    return reply(Reading(shown, failures[:limit], len(documents), len(failures)))
+    return reply(Reading(shown, failures[:limit], len(documents), len(failures), warnings))
