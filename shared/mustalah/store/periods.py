@@ -7,6 +7,7 @@ import numpy as np
 
 from mustalah.answers import Interval, Point
 from mustalah.columns import Array
+from mustalah.store.database import Columns
 from mustalah.store.occurrences import term_occurrences, wanted_occurrences
 from mustalah.store.rows import FIRST
 from mustalah.store.schema import BANDS
@@ -27,6 +28,23 @@ def time_span(view: View) -> tuple[int, int] | None:
     """The times of the earliest and the latest document, if there are any."""
     first, last = view.rows(f"SELECT min(time), max(time) FROM {view.documents}")[0]
     return None if first is None else (first, last)
+
+
+def count_undated(view: View) -> tuple[int, int]:
+    """How many documents have no date, and how many there are."""
+    undated, total = view.rows(f"SELECT count(*) FILTER (NOT dated), count(*) FROM {view.documents}")[0]
+    return undated, total
+
+
+def outermost_times(view: View, limit: int, latest: bool, every_undated: bool) -> Columns:
+    """The `time`, `arrived` and `dated` of the latest or the earliest documents, from the outermost in.
+
+    Unless `every_undated`, an undated document is left out if most of those that arrived with it have dates.
+    """
+    undated_jobs = f"SELECT arrived FROM {view.documents} GROUP BY arrived HAVING 2 * count_if(dated) <= count(*)"
+    wanted = "true" if every_undated else f"dated OR arrived IN ({undated_jobs})"
+    first = f"ORDER BY time {'DESC' if latest else 'ASC'}, arrived LIMIT {limit:d}"
+    return view.columns(f"SELECT time, arrived, dated FROM {view.documents} WHERE {wanted} {first}")
 
 
 def latest_counted_time(view: View, until: int) -> int | None:

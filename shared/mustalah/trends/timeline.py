@@ -4,8 +4,9 @@ from mustalah.answers import Interval, Point
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
-from mustalah.store.periods import count_by_interval, time_span
+from mustalah.store.periods import count_by_interval
 from mustalah.store.view import View
+from mustalah.trends.time_range import timeline_span
 
 MAX_POINTS = 5_000
 
@@ -14,11 +15,11 @@ _LENGTHS: dict[Interval, int] = {"hour": 1, "day": 24, "week": 7 * 24, "month": 
 
 
 def find_timeline(view: View, glossary: Glossary, term: str, interval: Interval | None) -> list[Point]:
-    """A point for every period from the view's first document to its last, in UTC. Weeks start on Monday."""
+    """A point for every period of `timeline_span`, in UTC. Weeks start on Monday."""
     if interval is not None and interval not in _LENGTHS:
         raise InputError(f"interval must be one of {', '.join(_LENGTHS)}, not {interval!r}")
     spellings = corpus_keys(view, glossary.aliases, term)
-    if (span := time_span(view)) is None:
+    if (span := timeline_span(view)) is None:
         return []
     first, last = span
     hours = (last - first) / _HOUR
