@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from mustalah.results import Result
+from mustalah.text.documents import Document
 
 Measure = Literal["termhood", "c-value", "llr", "hybrid", "pmi", "t-score", "dice", "frequency", "keyness"]
 Interval = Literal["hour", "day", "week", "month", "year"]
@@ -82,9 +83,21 @@ class DocumentWithResult(Struct):
     result: Result
     metadata: dict[str, Any] = {}
 
+    @property
+    def document(self) -> Document:
+        """The article alone, to analyse or submit again."""
+        return Document(self.text, self.title, self.id, self.published, self.source, self.url, metadata=self.metadata)
+
 
 class Facets(Struct):
     """The values that the `topic` and `source` filters can take, each with its number of documents."""
 
     topics: dict[str, int]
     sources: dict[str, int]
+
+
+class EncodedAnswer(Struct):
+    """An answer as it is cached and sent. `next` is the `start` of the following page, if there is one."""
+
+    content: bytes
+    next: int | None = None

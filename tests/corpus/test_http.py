@@ -1,7 +1,5 @@
-import msgspec
 import pytest
 
-from mustalah.corpus.api import explore
 from tests.articles import ARTICLES
 
 SECTOR = "القطاع الخاص"
@@ -18,23 +16,6 @@ def items(http, path, **parameters):
     response = http.get(path, params=parameters)
     assert response.status_code == 200, response.text
     return response.json()["items"]
-
-
-def test_the_service_answers_as_the_library_does(http):
-    with explore(ARTICLES) as corpus:
-        for path, parameters, expected in [
-            ("terms", {}, corpus.terms()),
-            ("terms", {"measure": "hybrid", "topic": "sport"}, corpus.terms(measure="hybrid", topic="sport")),
-            ("terms", {"until": "2026-11-16", "top": 5}, corpus.terms(5, until="2026-11-16")),
-            ("keyphrases", {"top": 7}, corpus.keyphrases(7)),
-            ("trends", {"window": "7d"}, corpus.trends(window="7d")),
-            ("timeline", {"term": SECTOR}, corpus.timeline(SECTOR)),
-            ("concordance", {"term": "للقطاع الخاص", "sort": "after"}, corpus.concordance(SECTOR, sort="after")),
-        ]:
-            assert (
-                items(http, f"{BASE}/{path}", **parameters) == msgspec.json.decode(msgspec.json.encode(expected)) != []
-            )
-        assert http.get(f"{BASE}/facets").json() == msgspec.to_builtins(corpus.facets())
 
 
 @pytest.mark.parametrize("path", ["documents", "concordance"])

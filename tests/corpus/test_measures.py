@@ -105,5 +105,5 @@ def test_llr_agrees_with_scipy_where_words_attract(cells):
 
 def test_an_unknown_measure_lists_the_valid_ones(scores):
     assert set(get_args(Measure)) == set(MEASURES)
-    with pytest.raises(InputError, match=r"termhood, c-value, hybrid, llr, pmi, t-score, dice, frequency, keyness"):
+    with pytest.raises(InputError, match=r"termhood, c-value, llr, hybrid, pmi, t-score, dice, frequency, keyness"):
         scores("best")

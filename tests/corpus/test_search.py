@@ -47,7 +47,7 @@ def test_lines_are_paged_filtered_and_sorted(corpus):
 
 def test_documents_by_term(corpus):
     def ids(*term, **options):
-        return [stored.document.id for stored in corpus.documents(*term, **options)]
+        return [stored.id for stored in corpus.documents(*term, **options)]
 
     assert (ids(), ids(SECTOR), ids("بموسكو"), ids("البنك المركزي")) == (
         ["new", "other", "old"],
@@ -89,7 +89,7 @@ def test_lines_point_into_the_text_as_given(fillers):
     text = f". {SECTOR}. ".join(fillers)
     with explore([Document(text)], RULES) as corpus:
         lines = corpus.concordance(SECTOR)
-        assert corpus.documents()[0].document.text == text
+        assert corpus.documents()[0].text == text
     assert len(lines) == len(fillers) - 1
     for line in lines:
         assert text[line.start : line.end] == line.match == SECTOR

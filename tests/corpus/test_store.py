@@ -270,15 +270,3 @@ def test_other_files_are_refused(tmp_path):
         for open_it in (Store, check_store):
             with pytest.raises(StoreError, match=reason):
                 open_it(tmp_path / name)
-
-
-def test_a_repeated_query_may_lag_a_running_job_but_never_a_finished_one(tmp_path):
-    with Store(tmp_path / "s", patience=3600) as store:
-        job = JobRecord("j", 3)
-        for position, expected in enumerate([1, 1, 3]):
-            store.commit(
-                [commit([Document("القطاع الخاص", id=str(position))], [position + 1], job=job, start=position)]
-            )
-            assert counts(store) == {"القطاع الخاص": expected}
-        delete_document(store, "news", "0", 4)
-        assert counts(store) == {"القطاع الخاص": 2}

@@ -154,7 +154,7 @@ def test_the_bundled_model_on_real_articles():
         found = corpus.terms(10, topic="economy")
         assert {SECTOR, BANK} <= {term.text for term in found}
         assert [term.score for term in found] == sorted((term.score for term in found), reverse=True)
-        chosen = [phrase["key"] for d in corpus.documents() for phrase in json.loads(bytes(d.result))["keyphrases"]]
+        chosen = [phrase.key for document in corpus.documents() for phrase in document.result.keyphrases]
         keyphrases = corpus.keyphrases(5)
         assert [term.documents for term in keyphrases] == [chosen.count(term.key) for term in keyphrases]
         assert keyphrases[0].documents == max(map(chosen.count, chosen))

@@ -2,14 +2,17 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import chain
+from typing import TypeVar
 
 import msgspec
 
 from mustalah.results import Failure, Outcome, Result
 from mustalah.spreadsheet import csv_lines, csv_text
+
+Item = TypeVar("Item")
 
 _CSV_HEADER = ("id", "rank", "keyphrase", "key", "score", "occurrences", "topic", "topic_score", "tags", "error")
 # Control characters and direction overrides in a document would otherwise drive the terminal.
@@ -39,13 +42,33 @@ def write(data: str | bytes) -> None:
         sys.stdout.buffer.flush()
 
 
+def write_lines(items: Iterable[object]) -> None:
+    write(_ENCODER.encode_lines(items))
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    write("".join(csv_lines(header, rows)))
+
+
+def write_list(
+    items: Sequence[Item], row: Callable[[Item], Mapping[str, object]], empty: str, as_json: bool = False
+) -> None:
+    """Write JSON Lines, or a table with the cells that `row` names, or else say why there is nothing."""
+    if as_json:
+        write_lines(items)
+    elif rows := list(map(row, items)):
+        write_table(list(rows[0]), [list(cells.values()) for cells in rows])
+    else:
+        print(empty, file=sys.stderr)
+
+
 def write_results(batches: Iterable[Sequence[Outcome]], output_format: Format) -> None:
     """Write each batch of results as it comes."""
     if output_format is Format.CSV:
-        write("".join(csv_lines(_CSV_HEADER, [])))
+        write_csv(_CSV_HEADER, [])
     for outcomes in batches:
         if output_format is Format.JSONL:
-            write(_ENCODER.encode_lines(outcomes))
+            write_lines(outcomes)
         elif output_format is Format.CSV:
             write(csv_text(chain.from_iterable(map(_csv_rows, outcomes))))
         else:

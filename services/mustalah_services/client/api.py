@@ -1,30 +1,27 @@
-"""The client's methods, one for each thing that the HTTP API does."""
+"""The client, with its methods for analysis, jobs and operations."""
 
 import secrets
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import httpx
 import msgspec
 from msgspec import Raw, Struct
 
-from mustalah.answers import DocumentWithResult, Term
 from mustalah.results import Failure, Outcome, Result
+from mustalah_services.client.connection import JSON_HEADERS, corpus_path, segment
+from mustalah_services.client.corpora import CorpusMethods
 from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
-from mustalah_services.client.transport import ApiError, Transport
-from mustalah_services.protocol.calls.corpora import CorpusSummary
-from mustalah_services.protocol.shapes import Job, ListedFailure, Page
+from mustalah_services.client.transport import ApiError
+from mustalah_services.protocol.shapes import Job, ListedFailure
 
-Value = TypeVar("Value")
 # A job, and for each item that it was cut from, the failure that stayed behind or None.
 _Sent = tuple[list[Failure | None], Job | None]
 
-_JSON = {"content-type": "application/json"}
 _LONG_POLL_SECONDS = 30
 # Enough to keep every worker busy while the oldest job's results are read.
 _JOBS_AHEAD = 4
@@ -41,32 +38,12 @@ class _Error(Struct):
     error: str | None = None
 
 
-class Client:
+class Client(CorpusMethods):
     """`url` and `key` default to MUSTALAH_URL and MUSTALAH_API_KEY. Threads may share a client.
 
     A request is repeated through an outage of up to `patience` seconds, and for as long as the stack says that it is
     busy, or `busy_patience` seconds. Whatever else goes wrong is an `ApiError`.
     """
-
-    def __init__(
-        self,
-        url: str | None = None,
-        key: str | None = None,
-        *,
-        patience: float = 120,
-        busy_patience: float | None = None,
-    ) -> None:
-        self._transport = Transport(url, key, patience, busy_patience)
-        self.url = self._transport.url
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._transport.close()
 
     # Analysis.
 
@@ -75,7 +52,7 @@ class Client:
     ) -> Result:
         """One document's result at once. Nothing is stored."""
         params = {"top": top, "min_score": min_score, "corpus": corpus}
-        return self.call("POST", "/v1/extract", Result, content=encode(document), headers=_JSON, params=params)
+        return self.call("POST", "/v1/extract", Result, content=encode(document), headers=JSON_HEADERS, params=params)
 
     def submit(self, documents: Iterable[DocumentLike], corpus: str = "default") -> list[Job]:
         """Send any number of documents, lazily, as jobs of a few megabytes. Returns once all are accepted."""
@@ -97,7 +74,7 @@ class Client:
             yield from self._outcomes(*pending.popleft())
 
     def job(self, job: Job | str, wait: float = 0) -> Job:
-        return self.call("GET", f"/v1/jobs/{_segment(_job_id(job))}", Job, params={"wait": wait})
+        return self.call("GET", f"/v1/jobs/{segment(_job_id(job))}", Job, params={"wait": wait})
 
     def wait(self, job: Job | str, timeout: float | None = None) -> Job:
         """The job once it is done. Raises TimeoutError after `timeout` seconds."""
@@ -128,43 +105,11 @@ class Client:
 
         A `query`, or the id of a `watchlist`, keeps only its matches.
         """
-        path = f"{corpus_path(corpus)}/events"
+        path = corpus_path(corpus, "events")
         if after is None:
             with self._transport.stream(path, params={"follow": False}) as response:
                 after = next(_read_events(response))[0]
         return self._follow(path, after, follow, {"q": query, "watchlist": watchlist})
-
-    # Corpora.
-
-    def corpora(self) -> list[CorpusSummary]:
-        return list(self.pages("/v1/corpora", CorpusSummary))
-
-    def corpus(self, name: str = "default") -> CorpusSummary:
-        return self.call("GET", corpus_path(name), CorpusSummary)
-
-    def delete_corpus(self, name: str) -> None:
-        self.request("DELETE", corpus_path(name), timeout=None)
-
-    def document(self, corpus: str, id: str) -> DocumentWithResult:
-        return self.call("GET", f"{corpus_path(corpus)}/documents/{_segment(id)}", DocumentWithResult)
-
-    def delete_document(self, corpus: str, id: str) -> None:
-        self.request("DELETE", f"{corpus_path(corpus)}/documents/{_segment(id)}")
-
-    def terms(
-        self,
-        corpus: str = "default",
-        *,
-        top: int = 100,
-        measure: str | None = None,
-        topic: str | None = None,
-        source: str | None = None,
-        since: date | str | None = None,
-        until: date | str | None = None,
-    ) -> list[Term]:
-        times = {name: when and str(when) for name, when in (("since", since), ("until", until))}
-        params = {"top": top, "measure": measure, "topic": topic, "source": source, **times}
-        return self.call("GET", f"{corpus_path(corpus)}/terms", Page[Term], params=params).items
 
     # Operations.
 
@@ -181,27 +126,6 @@ class Client:
                 file.writelines(response.iter_bytes())
         except httpx.TransportError as error:
             raise ApiError(f"the backup was cut short ({error})") from None
-
-    # For the routes that have no method above.
-
-    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Any request that is safe to repeat, with httpx's options. Parameters that are None are left out."""
-        return self._transport.request(method, path, **options)
-
-    def call(self, method: str, path: str, kind: type[Value], **options: Any) -> Value:
-        try:
-            return msgspec.json.decode(self.request(method, path, **options).content, type=kind)
-        except msgspec.DecodeError as error:
-            raise ApiError(f"{self.url} doesn't answer as a Mustalah stack does ({error})") from None
-
-    def pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Value]:
-        """Every item of a list, lazily."""
-        while True:
-            page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]
-            yield from page.items
-            if page.next is None:
-                return
-            params["cursor"] = page.next
 
     def _send_jobs(self, documents: Iterable[DocumentLike | Failure], corpus: str) -> Iterator[_Sent]:
         for items in cut_into_jobs(documents):
@@ -222,7 +146,7 @@ class Client:
 
     def _post_job(self, encoded: Iterable[bytes], corpus: str, key: str | None, **params: Any) -> Job:
         # The key makes a repeat after a lost answer return the first job, instead of making a second.
-        headers = {**_JSON, "idempotency-key": quote(key) if key else secrets.token_hex(16)}
+        headers = {**JSON_HEADERS, "idempotency-key": quote(key) if key else secrets.token_hex(16)}
         params["corpus"] = corpus
         return self.call("POST", "/v1/jobs", Job, content=job_body(encoded), headers=headers, params=params)
 
@@ -242,15 +166,6 @@ class Client:
             except httpx.TransportError:
                 pass
             time.sleep(0.25)
-
-
-def corpus_path(name: str) -> str:
-    return f"/v1/corpora/{_segment(name)}"
-
-
-def _segment(text: str) -> str:
-    # Dots too, or an id such as `..` would be read as a step up the path.
-    return quote(text, safe="", errors="replace").replace(".", "%2E")
 
 
 def _job_id(job: Job | str) -> str:

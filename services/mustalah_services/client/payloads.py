@@ -18,7 +18,10 @@ JOB_DOCUMENTS = 2000
 
 def encode(document: DocumentLike) -> bytes:
     record: object = {"text": document} if isinstance(document, str) else document
-    record = dict(record) if isinstance(record, Mapping) else record
+    return encode_json(dict(record) if isinstance(record, Mapping) else record)
+
+
+def encode_json(record: object) -> bytes:
     try:
         return msgspec.json.encode(record, enc_hook=_plain)
     except UnicodeEncodeError:

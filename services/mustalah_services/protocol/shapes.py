@@ -8,6 +8,8 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from mustalah.store.commits import JobRecord
 
+MAX_PAGE_ITEMS = 500  # Of the answer to a question.
+
 Item = TypeVar("Item")
 Status = Literal["queued", "running", "done"]
 

@@ -1,5 +1,6 @@
 """What operations and chores work with."""
 
+from mustalah.corpus.cache import AnswerCache
 from mustalah.store.store import Store
 from mustalah.watchlists.streams import EventStreams
 from mustalah.watchlists.watching import Watchlists
@@ -12,12 +13,15 @@ from mustalah_services.statistics.redis_log import LogRewriter
 from mustalah_services.statistics.reindexing import Reindexer
 from mustalah_services.statistics.webhooks import WebhookSender
 
+_ANSWER_REUSE_SECONDS = 5.0
+
 
 class Context:
     """Made once the store is open and before anything is committed, as most of its parts listen to the store."""
 
     def __init__(self, store: Store, ledger: Ledger, settings: Settings, folder: DataFolder) -> None:
         self.store, self.ledger, self.settings, self.folder = store, ledger, settings, folder
+        self.answers = AnswerCache(store, _ANSWER_REUSE_SECONDS)
         self.watchlists, self.streams = Watchlists(store), EventStreams(store)
         self.webhooks = WebhookSender(store, self.watchlists, Outbound(settings.feed_allow_hosts))
         self.reindexer, self.log_rewriter = Reindexer(store, ledger), LogRewriter(store, ledger)

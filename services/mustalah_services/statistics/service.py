@@ -35,7 +35,6 @@ from mustalah_services.statistics.operations.health import figures
 from mustalah_services.statistics.registry import CHORES, Task
 from mustalah_services.statistics.writer import BATCHES_PER_COMMIT, BatchCommitter, abandon_store
 
-_ANSWER_REUSE_SECONDS = 5.0
 _CHORE_EXIT_SECONDS = 10
 _log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def main(settings: Settings) -> None:
         folder.scratch.mkdir()
         if folder.adopt_restored():
             _log.info("restored a backup")
-        with Store(folder.store, patience=_ANSWER_REUSE_SECONDS) as store:
+        with Store(folder.store) as store:
             _serve(Context(store, ledger, settings, folder))
         if folder.restored.exists():
             with suppress(RedisError):

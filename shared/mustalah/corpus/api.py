@@ -6,88 +6,87 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Unpack
+from typing import Any, Literal
 from warnings import warn
 
 import numpy as np
+from msgspec.structs import replace
 
 from mustalah.analysis.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
 from mustalah.answers import Term, Trend
-from mustalah.corpus.explorer import Explorer, check_term_options, check_top
+from mustalah.corpus.cache import AnswerCache
+from mustalah.corpus.explorer import Explorer
+from mustalah.corpus.questions import Answer, Detail, Question, TermsQuestion, TrendsQuestion
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure
 from mustalah.store.bodies import identity
 from mustalah.store.commits import Commit, Prepared, Slot
 from mustalah.store.rows import prepare
-from mustalah.store.selection import Filters, select
 from mustalah.store.store import Store
 from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document, batches
-from mustalah.trends.rising import parse_window
 
-# How much of each result to work out. Counts need none of it, and the topic filter needs only topics.
-Detail = Literal["counts", "topics", "results"]
-
-_CORPUS, _REFERENCE = "documents", "reference"
+_CORPUS = "documents"
 _MEMORY = "700MB"
 _BATCHES_PER_COMMIT = 8
 _unnamed = count()
 
 
+def ask(
+    documents: Iterable[DocumentLike],
+    question: Question[Answer],
+    analyzer: Analyzer | None = None,
+    *,
+    jobs: int | None = None,
+    stop_list: StopList | None = None,
+    keep: Sequence[str] = (),
+    against: Iterable[DocumentLike] | None = None,
+) -> Answer:
+    """Answer one question about some documents, analysing no more than it needs.
+
+    `stop_list` changes the general one. `keep` lists fixed phrases that fit no pattern. `against` gives the documents
+    for `keyness` to compare with.
+    """
+    detail = "topics" if question.topic and question.needs == "counts" else question.needs
+    with explore((), analyzer, stop_list=stop_list) as corpus:
+        if against is not None:
+            question = replace(question, against="reference")
+            _add_documents(corpus.store, "reference", (), analyzer)
+        # Asking the empty corpus finds a wrong date, window or query before the documents are read.
+        corpus.ask(replace(question, topic=None))
+        _add_documents(corpus.store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
+        if against is not None:
+            _add_documents(corpus.store, "reference", against, analyzer, jobs=jobs, keep=keep, detail="counts")
+        return corpus.ask(question)
+
+
 def terms(
     documents: Iterable[DocumentLike],
-    top: int = 100,
-    *,
-    measure: str = "termhood",
-    single_words: bool = False,
-    min_frequency: int = 1,
+    *arguments: Any,
     stop_list: StopList | Literal[False] | None = None,
     keep: Sequence[str] = (),
     against: Iterable[DocumentLike] | None = None,
     analyzer: Analyzer | None = None,
     jobs: int | None = None,
-    **filters: Unpack[Filters],
+    **options: Any,
 ) -> list[Term]:
-    """The terms of all the documents together, best first.
-
-    `stop_list` changes the general one, or, if False, turns it off. `keep` lists fixed phrases that fit no pattern.
-    `against` gives the documents for `keyness` to compare with.
-    """
-    check_term_options(top, measure, single_words, against is not None)
-    detail: Detail = "topics" if select(**filters).topic else "counts"
-    with explore(documents, analyzer, jobs=jobs, stop_list=stop_list or None, keep=keep, detail=detail) as corpus:
-        if against is not None:
-            _add_documents(corpus.store, _REFERENCE, against, analyzer, jobs=jobs, keep=keep, detail="counts")
-        return corpus.terms(
-            top,
-            measure=measure,
-            single_words=single_words,
-            min_frequency=min_frequency,
-            use_stop_list=stop_list is not False,
-            against=None if against is None else _REFERENCE,
-            **filters,
-        )
+    """`ask` a `TermsQuestion` made of the other arguments, such as `top`. `stop_list=False` turns stop lists off."""
+    options.setdefault("use_stop_list", stop_list is not False)
+    question = TermsQuestion(*arguments, **options)
+    return ask(documents, question, analyzer, jobs=jobs, stop_list=stop_list or None, keep=keep, against=against)
 
 
 def trends(
     documents: Iterable[DocumentLike],
-    top: int = 20,
-    *,
-    window: str = "24h",
-    until: datetime | str | None = None,
-    topic: str | None = None,
-    source: str | None = None,
+    *arguments: Any,
     stop_list: StopList | None = None,
     analyzer: Analyzer | None = None,
     jobs: int | None = None,
+    **options: Any,
 ) -> list[Trend]:
-    """The terms and names that rise in the window that ends at `until`, or else at the latest document."""
-    check_top(top)
-    parse_window(window)
-    detail: Detail = "topics" if select(topic, until=until).topic else "counts"
-    with explore(documents, analyzer, jobs=jobs, stop_list=stop_list, detail=detail) as corpus:
-        return corpus.trends(top, window=window, until=until, topic=topic, source=source)
+    """`ask` a `TrendsQuestion` made of the other arguments, such as `top` and `window`."""
+    return ask(documents, TrendsQuestion(*arguments, **options), analyzer, jobs=jobs, stop_list=stop_list)
 
 
 @contextmanager
@@ -102,7 +101,7 @@ def explore(
 ) -> Iterator[Explorer]:
     """Analyse documents once, to ask many questions of them. One that can't be used gives a warning."""
     with TemporaryDirectory(prefix="mustalah-") as folder, Store(Path(folder, "store.duckdb"), memory=_MEMORY) as store:
-        corpus = Explorer(store, _CORPUS)
+        corpus = Explorer(store, _CORPUS, AnswerCache(store), lambda: (analyzer or default_analyzer()).topic_labels)
         corpus.set_stop_list(stop_list or StopList())
         _add_documents(store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
         yield corpus
@@ -120,7 +119,7 @@ def _add_documents(
 ) -> None:
     stages = analyzer or default_analyzer()
     fingerprint, arrived, versions = stages.fingerprint, datetime.now(UTC), count(store.highest_version() + 1)
-    phrases = PhraseLists(list(keep)) if keep else None
+    phrases = PhraseLists([keep] if isinstance(keep, str) else list(keep)) if keep else None
 
     def analyse(batch: list[Document]) -> Prepared:
         candidates = stages.candidates(batch)
@@ -155,5 +154,7 @@ def _usable(documents: Iterable[DocumentLike]) -> Iterator[Document]:
     for item in as_documents(documents):
         if isinstance(item, Failure):
             warn(f"skipped {item.error}", stacklevel=2)
+        elif item.published and item.published.utcoffset():
+            yield replace(item, published=item.published.astimezone(UTC))  # As a stack stores it.
         else:
             yield item

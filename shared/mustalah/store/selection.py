@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta
-from typing import TypedDict
 
 from msgspec import Struct
 
@@ -11,15 +10,6 @@ from mustalah.readers.dates import parse_date
 from mustalah.store.times import MICROSECOND
 
 _NAMES_A_TIME = re.compile(r"\d:\d|\dT\d|\d{9}")
-
-
-class Filters(TypedDict, total=False):
-    """A selection as a user gives it."""
-
-    topic: str | None
-    source: str | None
-    since: datetime | str | None
-    until: datetime | str | None
 
 
 class Selection(Struct, frozen=True):

@@ -15,7 +15,6 @@ from mustalah.columns import Hashes, Ints
 from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
 from mustalah.store import rollups
 from mustalah.store.bodies import identity, unpack_document
-from mustalah.store.cache import Answer, AnswerCache
 from mustalah.store.change import NEVER, Change, CorpusRow, Counters
 from mustalah.store.collections import Collection, Value
 from mustalah.store.commits import Added, Commit, Corpus, StoredDocument, StoredFailure
@@ -35,14 +34,10 @@ Derived = TypeVar("Derived")
 
 
 class Store:
-    """Safe to share between threads: writes take turns, and reads never wait for them.
+    """Safe to share between threads: writes take turns, and reads never wait for them."""
 
-    With `patience`, a repeated query may ignore that many seconds of documents from jobs that are still running.
-    """
-
-    def __init__(self, path: Path, *, patience: float = 0.0, memory: str = "1200MB") -> None:
+    def __init__(self, path: Path, *, memory: str = "1200MB") -> None:
         self._database = open_database(path, memory)
-        self._cache = AnswerCache(patience)
         self._merging, self._forms = threading.Lock(), FormCache()
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
@@ -170,10 +165,6 @@ class Store:
         state = self._state(corpus)
         with self._database.read() as reader:
             yield _view(reader, state, selection or Selection(), self._forms)
-
-    def cached(self, corpus: str, question: Hashable, compute: Callable[[], Answer]) -> Answer:
-        revision = self.revision(corpus)
-        return self._cache.get((corpus, question), revision, self.required_revision(corpus), compute)
 
     def revision(self, corpus: str) -> int:
         """A number that rises with every change to a corpus, while the store is open."""

@@ -15,16 +15,12 @@ FEED_ENTRIES = 100
 
 def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
     """The latest to arrive come first, whenever they were published, so that a reader misses no late arrival."""
-
-    def write() -> bytes:
-        query = compile_for(store, saved.corpus, saved.query)
-        with store.view(saved.corpus) as view:
-            # The store's own counter lags a moment behind a commit.
-            events = matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
-            matches = describe_events(view, events)
-        return _to_atom(saved, [matches[event] for event in events])
-
-    return store.cached(saved.corpus, ("atom", saved.id, saved.name, saved.query), write)
+    query = compile_for(store, saved.corpus, saved.query)
+    with store.view(saved.corpus) as view:
+        # The store's own counter lags a moment behind a commit.
+        events = matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
+        matches = describe_events(view, events)
+    return _to_atom(saved, [matches[event] for event in events])
 
 
 def _to_atom(saved: SavedWatchlist, matches: list[Match]) -> bytes:

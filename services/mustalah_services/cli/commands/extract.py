@@ -5,9 +5,18 @@ from typing import Annotated
 
 import typer
 
-from mustalah_services.cli.app import Jobs, Model, Paths, Tagger, TaggerName, TextField, app
+from mustalah_services.cli.app import (
+    Jobs,
+    Model,
+    OutputFormat,
+    Paths,
+    ReadingOptions,
+    Tagger,
+    TaggerName,
+    app,
+    read_list,
+)
 from mustalah_services.cli.output import Format, write_results
-from mustalah_services.cli.progress import Reading
 
 
 @app.command(epilog="Example: mustalah extract articles.jsonl --top 5 --format jsonl")
@@ -17,7 +26,7 @@ def extract(
     min_score: Annotated[
         float, typer.Option(min=0, max=1, help="Leave out phrases and tags less likely than this.")
     ] = 0.0,
-    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    output_format: OutputFormat = Format.TABLE,
     explain: Annotated[bool, typer.Option("--explain", help="Show what raised or lowered each score.")] = False,
     keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,
     never: Annotated[Path | None, typer.Option(help="A file of phrases never to return.")] = None,
@@ -25,26 +34,18 @@ def extract(
     jobs: Jobs = None,
     tagger: Tagger = TaggerName.FAST,
     model: Model = None,
-    text_field: TextField = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Print each document's keyphrases, topic and any house tags. Needs no server."""
     from mustalah.analysis.analyzer import Analyzer
     from mustalah.keyphrases.phrase_lists import PhraseLists
 
     analyzer = Analyzer(model, tagger, vocabulary=vocabulary)
-    phrases = PhraseLists(_phrases(keep), _phrases(never))
-    reading = Reading(paths, text_field)
-    with reading:
+    phrases = PhraseLists(read_list(keep), read_list(never))
+    files = reading.read(paths)
+    with files:
         batches = analyzer.analyze_in_batches(
-            reading.with_failures(), jobs=jobs, top=top, min_score=min_score, phrases=phrases, explain=explain
+            files.with_failures(), jobs=jobs, top=top, min_score=min_score, phrases=phrases, explain=explain
         )
         write_results(batches, output_format)
-
-
-def _phrases(path: Path | None) -> list[str]:
-    from mustalah.readers import open_file, read_lines
-
-    if path is None:
-        return []
-    with open_file(path) as file:
-        return [line for _, line in read_lines(file, str(path))]

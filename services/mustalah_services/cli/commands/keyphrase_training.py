@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mustalah_services.cli.app import Model, Out, Paths, Tagger, TaggerName, TextField, evaluate, train
+from mustalah_services.cli.app import LabelledReadingOptions, Model, Out, Paths, Tagger, TaggerName, evaluate, train
 from mustalah_services.cli.output import write, write_table
-from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
     from mustalah.training.keyphrases.evaluation import KeyphraseScores
 
 
-class Classifier(StrEnum):
+class KeyphraseClassifier(StrEnum):
     NETWORK = "network"
     LOGISTIC = "logistic"
     LDA = "lda"
@@ -25,12 +24,13 @@ class Classifier(StrEnum):
 def train_keyphrases(
     paths: Paths,
     out: Out,
-    classifier: Annotated[Classifier, typer.Option(case_sensitive=False)] = Classifier.NETWORK,
+    classifier: Annotated[KeyphraseClassifier, typer.Option(case_sensitive=False)] = KeyphraseClassifier.NETWORK,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Take nothing from the bundled keyphrase model.")
     ] = False,
     tagger: Tagger = TaggerName.FAST,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Learn which phrases your editors choose. Each path counts as one style of labelling.
 
@@ -40,11 +40,11 @@ def train_keyphrases(
     from mustalah.model_files import BUNDLED
     from mustalah.training.keyphrases import training
 
-    reading = Reading(paths, text_field)
-    with reading:
-        sources = [list(documents) for documents in reading.by_path()]
+    files = reading.read(paths)
+    with files:
+        sources = [list(documents) for documents in files.by_path()]
         bundled = None if out.resolve() == BUNDLED.resolve() else Ranker.load(None)
-        adapt = classifier is Classifier.NETWORK and not from_scratch
+        adapt = classifier is KeyphraseClassifier.NETWORK and not from_scratch
         trained = training.train_keyphrases(
             sources, training.base_analyzer(out, tagger), classifier, bundled, adapt=adapt
         )
@@ -57,13 +57,15 @@ def train_keyphrases(
 
 
 @train.command("background", epilog="Example: mustalah train background archive/ --out my-model")
-def train_background(paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, text_field: TextField = None) -> None:
+def train_background(
+    paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, *, reading: LabelledReadingOptions
+) -> None:
     """Learn how phrases usually behave, from unlabelled text. Run `train keyphrases` after it."""
     from mustalah.text.documents import batches
     from mustalah.training.keyphrases.background import learn_background
     from mustalah.training.keyphrases.training import base_analyzer
 
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         background = learn_background(map(base_analyzer(out, tagger).candidates, batches(documents)))
         background.save(out)
         write(f"Learnt {len(background.phrases.keys):,} phrases from {background.documents:,} documents.\n")
@@ -71,13 +73,13 @@ def train_background(paths: Paths, out: Out, tagger: Tagger = TaggerName.FAST, t
 
 @evaluate.command("keyphrases", epilog="Example: mustalah evaluate keyphrases held-out.jsonl --model my-model")
 def evaluate_keyphrases(
-    paths: Paths, model: Model = None, tagger: Tagger = TaggerName.FAST, text_field: TextField = None
+    paths: Paths, model: Model = None, tagger: Tagger = TaggerName.FAST, *, reading: LabelledReadingOptions
 ) -> None:
     """Precision, recall and F1 of the top 5 and top 10, against the given keyphrases that occur in each document."""
     from mustalah.analysis.analyzer import Analyzer
     from mustalah.training.keyphrases.evaluation import evaluate_keyphrases
 
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         marks = evaluate_keyphrases(documents, Analyzer(model, tagger))
         _write_scores({str(model or "bundled"): marks})
         write(f"{len(marks.present):,} documents\n")

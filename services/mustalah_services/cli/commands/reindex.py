@@ -23,17 +23,15 @@ def reindex(
     from rich.progress import Progress
 
     from mustalah_services.client import Client
-    from mustalah_services.client.api import corpus_path
-    from mustalah_services.protocol.calls.corpora import Reindexing
 
-    path, console = f"{corpus_path(corpus)}/reindex", Console(stderr=True)
+    console = Console(stderr=True)
     with Client(url) as client, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        state = client.call("POST", path, Reindexing, timeout=None)
+        state = client.reindex(corpus)
         task = bar.add_task("Reindexing")
         while wait and state.running:
             bar.update(task, total=state.documents, completed=state.documents - state.stale)
             time.sleep(0.5)
-            state = client.call("GET", path, Reindexing)
+            state = client.reindexing(corpus)
     if wait and state.stale:
         raise MustalahError(f"{state.stale:,} documents could not be analysed again: see `mustalah failures list`")
     print(f"{'Reindexed' if wait else 'Reindexing'} {state.documents:,} documents.")

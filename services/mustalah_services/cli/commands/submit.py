@@ -10,7 +10,7 @@ import typer
 from mustalah.results import Failure, Outcome
 from mustalah.spreadsheet import csv_lines
 from mustalah.text.documents import Document
-from mustalah_services.cli.app import Paths, TextField, app
+from mustalah_services.cli.app import OutputFormat, Paths, ReadingOptions, app
 from mustalah_services.cli.output import Format, write, write_results, write_table
 from mustalah_services.cli.progress import Reading
 from mustalah_services.cli.remote import Corpus, Url
@@ -24,18 +24,19 @@ def submit(
     corpus: Corpus = "default",
     url: Url = None,
     wait: Annotated[bool, typer.Option("--wait", help="Print the results, and not just the jobs.")] = False,
-    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
-    text_field: TextField = None,
+    output_format: OutputFormat = Format.TABLE,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Send files to a running stack, which adds them to a corpus."""
     from mustalah_services.client import Client
 
-    reading = Reading(paths, text_field, absolute_ids=True)
-    with Client(url) as client, reading as documents:
+    files = reading.read(paths, absolute_ids=True)
+    with Client(url) as client, files as documents:
         if wait:
             unread: set[int] = set()
-            outcomes = client.analyze(_noting_failures(reading.with_failures(), unread), corpus)
-            write_results(([outcome] for outcome in _reporting(outcomes, unread, reading)), output_format)
+            outcomes = client.analyze(_noting_failures(files.with_failures(), unread), corpus)
+            write_results(([outcome] for outcome in _reporting(outcomes, unread, files)), output_format)
             return
         jobs = client.submit(documents, corpus)
         rows = [[getattr(job, column) for column in _JOB_COLUMNS] for job in jobs]

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mustalah_services.cli.app import Model, Paths, Tagger, TaggerName, TextField, app
+from mustalah_services.cli.app import Model, Paths, ReadingOptions, Tagger, TaggerName, app
 from mustalah_services.cli.output import printable, write
-from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
     from mustalah.tagging import protocol
@@ -29,7 +28,8 @@ def tag(
     output_format: Annotated[TagFormat, typer.Option("--format", case_sensitive=False)] = TagFormat.TABLE,
     tagger: Tagger = TaggerName.FAST,
     model: Model = None,
-    text_field: TextField = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Print each token's clitics, parts of speech and lemmas."""
     from mustalah.tagging import load_tagger
@@ -39,7 +39,7 @@ def tag(
 
     loaded = load_tagger(tagger, model)
     describe = to_conllu if output_format is TagFormat.CONLLU else _to_table
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         for batch in batches(documents, _BATCH_CHARACTERS):
             write(describe(Listing(loaded, batch)))
 

@@ -9,11 +9,9 @@ import typer
 from mustalah.errors import InputError, ModelError
 from mustalah.text.documents import Document
 from mustalah.vocabulary.entries import TAGS, Entry
-from mustalah_services.cli.app import Model, Out, Paths, Tagger, TaggerName, TextField, evaluate, train
+from mustalah_services.cli.app import LabelledReadingOptions, Model, Out, Paths, Tagger, TaggerName, evaluate, train
 from mustalah_services.cli.output import printable, write, write_table
-from mustalah_services.cli.progress import Reading
-from mustalah_services.cli.remote import Url
-from mustalah_services.cli.remote_corpus import remote_corpus
+from mustalah_services.cli.remote import Remote
 
 if TYPE_CHECKING:
     from mustalah.training.tags.evaluation import TagScores
@@ -24,6 +22,7 @@ _LISTED_UNKNOWN = 5
 
 @train.command("tags", epilog="Example: mustalah train tags archive.csv --out my-model")
 def train_tags(
+    remote: Remote,
     out: Out,
     paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", help="The tagged archive.")] = None,
     vocabulary: Annotated[
@@ -33,9 +32,9 @@ def train_tags(
         str | None, typer.Option(help="Also learn from this corpus's corrections, and keep to its vocabulary or ids.")
     ] = None,
     min_articles: Annotated[int, typer.Option(min=1, help="Leave rarer tags out of a learnt vocabulary.")] = 1,
-    url: Url = None,
     tagger: Tagger = TaggerName.FAST,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Learn which tags your editors give. Tags keep the ids that they have in the model that --out already holds."""
     from mustalah.analysis.analyzer import Analyzer
@@ -46,9 +45,9 @@ def train_tags(
         raise InputError("give the tagged documents to learn from, or --corpus for a corpus's corrections")
     analyzer = Analyzer(out if any(out.glob("*.npz")) else None, tagger)
     given = read_vocabulary(vocabulary) if vocabulary else None
-    corrections, in_force, is_imported = _fetch(url, corpus) if corpus else ([], [], False)
+    corrections, in_force, is_imported = _fetch(remote, corpus) if corpus else ([], [], False)
     # `submit` names a file's documents by their absolute paths, and so do their corrections.
-    with Reading(paths or [], text_field, absolute_ids=True) as documents:
+    with reading.read(paths or [], absolute_ids=True) as documents:
         corrected = {document.id for document in corrections}
         trained = training.train_tags(
             [*(document for document in documents if document.id not in corrected), *corrections],
@@ -69,29 +68,26 @@ def evaluate_tags(
     model: Model = None,
     vocabulary: Annotated[Path | None, typer.Option(help="A CSV or SKOS file of house tags.")] = None,
     tagger: Tagger = TaggerName.FAST,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Precision, recall and F1 against all of each document's given tags, and how far the scores can be trusted."""
     from mustalah.analysis.analyzer import Analyzer
     from mustalah.training.tags import evaluation
 
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         scores = evaluation.evaluate_tags(documents, Analyzer(model, tagger, vocabulary=vocabulary))
         _write_scores(scores)
         write(f"{len(scores.given):,} documents\n")
 
 
-def _fetch(url: str | None, corpus: str) -> tuple[list[Document], list[Entry], bool]:
+def _fetch(remote: Remote, corpus: str) -> tuple[list[Document], list[Entry], bool]:
     """A corpus's documents with corrected tags, its vocabulary, and whether that was imported."""
     import msgspec
 
-    from mustalah_services.protocol.calls.tags import CorpusModel
-
-    with remote_corpus(url, corpus) as (client, path):
-        lines = client.request("GET", f"{path}/corrections", params={"format": "jsonl"}).content
-        documents = [one for one in msgspec.json.Decoder(Document).decode_lines(lines) if one.keyphrases]
-        is_imported = client.call("GET", f"{path}/model", CorpusModel).vocabulary is not None
-        return documents, list(client.pages(f"{path}/vocabulary", Entry)), is_imported
+    lines = remote.client.export(corpus, "corrections", "jsonl")
+    documents = [one for one in msgspec.json.Decoder(Document).decode_lines(lines) if one.keyphrases]
+    return documents, remote.client.vocabulary(corpus), remote.client.model(corpus).vocabulary is not None
 
 
 def _entries_in(folder: Path) -> list[Entry]:

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from mustalah_services.cli.app import Model, Out, Tagger, TaggerName, TextField, evaluate, train
+from mustalah_services.cli.app import LabelledReadingOptions, Model, Out, Tagger, TaggerName, evaluate, train
 from mustalah_services.cli.output import write, write_table
-from mustalah_services.cli.progress import Reading
 
 Treebanks = Annotated[list[Path], typer.Argument(metavar="DATA...", help="CoNLL-U files, or folders of them.")]
 
@@ -23,7 +22,8 @@ def train_tagger(
     stems: Annotated[
         Path | None, typer.Option(help="A stem lexicon: TSV with the columns stem, lemma and pos.")
     ] = None,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Train the fast tagger on a treebank."""
     from mustalah.model_files import save_part
@@ -34,7 +34,7 @@ def train_tagger(
 
     sentences = read_treebank(data)
     lexicon = read_stem_lexicon(stems) if stems else None
-    with Reading(untagged or [], text_field) as documents:
+    with reading.read(untagged or []) as documents:
         part = training.train_tagger(sentences, documents, lexicon, lambda step: print(step, file=sys.stderr))
         save_part(out, PART_NAME, part, FORMAT)
         write(f"Wrote {out / PART_NAME}.npz, with {len(part.arrays['keys']):,} lexicon entries.\n")

@@ -10,16 +10,25 @@ from msgspec.structs import replace
 
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
-from mustalah_services.cli.app import Model, Out, Paths, Tagger, TaggerName, TextField, evaluate, train
+from mustalah_services.cli.app import (
+    LabelledReadingOptions,
+    Model,
+    Out,
+    Paths,
+    Tagger,
+    TaggerName,
+    evaluate,
+    read_list,
+    train,
+)
 from mustalah_services.cli.output import printable, write, write_table
-from mustalah_services.cli.progress import Reading
 
 if TYPE_CHECKING:
     from mustalah.training.topics.evaluation import Confusion
     from mustalah.training.topics.examples import Finder
 
 
-class Classifier(StrEnum):
+class TopicClassifier(StrEnum):
     LINEAR = "linear"
     JACCARD = "tov-jaccard"
     TFIDF = "tov-tfidf"
@@ -34,7 +43,7 @@ Renames = Annotated[
 def train_topics(
     paths: Paths,
     out: Out,
-    classifier: Annotated[Classifier, typer.Option(case_sensitive=False)] = Classifier.LINEAR,
+    classifier: Annotated[TopicClassifier, typer.Option(case_sensitive=False)] = TopicClassifier.LINEAR,
     rename: Renames = None,
     off_topic: Annotated[
         Path | None, typer.Option(help="A file with a line of typical words for each kind of story that fits no topic.")
@@ -44,19 +53,16 @@ def train_topics(
         typer.Option(metavar="LABEL", help="Also give this label to fitting stories of sources that never use it."),
     ] = None,
     tagger: Tagger = TaggerName.FAST,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Learn topics from documents with a `topic` field or column, or from a subfolder for each topic."""
-    from mustalah.readers import open_file, read_lines
     from mustalah.training.topics import trainer
 
-    renames, themes = _renames(rename), []
-    if off_topic is not None:
-        with open_file(off_topic) as file:
-            themes = [line for _, line in read_lines(file, str(off_topic))]
+    renames, themes = _renames(rename), read_list(off_topic)
     # The model will be used with the folder's own tagger, if it has one.
     find = _finder(out if (out / "tagger.npz").exists() else None, tagger)
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         training = trainer.train(_renamed(documents, renames), find, classifier.value, themes, infer or ())
         training.model.save(out)
         write(f"Learned {len(training.model.labels)} topics from {training.documents:,} documents, into {out}\n")
@@ -72,14 +78,15 @@ def evaluate_topics(
     model: Model = None,
     rename: Renames = None,
     tagger: Tagger = TaggerName.FAST,
-    text_field: TextField = None,
+    *,
+    reading: LabelledReadingOptions,
 ) -> None:
     """Print precision, recall and F1 for each topic, and which topics are mistaken for which."""
     from mustalah.topics.model import TopicModel
     from mustalah.training.topics import evaluation
 
     renames, topic_model = _renames(rename), TopicModel.load(model)
-    with Reading(paths, text_field) as documents:
+    with reading.read(paths) as documents:
         confusion = evaluation.evaluate(topic_model, _renamed(documents, renames), _finder(model, tagger))
         _write_figures(confusion)
         _write_confusion(confusion)

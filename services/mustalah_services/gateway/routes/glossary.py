@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from mustalah.glossary.exports import GLOSSARY_EXPORTS
-from mustalah.glossary.shapes import Decision, GlossaryEntry, Status, Suggestion
+from mustalah.glossary.shapes import Decision, GlossaryEntry, Status
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
+from mustalah_services.protocol.calls.glossary import Decide, ListGlossary
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
@@ -39,11 +39,3 @@ async def list_glossary(
 async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Decide about some terms, in any written form. It holds at once, for the documents already stored too."""
     return reply(Page(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))
-
-
-@router.get("/suggestions", responses=answers(Page[Suggestion]))
-async def suggest_merges(
-    stack: StackParameter, name: CorpusPath, top: Annotated[int, Query(ge=1, le=1000)] = 50
-) -> Response:
-    """Likely spellings of one name, the likeliest first."""
-    return reply(Page(await stack.statistics.call(SuggestMerges(name, top))))

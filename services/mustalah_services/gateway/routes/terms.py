@@ -1,137 +1,65 @@
-"""What a corpus says as a whole: terms, keyphrases, trends, concordances, and the stop list that shapes them."""
+"""A route for each question about a corpus, made from its struct, and the stop list that shapes the answers."""
 
-from collections.abc import Sequence
+from inspect import Parameter, signature
 from io import BytesIO
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Request, Response
-from msgspec import Raw
+import msgspec
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import NODEFAULT, Raw
 
-from mustalah.answers import (
-    MAX_TOP,
-    DocumentWithResult,
-    Facets,
-    Interval,
-    Line,
-    Measure,
-    Order,
-    Point,
-    Term,
-    Trend,
-)
+from mustalah.answers import Term
+from mustalah.corpus.questions import QUESTIONS, Question, QuestionParameter, parameters_of
 from mustalah.terminology.exports import EXPORTS
 from mustalah.terminology.stop_lists import StopList
-from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusName, CorpusPath, read_body
+from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusPath, read_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
-from mustalah_services.gateway.searching import Searched
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.protocol.calls import terms as calls
-from mustalah_services.protocol.calls.terms import Filters
-from mustalah_services.protocol.shapes import Page
+from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["terms"])
 
-Top = Annotated[int, Query(ge=1, le=MAX_TOP)]
-Limit = Annotated[int, Query(ge=1, le=500, description="Items on a page.")]
-Offset = Annotated[int, Query(ge=0, lt=2**30, description="The `next` of the page before.")]
-Topic = Annotated[str | None, Query(description="The given topic, or else the predicted one.")]
-Time = Annotated[str | None, Query(description="Inclusive. A date alone means that whole day, in UTC.")]
-TermText = Annotated[str, Query(description="Any written form.", examples=["القطاع الخاص"])]
 Format = Annotated[Literal["json", "jsonl", "csv", "tbx"], Query(alias="format")]
+# Generated clients name their methods after these. Any other is `list_` and the question's name.
+_OPERATION_IDS = {
+    "concordance": "list_lines", "timeline": "list_points", "facets": "get_facets", "suggestions": "suggest_merges",
+}  # fmt: skip
 
 
-async def _filters(topic: Topic = None, source: str | None = None, since: Time = None, until: Time = None) -> Filters:
-    return Filters(topic=topic, source=source, since=since, until=until)
+def _add_question_route(kind: type[Question[Any]]) -> None:
+    item = kind.item_type()
+
+    async def ask(stack: StackParameter, name: CorpusPath, output_format: Format = "json", **given: Any) -> Response:
+        answer = await stack.statistics.call(calls.Ask(name, kind(**given)))
+        if output_format in EXPORTS:
+            write, media_type = EXPORTS[output_format]
+            headers = {"Content-Disposition": f'attachment; filename="{kind.name()}.{output_format}"'}
+            return Response(write(msgspec.json.decode(answer.content, type=list[Term])), 200, headers, media_type)
+        content: Any = Raw(answer.content)
+        return reply(Page(content, str(answer.next) if answer.next else None) if item else content)
+
+    stack, name, output_format, _ = signature(ask).parameters.values()
+    parameters = [stack, name, *map(_query_parameter, parameters_of(kind))]
+    responses = answers(Page[item] if item else kind.answer_type())  # type: ignore[valid-type]
+    if item is Term:
+        parameters.append(output_format.replace(kind=Parameter.KEYWORD_ONLY))
+        responses[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type in EXPORTS.values()}
+    ask.__signature__ = signature(ask).replace(parameters=parameters)  # type: ignore[attr-defined]
+    operation_id = _OPERATION_IDS.get(kind.name(), f"list_{kind.name()}")
+    router.get(f"/{kind.path()}", name=operation_id, description=kind.__doc__, responses=responses)(ask)
 
 
-Filtered = Annotated[Filters, Depends(_filters)]
-_TERMS = answers(Page[Term])
-_TERMS[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type in EXPORTS.values()}
+def _query_parameter(one: QuestionParameter) -> Parameter:
+    meta, highest = one.meta, MAX_PAGE_ITEMS if one.name == "limit" else one.meta.le
+    query = Query(alias=one.http_name, description=meta.description, examples=meta.examples, ge=meta.ge, le=highest)
+    default = Parameter.empty if one.default is NODEFAULT else one.default
+    return Parameter(one.name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[one.type, query])
 
 
-@router.get("/terms", responses=_TERMS)
-async def list_terms(
-    stack: StackParameter,
-    name: CorpusPath,
-    filters: Filtered,
-    top: Top = 100,
-    measure: Annotated[str, Query(json_schema_extra={"enum": list(get_args(Measure))})] = "termhood",
-    single_words: bool = False,
-    min_frequency: Annotated[int, Query(ge=1, lt=2**31)] = 1,
-    stop_list: Annotated[bool, Query(description="Whether stop lists apply.")] = True,
-    against: Annotated[CorpusName | None, Query(description="A corpus for `keyness` to compare with.")] = None,
-    output_format: Format = "json",
-) -> Response:
-    """The corpus's terms, best first."""
-    call = calls.FindTerms(name, filters, top, measure, single_words, min_frequency, stop_list, against)
-    return _export(await stack.statistics.call(call), output_format, "terms")
-
-
-@router.get("/keyphrases", responses=_TERMS)
-async def list_keyphrases(
-    stack: StackParameter, name: CorpusPath, filters: Filtered, top: Top = 100, output_format: Format = "json"
-) -> Response:
-    """The phrases that are key in most documents. The score is their share of the documents."""
-    return _export(await stack.statistics.call(calls.FindKeyphrases(name, filters, top)), output_format, "keyphrases")
-
-
-@router.get("/trends", responses=answers(Page[Trend]))
-async def list_trends(
-    stack: StackParameter,
-    name: CorpusPath,
-    top: Annotated[int, Query(ge=1, le=500)] = 20,
-    window: Annotated[str, Query(description="Such as 30m, 24h, 7d or 2w.")] = "24h",
-    until: Annotated[str | None, Query(description="Where the window ends. Default: the latest document.")] = None,
-    topic: Topic = None,
-    source: str | None = None,
-) -> Response:
-    """The terms and names that rise in a window, against the time before it."""
-    return reply(Page(await stack.statistics.call(calls.FindTrends(name, top, window, until, topic, source))))
-
-
-@router.get("/concordance", responses=answers(Page[Line]))
-async def list_lines(
-    stack: StackParameter,
-    name: CorpusPath,
-    filters: Filtered,
-    term: TermText,
-    sort: Annotated[Order, Query(description="The latest first, or by the words before or after.")] = "time",
-    cursor: Offset = 0,
-    limit: Limit = 50,
-) -> Response:
-    """A term's occurrences in context."""
-    lines = await stack.statistics.call(calls.FindLines(name, filters, term, sort, cursor, limit + 1))
-    return _page(lines, cursor, limit)
-
-
-@router.get("/timeline", responses=answers(Page[Point]))
-async def list_points(
-    stack: StackParameter, name: CorpusPath, filters: Filtered, term: TermText, interval: Interval | None = None
-) -> Response:
-    """A term's counts over time."""
-    return reply(Page(await stack.statistics.call(calls.FindTimeline(name, filters, term, interval))))
-
-
-@router.get("/documents", responses=answers(Page[DocumentWithResult]))
-async def list_documents(
-    stack: StackParameter,
-    name: CorpusPath,
-    filters: Filtered,
-    search: Searched,
-    term: Annotated[str | None, Query(description="Any written form.")] = None,
-    cursor: Offset = 0,
-    limit: Limit = 50,
-) -> Response:
-    """Documents with their results, the latest first."""
-    found = await stack.statistics.call(calls.FindDocuments(name, filters, term or None, search, cursor, limit + 1))
-    return _page([Raw(document) for document in found], cursor, limit)
-
-
-@router.get("/facets", responses=answers(Facets))
-async def get_facets(stack: StackParameter, name: CorpusPath, filters: Filtered) -> Response:
-    """The topics and sources to filter by, each with its number of documents."""
-    return reply(await stack.statistics.call(calls.GetFacets(name, filters)))
+for _kind in QUESTIONS:
+    _add_question_route(_kind)
 
 
 @router.get("/stop-list", responses=answers(StopList))
@@ -159,17 +87,3 @@ async def clear_stop_list(stack: StackParameter, name: CorpusPath, topic: str | 
     """Go back to the general stop list, for the corpus or for one topic."""
     await stack.statistics.call(calls.GetStopList(name))
     await stack.statistics.call(calls.SetStopList(name, StopList(), topic or None))
-
-
-def _export(terms: list[Term], output_format: str, stem: str) -> Response:
-    if output_format not in EXPORTS:
-        return reply(Page(terms))
-    write, media_type = EXPORTS[output_format]
-    return Response(
-        write(terms), 200, {"Content-Disposition": f'attachment; filename="{stem}.{output_format}"'}, media_type
-    )
-
-
-def _page(found: Sequence[Any], start: int, limit: int) -> Response:
-    """`found` holds one item beyond the page, if there is any."""
-    return reply(Page(list(found[:limit]), str(start + limit) if len(found) > limit else None))

@@ -1,7 +1,7 @@
 """Calls about a corpus's glossary."""
 
-from mustalah.glossary.shapes import Decision, GlossaryEntry, Suggestion
-from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
+from mustalah.glossary.shapes import Decision, GlossaryEntry
+from mustalah_services.protocol.calls import ChangeCall, QuickCall
 
 
 class ListGlossary(QuickCall[list[GlossaryEntry]]):
@@ -11,8 +11,3 @@ class ListGlossary(QuickCall[list[GlossaryEntry]]):
 class Decide(ChangeCall[list[GlossaryEntry]]):
     corpus: str
     decision: Decision
-
-
-class SuggestMerges(Call[list[Suggestion]]):
-    corpus: str
-    top: int

@@ -1,9 +1,8 @@
 """A corpus's glossary."""
 
-from mustalah.corpus.explorer import Explorer
 from mustalah.glossary import editing
-from mustalah.glossary.shapes import GlossaryEntry, Suggestion
-from mustalah_services.protocol.calls.glossary import Decide, ListGlossary, SuggestMerges
+from mustalah.glossary.shapes import GlossaryEntry
+from mustalah_services.protocol.calls.glossary import Decide, ListGlossary
 from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.registry import corpus_chore, operation
 
@@ -22,8 +21,3 @@ def decide(context: Context, call: Decide) -> list[GlossaryEntry]:
 @corpus_chore(share=0.05)
 def update_glossary_keys(context: Context, corpus: str) -> None:
     editing.update_keys(context.store, corpus)
-
-
-@operation
-def suggest_merges(context: Context, call: SuggestMerges) -> list[Suggestion]:
-    return Explorer(context.store, call.corpus).suggestions(call.top)

@@ -1,61 +1,52 @@
-"""Terms, trends, concordances and stop lists."""
+"""Questions about a corpus, and its stop list."""
 
-from mustalah.answers import Facets, Line, Point, Term, Trend
+import json
+from collections.abc import Collection
+from functools import partial
+
+from msgspec.structs import replace
+
+from mustalah.answers import EncodedAnswer
 from mustalah.corpus import stop_lists
 from mustalah.corpus.explorer import Explorer
+from mustalah.corpus.models import MODEL_FILES
+from mustalah.corpus.questions import DocumentsQuestion
 from mustalah.terminology.stop_lists import StopList
+from mustalah_services.pipeline.presence import alive
 from mustalah_services.protocol.calls import terms as calls
+from mustalah_services.protocol.calls.watchlists import Search
 from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.operations.watchlists import query_of
 from mustalah_services.statistics.registry import operation
 
-
-@operation
-def find_terms(context: Context, call: calls.FindTerms) -> list[Term]:
-    return Explorer(context.store, call.corpus).terms(
-        call.top,
-        measure=call.measure,
-        single_words=call.single_words,
-        min_frequency=call.min_frequency,
-        use_stop_list=call.use_stop_list,
-        against=call.against,
-        **call.filters,
-    )
+PAGE_BYTES = 8 * 2**20
 
 
 @operation
-def find_keyphrases(context: Context, call: calls.FindKeyphrases) -> list[Term]:
-    return Explorer(context.store, call.corpus).keyphrases(call.top, **call.filters)
+def ask(context: Context, call: calls.Ask) -> EncodedAnswer:
+    question = call.question
+    if isinstance(question, DocumentsQuestion) and question.watchlist:
+        query = query_of(context, call.corpus, Search(question.query or None, question.watchlist))
+        question = replace(question, query=query, watchlist=None)
+    topics = partial(_model_topics, context, call.corpus)
+    return Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES).encode_answer(question)
 
 
-@operation
-def find_trends(context: Context, call: calls.FindTrends) -> list[Trend]:
-    corpus = Explorer(context.store, call.corpus)
-    return corpus.trends(call.top, window=call.window, until=call.until, topic=call.topic, source=call.source)
+def _model_topics(context: Context, corpus: str) -> Collection[str] | None:
+    """The labels of the corpus's own model, or else those of the classification workers, if any is running."""
+    if (own := context.store.derived(MODEL_FILES, corpus, _own_topics)) is not None:
+        return own
+    reported = [report.details["topics"] for report in alive(context.ledger) if "topics" in report.details]
+    return {label for labels in reported for label in json.loads(labels)} or None
 
 
-@operation
-def find_lines(context: Context, call: calls.FindLines) -> list[Line]:
-    corpus = Explorer(context.store, call.corpus)
-    return corpus.concordance(call.term, sort=call.sort, start=call.start, limit=call.limit, **call.filters)
+def _own_topics(files: dict[str, bytes]) -> list[str] | None:
+    if "topics" not in files:
+        return None
+    from mustalah.analysis.analyzer import Analyzer
+    from mustalah.analysis.own_model import load_own_model
 
-
-@operation
-def find_timeline(context: Context, call: calls.FindTimeline) -> list[Point]:
-    return Explorer(context.store, call.corpus).timeline(call.term, interval=call.interval, **call.filters)
-
-
-@operation
-def find_documents(context: Context, call: calls.FindDocuments) -> list[bytes]:
-    corpus = Explorer(context.store, call.corpus)
-    query = query_of(context, call.corpus, call.search)
-    found = corpus.documents(call.term, query=query, start=call.start, limit=call.limit, **call.filters)
-    return [stored.to_json() for stored in found]
-
-
-@operation
-def get_facets(context: Context, call: calls.GetFacets) -> Facets:
-    return Explorer(context.store, call.corpus).facets(**call.filters)
+    return Analyzer().adapted(load_own_model({"topics": files["topics"]}), None, ()).topic_labels
 
 
 @operation

@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 
+from mustalah.answers import EncodedAnswer
 from mustalah.errors import InputError, NotFoundError
 from mustalah.search.matches import compile_for, find_unseen
 from mustalah.store.store import Store
@@ -64,8 +65,13 @@ def read_atom(context: Context, call: calls.ReadAtom) -> bytes:
         if secrets.compare_digest(saved.feed_token.encode(), token):
             # The caller has no key, so not even an error may name the corpora.
             with suppress(NotFoundError):
-                return watchlist_feed(context.store, saved)
+                return _cached_feed(context, saved)
     raise WatchlistNotFoundError("no watchlist has this feed: it was removed, or its address was renewed")
+
+
+def _cached_feed(context: Context, saved: SavedWatchlist) -> bytes:
+    key = ("atom", saved.id, saved.name, saved.query)
+    return context.answers.get(saved.corpus, key, lambda: EncodedAnswer(watchlist_feed(context.store, saved))).content
 
 
 @chore(0.1)

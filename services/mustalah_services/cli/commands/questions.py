@@ -1,0 +1,86 @@
+"""A command for each question about a corpus, made from its struct."""
+
+from typing import Annotated, Any
+
+import typer
+from msgspec import NODEFAULT
+from msgspec.structs import replace
+
+from mustalah.answers import Term
+from mustalah.corpus.questions import QUESTIONS, DocumentsQuestion, Question, TermsQuestion, parameters_of
+from mustalah.errors import InputError
+from mustalah_services.cli.app import AsJson, CommandGroup, OutputFormat, app
+from mustalah_services.cli.asking import QuestionInput, TermFormat, TermOutputFormat, write_answer
+from mustalah_services.cli.output import Format, write_results
+
+
+@app.command(epilog="Example: mustalah terms articles.jsonl --topic economy --top 50 --format csv > terms.csv")
+def terms(
+    question: TermsQuestion,
+    about: QuestionInput,
+    against: Annotated[
+        list[str] | None, typer.Option(help="For keyness to compare with: files, or, with --corpus, another corpus.")
+    ] = None,
+    output_format: TermOutputFormat = TermFormat.TABLE,
+    as_json: AsJson = False,
+) -> None:
+    """The terms of all the documents together, best first."""
+    if about.analysis.stop_list and not question.use_stop_list:
+        raise typer.BadParameter("give --stop-list or --no-stop-list, not both")
+    with about.answering(question, against=against or ()) as answer:
+        write_answer(question, answer, "jsonl" if as_json else output_format)
+
+
+@app.command(epilog="Example: mustalah search '\"القطاع الخاص\" NOT topic:sport' --corpus news")
+def search(
+    query: Annotated[str | None, typer.Argument(help="A query, as for a watchlist.")] = None,
+    watchlist: Annotated[str | None, typer.Option(help="The name or id of a watchlist, in place of a query.")] = None,
+    *,
+    question: DocumentsQuestion,
+    about: QuestionInput,
+    follow: Annotated[bool, typer.Option("--follow", help="Print results as matches arrive, from now on.")] = False,
+    output_format: OutputFormat = Format.TABLE,
+    as_json: AsJson = False,
+) -> None:
+    """The documents that match a query, the latest first. Without files, those of a running stack."""
+    corpus, output_format = about.remote_corpus("default"), Format.JSONL if as_json else output_format
+    if query and watchlist:
+        raise InputError("give either a query or --watchlist")
+    if follow and (not corpus or question != DocumentsQuestion(limit=question.limit)):
+        raise InputError("--follow starts now, on a stack, so it takes no files, --since, --until or other filter")
+    if corpus and watchlist:
+        watchlist = about.remote.client.watchlist(corpus, watchlist).id
+    if corpus and follow:
+        events = about.remote.client.events(corpus, query=query, watchlist=watchlist)
+        write_results(([event.result] for event in events), output_format)
+    else:
+        with about.answering(replace(question, query=query, watchlist=watchlist), corpus) as answer:
+            write_answer(question, answer, output_format)
+
+
+def add_question_command(
+    kind: type[Question[Any]], group: CommandGroup = app, words: str = "", default_corpus: str | None = None
+) -> None:
+    """Add the command `mustalah WORDS`, which is named after the question unless they are given."""
+
+    def ask(
+        question: Question[Any], about: QuestionInput, output_format: str = "table", as_json: AsJson = False
+    ) -> None:
+        with about.answering(question, default_corpus) as answer:
+            write_answer(question, answer, "jsonl" if as_json else output_format)
+
+    ask.__annotations__ |= {
+        "question": kind,
+        "output_format": TermOutputFormat if kind.item_type() is Term else OutputFormat,
+    }
+    words = words or kind.name()
+    required = "".join(
+        f' "{one.meta.examples[0]}"' for one in parameters_of(kind) if one.default is NODEFAULT and one.meta.examples
+    )
+    example = f"Example: mustalah {words}{required} --corpus news --topic economy"
+    group.command(words.split()[-1], help=kind.__doc__, epilog=example)(ask)
+
+
+for _kind in QUESTIONS:
+    if _kind.name() not in ("terms", "documents", "suggestions"):  # These are above, and `glossary suggest`.
+        add_question_command(_kind)

@@ -1,0 +1,71 @@
+"""Requests to a stack, with typed answers."""
+
+from collections.abc import Iterator
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from mustalah_services.client.payloads import encode_json
+from mustalah_services.client.transport import ApiError, Transport
+from mustalah_services.protocol.shapes import Page
+
+Value = TypeVar("Value")
+
+JSON_HEADERS = {"content-type": "application/json"}
+
+
+class Connection:
+    """What the client's methods are built on, and the way to any route that has none."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        patience: float = 120,
+        busy_patience: float | None = None,
+    ) -> None:
+        self._transport = Transport(url, key, patience, busy_patience)
+        self.url = self._transport.url
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Any request that is safe to repeat, with httpx's options. Parameters that are None are left out."""
+        return self._transport.request(method, path, **options)
+
+    def call(self, method: str, path: str, kind: type[Value], **options: Any) -> Value:
+        try:
+            return msgspec.json.decode(self.request(method, path, **options).content, type=kind)
+        except msgspec.DecodeError as error:
+            raise ApiError(f"{self.url} doesn't answer as a Mustalah stack does ({error})") from None
+
+    def pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Value]:
+        """Every item of a list, lazily."""
+        while True:
+            page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]
+            yield from page.items
+            if page.next is None:
+                return
+            params["cursor"] = page.next
+
+    def _send(self, method: str, path: str, kind: type[Value], body: object, **params: Any) -> Value:
+        return self.call(method, path, kind, content=encode_json(body), headers=JSON_HEADERS, params=params)
+
+
+def corpus_path(name: str, rest: str = "") -> str:
+    return f"/v1/corpora/{segment(name)}" + (rest and f"/{rest}")
+
+
+def segment(text: str) -> str:
+    # Dots too, or an id such as `..` would be read as a step up the path.
+    return quote(text, safe="", errors="replace").replace(".", "%2E")

@@ -1,0 +1,106 @@
+"""The function that answers each question."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import singledispatch
+from typing import Any, NamedTuple
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from mustalah.answers import MAX_TOP, Facets, Line, Point, Term, Trend
+from mustalah.corpus import questions
+from mustalah.errors import InputError
+from mustalah.glossary.decisions import Glossary
+from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.suggestions import suggest_merges
+from mustalah.search.concordance import find_documents, find_lines
+from mustalah.search.matcher import compile_query
+from mustalah.search.matches import find_matches
+from mustalah.store.listing import count_labels
+from mustalah.store.store import Store
+from mustalah.store.times import MICROSECOND, to_micros
+from mustalah.store.view import View
+from mustalah.terminology.measures import check_measure
+from mustalah.terminology.stop_lists import StopRules
+from mustalah.terminology.terms import find_keyphrases, find_terms
+from mustalah.trends.rising import find_trends, parse_window
+from mustalah.trends.time_range import window_end
+from mustalah.trends.timeline import find_timeline
+
+
+class QuestionScope(NamedTuple):
+    """The documents that a question's filters select, with the corpus's rules for them."""
+
+    store: Store
+    view: View
+    glossary: Glossary
+    stop_rules: StopRules
+
+
+@singledispatch
+def answer(question: questions.Question[Any], scope: QuestionScope) -> Any:
+    """Compute a question's answer. The items of a paged one may come lazily, and as JSON."""
+    raise NotImplementedError(type(question).__name__)
+
+
+@answer.register
+def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term]:
+    (store, view, glossary, rules), measure, against = scope, question.measure, question.against
+    check_measure(measure, question.single_words)
+    if against is not None and measure != "keyness":
+        raise InputError(f"against is for the measure keyness, not {measure}")
+    with nullcontext() if against is None else store.view(against) as other:
+        if other and other.size[0] and view.size[0] and other.fingerprint != view.fingerprint:
+            raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
+        options = question.top, measure, question.single_words, question.min_frequency, other
+        return find_terms(view, glossary, rules if question.use_stop_list else None, *options)
+
+
+@answer.register
+def _keyphrases(question: questions.KeyphrasesQuestion, scope: QuestionScope) -> list[Term]:
+    return find_keyphrases(scope.view, scope.glossary, scope.stop_rules, question.top)
+
+
+@answer.register
+def _trends(question: questions.TrendsQuestion, scope: QuestionScope) -> list[Trend]:
+    view, window = scope.view, parse_window(question.window)
+    if (since := view.selection.since) is not None:
+        if not view.size[0]:
+            return []
+        end = window_end(view)
+        if (window := (to_micros(end) - to_micros(since) + 1) * MICROSECOND) > parse_window("3660d"):
+            raise InputError("since must lie within ten years of the window's end")
+        view = view.of(replace(view.selection, since=None, until=end))
+    return find_trends(view, scope.glossary, scope.stop_rules, question.top, window)
+
+
+@answer.register
+def _concordance(question: questions.ConcordanceQuestion, scope: QuestionScope) -> list[Line]:
+    return find_lines(scope.view, scope.glossary, question.term, question.sort, question.start, question.limit)
+
+
+@answer.register
+def _timeline(question: questions.TimelineQuestion, scope: QuestionScope) -> list[Point]:
+    return find_timeline(scope.view, scope.glossary, question.term, question.interval)
+
+
+@answer.register
+def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> Iterator[Raw]:
+    view = scope.view
+    if question.watchlist:
+        raise InputError("only a corpus on a stack has watchlists: give the query itself")
+    if question.query:
+        view = view.of(view.selection, find_matches(view, compile_query(question.query, scope.glossary.aliases)))
+    found = find_documents(view, scope.glossary, question.term or None, question.start, question.limit)
+    return (Raw(stored.to_json()) for stored in found)
+
+
+@answer.register
+def _facets(question: questions.FacetsQuestion, scope: QuestionScope) -> Facets:
+    return Facets(count_labels(scope.view, "topic", MAX_TOP), count_labels(scope.view, "source", MAX_TOP))
+
+
+@answer.register
+def _suggestions(question: questions.SuggestionsQuestion, scope: QuestionScope) -> list[Suggestion]:
+    return suggest_merges(scope.view, scope.glossary, question.top)

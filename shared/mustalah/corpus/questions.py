@@ -1,0 +1,236 @@
+"""The questions that a corpus answers, each with its parameters, their defaults and their limits.
+
+A question's struct is the call to statistics and the key of the cache. Its HTTP parameters, its command's options and
+its method on `Explorer` and `Client` are made from it. To add one, declare it here, list it in `QuestionMethods`, and
+answer it in `answering.py`. The client and `--help` load this module, so it imports nothing heavy.
+"""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache, partial
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    get_args,
+    get_origin,
+    overload,
+)  # fmt: skip
+
+from msgspec import Meta, Struct, field, structs
+
+from mustalah.answers import MAX_TOP, DocumentWithResult, Facets, Interval, Line, Measure, Order, Point, Term, Trend
+from mustalah.errors import InputError
+from mustalah.glossary.shapes import Suggestion
+
+Answer = TypeVar("Answer")
+Returned = TypeVar("Returned", covariant=True)
+Arguments = ParamSpec("Arguments")
+# How much of each document's result to work out. Counts need none of it, and the topic filter needs only topics.
+Detail = Literal["counts", "topics", "results"]
+
+MAX_COUNT = 2**31 - 1
+
+if TYPE_CHECKING:
+    Time = date | str | None
+else:
+    Time = str | None  # A date becomes text when the question is made.
+Top = Annotated[int, Meta(ge=1, le=MAX_TOP, description="How many to list.")]
+TermText = Annotated[str, Meta(description="Any written form of a term.", examples=["القطاع الخاص"])]
+
+
+class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag=True):
+    """The filters that every question takes."""
+
+    needs: ClassVar[Detail] = "results"
+    is_cached: ClassVar[bool] = True
+
+    topic: Annotated[str | None, Meta(description="Only the documents of this topic: given, or else predicted.")] = None
+    source: Annotated[str | None, Meta(description="Only the documents from this source.")] = None
+    since: Annotated[Time, Meta(description="Only the documents from this date or time on.")] = None
+    until: Annotated[Time, Meta(description="Only the documents up to this time, or this whole day in UTC.")] = None
+
+    def __post_init__(self) -> None:
+        for parameter in parameters_of(type(self)):
+            if isinstance(value := getattr(self, parameter.name), date):
+                structs.force_setattr(self, parameter.name, value.isoformat())
+            parameter.check(value)
+
+    @classmethod
+    def name(cls) -> str:
+        return cls.__name__.removesuffix("Question").lower()
+
+    @classmethod
+    def answer_type(cls) -> Any:
+        return get_args(cls.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+
+    @classmethod
+    def item_type(cls) -> Any:
+        """The type of the answer's items, or None if the answer is no list."""
+        return next(iter(get_args(cls.answer_type())), None)
+
+    @classmethod
+    def path(cls) -> str:
+        """Its HTTP path under that of a corpus."""
+        return cls.name()
+
+
+class PagedQuestion(Question[Answer], frozen=True, kw_only=True):
+    """A question whose answer may be too long for one response."""
+
+    start: Annotated[int, Meta(ge=0, le=MAX_COUNT, description="Items to skip: the `next` of the page before.")] = (
+        field(default=0, name="cursor")
+    )
+    limit: Annotated[int, Meta(ge=1, le=MAX_COUNT, description="How many to list.")] = 50
+
+
+class TermsQuestion(Question[list[Term]], frozen=True):
+    """The terms of all the documents together, best first."""
+
+    needs = "counts"
+
+    top: Top = 100
+    measure: Annotated[Measure, Meta(description="What to rank by.")] = "termhood"
+    single_words: Annotated[bool, Meta(description="Rank single words too.")] = False
+    min_frequency: Annotated[int, Meta(ge=1, le=MAX_COUNT, description="Leave out rarer terms.")] = 1
+    use_stop_list: Annotated[bool, Meta(description="Apply the stop lists.")] = field(default=True, name="stop_list")
+    against: Annotated[str | None, Meta(description="Another corpus for `keyness` to compare with.")] = None
+
+
+class KeyphrasesQuestion(Question[list[Term]], frozen=True):
+    """The phrases that are key in most documents. The score is their share of the documents."""
+
+    top: Top = 100
+
+
+class TrendsQuestion(Question[list[Trend]], frozen=True):
+    """The terms and names that rise in a window, against the time before it."""
+
+    needs = "counts"
+
+    top: Top = 20
+    window: Annotated[str, Meta(description="Such as 30m, 24h, 7d or 2w.")] = "24h"
+    since: Annotated[Time, Meta(description="Where the window starts, in place of its length.")] = None
+    until: Annotated[Time, Meta(description="Where the window ends. Default: the latest document.")] = None
+
+
+class ConcordanceQuestion(PagedQuestion[list[Line]], frozen=True):
+    """A term's occurrences in context."""
+
+    needs = "counts"
+
+    term: TermText
+    sort: Annotated[Order, Meta(description="The latest first, or by the words before or after.")] = "time"
+
+
+class TimelineQuestion(Question[list[Point]], frozen=True):
+    """A term's counts over time."""
+
+    needs = "counts"
+
+    term: TermText
+    interval: Annotated[Interval | None, Meta(description="Default: one that suits the span of the documents.")] = None
+
+
+class DocumentsQuestion(PagedQuestion[list[DocumentWithResult]], frozen=True):
+    """Documents with their results, the latest first."""
+
+    is_cached = False  # The latest arrivals must show at once.
+
+    term: Annotated[str | None, Meta(description="Only the documents with this term, in any written form.")] = None
+    query: Annotated[str | None, Meta(description="A query.", examples=['"القطاع الخاص" NOT topic:sport'])] = field(
+        default=None, name="q"
+    )
+    watchlist: Annotated[str | None, Meta(description="The id of a watchlist, whose query applies.")] = None
+
+
+class FacetsQuestion(Question[Facets], frozen=True):
+    """The topics and sources to filter by, each with its number of documents."""
+
+    needs = "topics"
+
+
+class SuggestionsQuestion(Question[list[Suggestion]], frozen=True):
+    """Likely spellings of one name that the glossary has not decided about, the likeliest first."""
+
+    needs = "counts"
+
+    top: Top = 50
+
+    @classmethod
+    def path(cls) -> str:
+        return "glossary/suggestions"
+
+
+class QuestionParameter(NamedTuple):
+    """A field of a question. `default` is `msgspec.NODEFAULT` if it is required, and `choices` those of a `Literal`."""
+
+    name: str
+    http_name: str
+    type: Any
+    default: Any
+    meta: Meta
+    choices: tuple[str, ...]
+
+    def check(self, value: Any) -> None:
+        low, high = self.meta.ge, self.meta.le
+        if low is not None and high is not None and not low <= value <= high:
+            raise InputError(f"{self.name} must lie between {low:,} and {high:,}, not {value}")
+        if self.choices and value != self.default and value not in self.choices:
+            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}")
+
+
+@cache
+def parameters_of(kind: type[Question[Any]]) -> list[QuestionParameter]:
+    parameters = []
+    for one in structs.fields(kind):
+        plain, meta = get_args(one.type)
+        choices = next((get_args(part) for part in (plain, *get_args(plain)) if get_origin(part) is Literal), ())
+        parameters.append(QuestionParameter(one.name, one.encode_name, plain, one.default, meta, choices))
+    return parameters
+
+
+class _OneCorpus(Protocol):
+    def ask(self, question: Question[Answer]) -> Answer: ...
+
+
+class _CorpusFirst(Protocol[Arguments, Returned]):
+    def __call__(self, corpus: str = ..., *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned: ...
+
+
+class _Method(Generic[Arguments, Answer]):
+    """A method that takes a question's parameters. That of a client takes the corpus's name before them."""
+
+    def __init__(self, kind: Callable[Arguments, Question[Answer]]) -> None:
+        self.kind: Any = kind
+        self.__doc__ = kind.__doc__
+
+    @overload
+    def __get__(self, owner: _OneCorpus, _: type) -> Callable[Arguments, Answer]: ...
+    @overload
+    def __get__(self, owner: "QuestionMethods", _: type) -> _CorpusFirst[Arguments, Answer]: ...
+    def __get__(self, owner: Any, _: type) -> Any:
+        return self if owner is None else partial(owner._ask_with, self.kind)
+
+
+class QuestionMethods:
+    """A method for each question. A subclass gives `_ask_with`, which makes a question of a kind and asks it."""
+
+    terms = _Method(TermsQuestion)
+    keyphrases = _Method(KeyphrasesQuestion)
+    trends = _Method(TrendsQuestion)
+    concordance = _Method(ConcordanceQuestion)
+    timeline = _Method(TimelineQuestion)
+    documents = _Method(DocumentsQuestion)
+    facets = _Method(FacetsQuestion)
+    suggestions = _Method(SuggestionsQuestion)
+
+
+QUESTIONS: list[type[Question[Any]]] = [one.kind for one in vars(QuestionMethods).values() if isinstance(one, _Method)]
