@@ -223,3 +223,12 @@ def test_a_full_disk_gets_503_and_loses_nothing(small_disk, reserve):
         assert post(stack, "news", make_documents(1, seed=1)).status_code == 503
         (small_disk / "filler").unlink()
         assert sum(stack.client.wait(job).succeeded for job in jobs) == stack.client.corpus("news").documents == 600
+
+
+def test_the_window_counts_bytes(stack, corpus):
+    ledger = Ledger(connect(stack.redis_url), Settings())
+    with paused(stack, "tagging"):
+        job = stack.client.submit_job([{"id": n, "text": f"{n} " + " " * 3_100_000} for n in "ab"], corpus)
+        survey = ledger.survey()
+        assert (len(survey.active), survey.waiting) == (1, 1)
+    assert stack.client.wait(job).succeeded == 2

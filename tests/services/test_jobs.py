@@ -118,3 +118,23 @@ def test_logs_are_json_and_carry_the_job(stack, corpus):
     job = stack.client.wait(stack.client.submit_job(make_documents(1), corpus))
     lines = until(lambda: len(found := [line for line in stack.log.splitlines() if job.id in line]) > 1 and found)
     assert {json.loads(line)["service"] for line in lines} == {"gateway", "statistics"}
+
+
+def test_a_job_says_what_it_added_replaced_and_left_unchanged(stack, corpus):
+    def upload(rows, **params):
+        table = "id,date,text\n" + "".join(f'{id},{date},"{ARTICLES[n].text}{more}"\n' for id, date, n, more in rows)
+        accepted = stack.http.post("/v1/jobs", params={"corpus": corpus, **params}, files={"files": ("a.csv", table)})
+        return stack.client.wait(accepted.json()["id"])
+
+    def effects(job):
+        return job.added, job.replaced, job.unchanged, job.failed
+
+    january = upload([(1, "2026-01-05", 0, ""), (2, "أمس", 1, ""), (3, "2026-01-05", 2, "")])
+    assert (effects(january), "أمس" in january.warnings[0]) == ((3, 0, 0, 0), True)
+    february = [(1, "2026-02-05", 3, ""), (2, "", 1, ""), (3, "2026-01-05", 2, " تصحيح."), (4, "", 4, "")]
+    job = upload(february)
+    assert (effects(job), job.succeeded, job.warnings) == ((1, 1, 1, 1), 3, [])
+    assert "on_conflict=replace" in next(stack.client.results(job)).error
+    assert stack.client.document(corpus, "1").text == ARTICLES[0].text
+    assert effects(upload(february, on_conflict="replace")) == (0, 1, 3, 0)
+    assert effects(stack.client.wait(stack.client.submit_job([{"id": "1", "text": "نص آخر"}], corpus))) == (0, 1, 0, 0)

@@ -60,6 +60,8 @@ class DataFolder:
                 moment = datetime.fromtimestamp(self.replaced.stat().st_mtime, UTC)
                 _move_store(self.replaced, self.path / f"before-restore-{moment:%Y%m%dT%H%M%S.%fZ}.duckdb")
             _move_store(self.store, self.replaced)
+        # The log of a store that someone has removed.
+        self.store.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         self.restored.replace(self.store)
         return True
 

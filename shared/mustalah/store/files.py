@@ -12,6 +12,7 @@ from mustalah.store.commits import DamagedStoreError, StoreError
 from mustalah.store.database import Database, Transaction, log_of
 from mustalah.store.migrations import MIGRATIONS
 from mustalah.store.schema import TABLES
+from mustalah.text.letters import NORMALISER_VERSION
 
 FORMAT_VERSION = max(MIGRATIONS)
 
@@ -29,7 +30,7 @@ def open_database(path: Path, memory: str) -> Database:
             if not sql.rows("SHOW TABLES"):
                 for table, columns in TABLES.items():
                     sql.rows(f"CREATE TABLE {table} ({columns})")
-                sql.rows(f"INSERT INTO meta VALUES ({FORMAT_VERSION}, 0, 0, 0)")
+                sql.rows(f"INSERT INTO meta VALUES ({FORMAT_VERSION}, 0, 0, 0, {NORMALISER_VERSION})")
             found = _format(sql, path)
     except StoreError:
         database.close()

@@ -13,7 +13,7 @@ _ROWS_AT_ONCE = 2_000
 
 
 def _to_format_2(sql: Transaction) -> None:
-    _rebuild(sql, "meta", "*, 0::BIGINT AS event_offset")
+    _rebuild(sql, "meta", "*, 0::BIGINT AS event_offset, 1 AS normaliser")
     _add_document_columns(sql)
     _add_outcome_columns(sql)
     _split_records(sql)

@@ -23,7 +23,7 @@ _OCCURRENCE = "corpus INTEGER, doc BIGINT, key BIGINT, spot INTEGER, marks INTEG
 
 TABLES: dict[str, str] = {
     # The counters are written when rows go, as they can then no longer be read off the rows.
-    "meta": "format INTEGER, last_number BIGINT, last_version BIGINT, event_offset BIGINT",
+    "meta": "format INTEGER, last_number BIGINT, last_version BIGINT, event_offset BIGINT, normaliser INTEGER",
     # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
     "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
         watermark BIGINT, ceiling BIGINT""",

@@ -29,6 +29,7 @@ from mustalah.store.selection import Selection
 from mustalah.store.times import from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.store.writing import DocumentWriter
+from mustalah.text.letters import NORMALISER_VERSION
 
 Derived = TypeVar("Derived")
 
@@ -50,6 +51,7 @@ class Store:
             self._counters = Counters(*reader.rows(_COUNTERS)[0])
         # A reader can see that a job is done a moment before `_corpora` shows it.
         self._committing = self._corpora
+        self._drop_unreadable_counts()
 
     def __enter__(self) -> Self:
         return self
@@ -228,6 +230,14 @@ class Store:
                 f"no corpus is named {name!r}; " + (f"there are: {names}" if names else "there are none yet")
             )
         return state
+
+    def _drop_unreadable_counts(self) -> None:
+        """Phrases are spelled from their places among a text's tokens, which another normaliser cuts otherwise."""
+        with self._changes(self._corpora) as changes, self._database.read() as reader:
+            if changes and reader.value("SELECT normaliser FROM meta") != NORMALISER_VERSION:
+                for change in changes:
+                    change.reindex("")
+                changes[0].sql.rows(f"UPDATE meta SET normaliser = {NORMALISER_VERSION}")
 
     def _derive_now(
         self, collection: Collection[Any], corpus: str, _edition: object, make: Any, arguments: tuple[Any, ...]
