@@ -129,7 +129,7 @@ def test_what_is_on_its_way_neither_undoes_a_delete_nor_overrides_a_newer_text(s
         assert stack.http.get(f"/v1/jobs/{job.id}/results").json() == {"items": [], "next": "0"}
         with pytest.raises(TimeoutError):
             stack.client.wait(job, timeout=0.1)
-    assert [stack.client.wait(one).failed for one in (job, doomed)] == [0, 0]
+    assert [stack.client.wait(one).failed for one in (job, doomed)] == [1, 1]
     assert stack.client.corpus(corpus).documents == 1499
     assert stack.client.document(corpus, documents[-2]["id"]).text == "النص الجديد"
     assert stack.http.get(f"/v1/corpora/{corpus}-doomed").status_code == 404

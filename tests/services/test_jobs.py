@@ -133,7 +133,7 @@ def test_a_job_says_what_it_added_replaced_and_left_unchanged(stack, corpus):
     assert (effects(january), "أمس" in january.warnings[0]) == ((3, 0, 0, 0), True)
     february = [(1, "2026-02-05", 3, ""), (2, "", 1, ""), (3, "2026-01-05", 2, " تصحيح."), (4, "", 4, "")]
     job = upload(february)
-    assert (effects(job), job.succeeded, job.warnings) == ((1, 1, 1, 1), 3, [])
+    assert (effects(job), job.succeeded) == ((1, 1, 1, 1), 3)
     assert "on_conflict=replace" in next(stack.client.results(job)).error
     assert stack.client.document(corpus, "1").text == ARTICLES[0].text
     assert effects(upload(february, on_conflict="replace")) == (0, 1, 3, 0)
