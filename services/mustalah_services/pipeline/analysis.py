@@ -5,12 +5,12 @@ from functools import partial
 from mustalah.analysis.analyzer import AnalysisOptions
 from mustalah.columns import unpack
 from mustalah.keyphrases.frequencies import Frequencies
-from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.keyphrases.phrase_lists import StoredPhraseLists
 from mustalah_services.pipeline.published import Part, PublishedCorpus
 
 FINGERPRINT = Part("fingerprint", bytes.decode)
 FREQUENCIES = Part("frequencies", partial(unpack, kind=Frequencies))
-PHRASES = Part("phrases", partial(unpack, kind=PhraseLists))
+PHRASES = Part("phrases", partial(unpack, kind=StoredPhraseLists))
 
 
 def corpus_options(state: PublishedCorpus) -> AnalysisOptions:

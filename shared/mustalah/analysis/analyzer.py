@@ -21,7 +21,7 @@ from mustalah.candidates.batch import Candidates
 from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import Frequencies
-from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.keyphrases.phrase_lists import StoredPhraseLists
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.parallel import batches_for, map_batches
 from mustalah.readers import document_from_record
@@ -45,7 +45,7 @@ class AnalysisOptions(TypedDict, total=False):
     top: int
     min_score: float
     frequencies: Frequencies | None
-    phrases: PhraseLists | None
+    phrases: StoredPhraseLists | None
     explain: bool
 
 
@@ -157,7 +157,7 @@ class Analyzer:
         top: int = 10,
         min_score: float = 0.0,
         frequencies: Frequencies | None = None,
-        phrases: PhraseLists | None = None,
+        phrases: StoredPhraseLists | None = None,
         explain: bool = False,
     ) -> Classified:
         """Fill every field of each result, or only `fields`. Phrase lists affect only keyphrases and counts."""

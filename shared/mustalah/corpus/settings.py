@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import MIN_COUNT, MIN_DOCUMENTS, Frequencies
-from mustalah.keyphrases.phrase_lists import PhraseLists
+from mustalah.keyphrases.phrase_lists import PhraseLists, StoredPhraseLists
 from mustalah.store.collections import Collection
 from mustalah.store.store import Store
 
@@ -29,7 +29,7 @@ class SnapshotHistory(Struct):
     fingerprint: str = ""
 
 
-PHRASE_LISTS = Collection("settings phrases", PhraseLists)
+PHRASE_LISTS = Collection("settings phrases", StoredPhraseLists)
 SNAPSHOT_HISTORY = Collection("settings history", SnapshotHistory)
 _SNAPSHOTS = Collection("snapshots", Frequencies)
 
@@ -48,7 +48,9 @@ def change_settings(
             raise InputError(f"snapshot: {snapshot} can't be pinned; the corpus has {history.kept or 'none yet'}")
         history.choice = snapshot or history.choice
         change.put(SNAPSHOT_HISTORY, history)
-        change.put(PHRASE_LISTS, PhraseLists(old.keep if keep is None else keep, old.never if never is None else never))
+        new = PhraseLists(keep or [], never or [])
+        lists = StoredPhraseLists(old.keep if keep is None else new.keep, old.never if never is None else new.never)
+        change.put(PHRASE_LISTS, lists)
 
 
 def chosen_snapshot(store: Store, corpus: str) -> Frequencies | None:

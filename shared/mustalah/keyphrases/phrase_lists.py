@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from mustalah.candidates.batch import KEPT, Candidates
 from mustalah.candidates.grouping import group_occurrences
+from mustalah.candidates.listed_phrases import checked_phrases, split_phrases
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array, Bools, Ints, ranges
 
 
-class PhraseLists(Struct, dict=True):
-    """Any written form of a phrase matches. A phrase on both lists is neither split nor returned."""
+class StoredPhraseLists(Struct, dict=True):
+    """Keep and never lists that are used as they stand, even if an entry can match nothing."""
 
     keep: list[str] = []
     never: list[str] = []
@@ -38,7 +39,14 @@ class PhraseLists(Struct, dict=True):
 
     @cached_property
     def _matchers(self) -> tuple[PhraseMatcher, PhraseMatcher]:
-        return PhraseMatcher(self.keep), PhraseMatcher(self.never)
+        return PhraseMatcher(split_phrases(self.keep)), PhraseMatcher(split_phrases(self.never))
+
+
+class PhraseLists(StoredPhraseLists):
+    """Any written form of a phrase matches. A phrase on both lists is neither split nor returned."""
+
+    def __post_init__(self) -> None:
+        self.keep, self.never = checked_phrases(self.keep, "keep"), checked_phrases(self.never, "never")
 
 
 def _inside(firsts: Ints, lasts: Ints, tokens: int) -> Bools:
