@@ -135,3 +135,31 @@ def test_a_merged_spelling_has_its_tags_history(trained, tag_model):
     ).get("بغداد", 0)
     assert "ملف الرياضة" in list(labels(merged, story("تغير المناخ", "بغداد")))[:2]
     assert "ملف العلوم" not in labels(merged, story("تغير المناخ", "بغداد"))
+
+
+HOMONYMS = [
+    Entry("oman", "عُمان", ["مسقط"]),
+    Entry("amman", "عمّان", [], ["jordan"]),
+    Entry("jordan", "الأردن"),
+    Entry("chinese", "人工智能 2"),
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("وصل الوفد إلى عمان قبل 2 من الأيام.", {"oman", "amman"}),
+        ("وصل الوفد إلى عمّان أمس.", {"amman"}),
+        ("وصل الوفد لِعُمَان أمس.", {"oman"}),
+        ("وصل الوفد إلى عمان ونزل في مسقط.", {"oman"}),
+        ("وصل الوفد إلى عمان عاصمة الأردن.", {"amman", "jordan"}),
+    ],
+)
+def test_a_shared_name_goes_by_the_texts_marks_and_other_names(text, expected):
+    assert set(tags(Analyzer(vocabulary=HOMONYMS), text)) == expected
+
+
+def test_entries_that_nothing_tells_apart_share_the_chance():
+    text, one, other = "الهجرة تتزايد في المنطقة.", Entry("1", "هجرة"), Entry("2", "هجرة")
+    half = pytest.approx(tags(Analyzer(vocabulary=[one]), text)["1"] / 2, abs=1e-4)
+    assert tags(Analyzer(vocabulary=[one, other]), text) == {"1": half, "2": half}

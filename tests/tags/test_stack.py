@@ -164,6 +164,17 @@ def test_a_faulty_correction_is_explained(stack, corpus, body, status, message):
     assert message in refusal.json()["detail"]
 
 
+def test_a_thesaurus_keeps_its_hierarchy_and_a_shared_label_is_corrected_by_id(stack, corpus):
+    path, table = f"/v1/corpora/{corpus}", "id,label,aliases,broader\r\n1,هجرة,,\r\n2,هجرة,,1\r\n"
+    stack.http.put(f"{path}/vocabulary", content=table.encode()).raise_for_status()
+    assert [entry["broader"] for entry in stack.http.get(f"{path}/vocabulary").json()["items"]] == [[], ["1"]]
+    assert stack.http.get(f"{path}/vocabulary", params={"format": "csv"}).text.split()[-1] == '"2","هجرة","","1"'
+    refusal = stack.http.post(f"{path}/corrections", json={"text": "نص عن الهجرة", "tags": ["هجرة"]})
+    assert (refusal.status_code, refusal.json()["code"]) == (422, "ambiguous_tag")
+    stack.http.post(f"{path}/corrections", json={"text": "نص عن الهجرة", "tags": ["2"]}).raise_for_status()
+    assert stack.http.get(f"{path}/corrections", params={"format": "jsonl"}).json()["keyphrases"] == ["2"]
+
+
 def test_the_next_training_learns_from_corrections_and_keeps_the_corpuss_ids(stack, corpus, tmp_path):
     assert mustalah("train", "tags", ARTICLES_PATH, "--out", tmp_path / "first").returncode == 0
     upload(stack, corpus, tags=(tmp_path / "first" / "tags.npz").read_bytes()).raise_for_status()

@@ -46,12 +46,13 @@ class Assigner:
         self._shown = np.array(shown, np.int64)
         # Where several columns are shown as one entry, the commonest takes all its mentions.
         main = {number: column for column, number in reversed(list(enumerate(shown)))}
-        self._finder = MentionFinder(
-            [
-                trained[column].names if number < 0 else entries[number].names * (main[number] == column)
-                for column, number in enumerate(shown)
-            ]
-        )
+        names = [
+            trained[column].names if number < 0 else entries[number].names * (main[number] == column)
+            for column, number in enumerate(shown)
+        ]
+        columns = {entry.id: main[number] for number, entry in enumerate(entries)}
+        broader = [entries[number].broader if number >= 0 else [] for number in shown]
+        self._finder = MentionFinder(names, [[columns[one] for one in ids if one in columns] for ids in broader])
         identity = msgspec.json.encode([model and model.version, vocabulary, spellings])
         self.version = blake2b(identity, digest_size=6).hexdigest()
 
@@ -64,7 +65,8 @@ class Assigner:
         """Each document's tags, best first."""
         mentions = self._finder.find(candidates)
         named = mentions.prominence
-        chances = named.holding(probability(mentions.untrained_log_odds()) * (named.columns >= self._trained))
+        untrained = probability(mentions.untrained_log_odds()) * mentions.shares
+        chances = named.holding(untrained * (named.columns >= self._trained))
         if self._classifier:
             chances = Sparse.side_by_side(chances, self._predict(candidates, mentions, self._classifier))
         best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)

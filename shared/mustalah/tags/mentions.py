@@ -1,5 +1,6 @@
 """Where documents name the entries of a vocabulary, and what that alone is worth."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from mustalah.candidates.batch import Candidates
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array, Floats, owners
 from mustalah.tagging.protocol import ARTICLE, NUM, are_names
+from mustalah.tags.homonyms import Homonyms
 from mustalah.tags.sparse import Sparse
 from mustalah.vocabulary.names import without_qualifier
 
@@ -20,6 +22,8 @@ _UNTRAINED = {
     "free_mentions": 0.4, "prominence": 0.9, "earliness": 1.4, "is_name": 1.2, "is_phrase": 1.5, "as_written": 1.3,
 }  # fmt: skip
 _UNTRAINED_BIAS = -6.2
+# These letters aren't cut into words, and the rest of such a name, perhaps a digit, would match alone.
+_EAST_ASIAN = re.compile("[\u2e80-\ud7a3]")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Mentions:
 
     prominence: Sparse
     features: dict[str, Array]
+    shares: Array  # Below 1 where every mention is of a name that could as well mean another entry.
 
     def within(self, width: int) -> "Mentions":
         """Those of the first `width` entries."""
@@ -36,7 +41,7 @@ class Mentions:
             return self
         kept = every.columns < width
         cells = Sparse.of_cells(every.rows[kept], every.columns[kept], every.values[kept], every.height, width)
-        return Mentions(cells, {name: values[kept] for name, values in self.features.items()})
+        return Mentions(cells, {name: values[kept] for name, values in self.features.items()}, self.shares[kept])
 
     def untrained_log_odds(self) -> Floats:
         weighted = np.sum([weight * self.features[name] for name, weight in _UNTRAINED.items()], axis=0)
@@ -44,11 +49,12 @@ class Mentions:
 
 
 class MentionFinder:
-    def __init__(self, names: Sequence[Sequence[str]]) -> None:
-        """`names` has the names of each entry."""
-        written = [without_qualifier(name) for listed in names for name in listed]
+    def __init__(self, names: Sequence[Sequence[str]], parents: Sequence[Sequence[int]] = ()) -> None:
+        """`names` has the names of each entry, and `parents` the numbers of its broader entries."""
+        written = ["" if _EAST_ASIAN.search(name) else without_qualifier(name) for listed in names for name in listed]
         self._matcher, self._width = PhraseMatcher(written), len(names)
         self._entries = owners(np.cumsum([0, *map(len, names)]))
+        self._homonyms = Homonyms(written, self._entries.tolist(), parents)
         self._is_definite = np.array([name.startswith("ال") for name in written], np.bool_)
 
     def find(self, candidates: Candidates) -> Mentions:
@@ -57,6 +63,9 @@ class MentionFinder:
         # Folded, the name علي is the preposition على, and gold is "he went".
         nominal = (lasts > firsts) | (tagged.tags.take(firsts) <= NUM)
         names, firsts, lasts = names[nominal], firsts[nominal], lasts[nominal]
+        shares = self._homonyms.shares(tagged, names, firsts, lasts)
+        meant = shares > 0
+        names, firsts, lasts, shares = names[meant], firsts[meant], lasts[meant], shares[meant]
         fields = tokens.field_bounds.searchsorted(firsts, "right") - 1
         cells = (fields >> 1) * self._width + self._entries.take(names)
         as_written = (tagged.clitics.take(firsts) & ARTICLE > 0) == self._is_definite.take(names)
@@ -66,7 +75,7 @@ class MentionFinder:
         order = np.lexsort((~as_written, ~is_free, cells * len(tokens) + firsts))
         order = order[np.diff(cells.take(order) * len(tokens) + firsts.take(order), prepend=-1) > 0]
         cells, fields, firsts, lasts = cells[order], fields[order], firsts[order], lasts[order]
-        is_free, as_written = is_free[order], as_written[order]
+        is_free, as_written, shares = is_free[order], as_written[order], shares[order]
         is_leader = np.diff(cells, prepend=-1) > 0
         leaders, groups = np.flatnonzero(is_leader), is_leader.cumsum() - 1
         places = firsts - tokens.field_bounds.take(fields & ~1)
@@ -87,9 +96,8 @@ class MentionFinder:
             "as_written": total(as_written) / count,
         }
         rows, columns = np.divmod(cells.take(leaders), self._width)
-        return Mentions(
-            Sparse.of_cells(rows, columns, prominence.clip(max=1), len(tagged.documents), self._width), features
-        )
+        named = Sparse.of_cells(rows, columns, prominence.clip(max=1), len(tagged.documents), self._width)
+        return Mentions(named, features, np.maximum.reduceat(shares, leaders))
 
 
 def _is_nested(firsts: Array, lasts: Array) -> Array:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from mustalah.text.tokens import clean_words
 from mustalah.vocabulary.entries import Entry, Spellings
 from mustalah.vocabulary.names import bare_words, without_qualifier
@@ -56,5 +58,5 @@ def with_spellings(entries: Sequence[Entry], groups: Spellings) -> tuple[list[En
     aliases: dict[int, list[str]] = {number: [] for number in places}
     for number, entry in enumerate(entries):
         aliases[head(number)] += entry.names + added[number]
-    merged = [Entry(entries[n].id, entries[n].label, list(dict.fromkeys(names))) for n, names in aliases.items()]
+    merged = [replace(entries[number], aliases=list(dict.fromkeys(names))) for number, names in aliases.items()]
     return merged, [places[head(number)] for number in range(len(entries))]

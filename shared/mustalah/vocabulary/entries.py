@@ -17,11 +17,12 @@ Spellings = Sequence[Sequence[str]]
 
 
 class Entry(Struct, gc=False):
-    """A tag: an id that never changes, the label that results show, and its other names."""
+    """A tag: an id that never changes, the label that results show, its other names, and its parents' ids."""
 
     id: str
     label: str
     aliases: list[str] = []
+    broader: list[str] = []
 
     @property
     def names(self) -> list[str]:

@@ -99,7 +99,10 @@ async def _labelled_documents(
     stack: Stack, corpus: str, corrections: list[Correction], directory: "Directory | None"
 ) -> AsyncIterator[bytes]:
     # An entry may have been renamed since.
-    labels: dict[str | None, str] = {entry.id: entry.label for entry in directory.entries} if directory else {}
+    used = {tag.id for correction in corrections for tag in correction.tags or ()}
+    labels: dict[str | None, str] = (
+        {entry.id: directory.unique_name(entry) for entry in directory.entries if entry.id in used} if directory else {}
+    )
     for start in range(0, len(corrections), _DOCUMENTS_PER_CALL):
         by_id = {correction.id: correction for correction in corrections[start : start + _DOCUMENTS_PER_CALL]}
         documents = []
