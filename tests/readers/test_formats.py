@@ -195,7 +195,7 @@ def zipped(name, data):
         ("a.zip", zipped("a.txt", "x"), "zip files are not supported"),
         ("a.xlsx", zipped("xl/workbook.xml", "<"), "damaged"),
         ("a.docx", b"plain", "not really docx"),
-        ("a.xml", b"<?xml version='1.0'?><catalogue/>", "XML files other than"),
+        ("a.xml", b"<?xml version='1.0'?><catalogue/>", "XML files that start with <catalogue>"),
         ("a.gz", gzip.compress(gzip.compress(b"x")), "Doubly compressed"),
         ("a.html", b"<div>" * 5000, "nested"),
         (

@@ -3,9 +3,8 @@
 from mustalah.readers.fields import column_key, parse_fields, split_list
 from mustalah.readers.formats import read_lines, read_stream, read_streams, read_table
 from mustalah.readers.json_cursor import decode_record
-from mustalah.readers.json_files import PostedJob
 from mustalah.readers.paths import open_file, read_documents
-from mustalah.readers.records import document_from_record, read_records
+from mustalah.readers.posted import PostedJob, document_from_record, read_records
 from mustalah.readers.tables import Row
 
 __all__ = [

@@ -20,7 +20,8 @@ from mustalah.readers.limits import (
     OverLimitError,
     too_many,
 )
-from mustalah.readers.records import Fields, Item, OnWarning, Reader, Records
+from mustalah.readers.reader import Fields, OnWarning, Reader
+from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import (
     NOT_READ_ON,
     Content,
@@ -49,17 +50,31 @@ def _opens_with(pattern: str) -> Callable[[Content, Records], object]:
     return lambda content, _: re.match(pattern, content.opening, re.IGNORECASE)
 
 
+def _is_wordpress_export(content: Content, _: Records) -> bool:
+    return content.root == "rss" and bool(re.search(r"xmlns:wp=.https?://wordpress.org/export/", content.opening))
+
+
+def _holds_news_items(content: Content, _: Records) -> bool:
+    """Whatever their wrapper, but for a feed, a page or NewsML 1, whose NITF is only a part of each story."""
+    has_items = re.search(r"<([\w.-]{1,30}:)?(newsItem|newsMessage|nitf)[\s>]", content.opening)
+    return content.root not in ("", "html", "newsml", *_FEED_ROOTS) and bool(has_items)
+
+
 _ZIP = b"PK\x03\x04"
 _PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
 _JSON = _opens_with(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
-_MARKUP = _opens_with(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:)")
-_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf")
+_MARKUP = _opens_with(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:|opml)")
+_MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf", ".opml", ".wxr", ".nitf", ".newsml")
+_FEED_ROOTS = ("rss", "feed", "rdf")
 TEXT = Format("text", ("", ".txt", ".text", ".md", ".markdown", ".ar", ".utf8"), lambda *_: True, "formats:read_text")
 # Of the formats with the file's suffix, or of all if none has it, the first whose `sniff` agrees is read.
 FORMATS = (
     Format("PDF", (".pdf",), lambda file, _: _PDF.match(file.head), "pdf:read_pdf", True),
     Format("xlsx, docx", (".xlsx", ".docx"), lambda file, _: file.head.startswith(_ZIP), "office:read_office", True),
     Format("JSON Lines, JSON, JSON Feed", (".json", *LINES_SUFFIXES), _JSON, "json_files:read_json"),
+    Format("Twitter archives", (), _opens_with(r"\s*window\.YTD\.[\w.]+ ?="), "json_files:read_assigned_json"),
+    Format("WordPress exports", _MARKUP_SUFFIXES, _is_wordpress_export, "newsroom.wordpress:read_export"),
+    Format("NewsML-G2, NITF", _MARKUP_SUFFIXES, _holds_news_items, "newsroom.newsml:read_news_items"),
     Format("HTML, RSS, Atom", _MARKUP_SUFFIXES, _MARKUP, "formats:read_markup"),
     Format("CSV, TSV", (".csv", ".tsv", ".tab"), is_table, "tables:read_rows"),
 )
@@ -154,12 +169,22 @@ def read_text(content: Content, records: Records) -> Iterator[Item]:
 def read_markup(content: Content, records: Records) -> Iterator[Item]:
     from mustalah.readers import feeds, pages
 
+    root, is_named_page = content.root, "htm" in content.suffix
+    if root == "opml":
+        advice = "follow them with `mustalah feeds import FILE --corpus NAME`"
+        raise UnsupportedFormatError(f"an OPML file lists feeds and holds no articles; {advice}")
+    is_xml = content.opening.lstrip().startswith("<?xml") or (content.suffix in _MARKUP_SUFFIXES and not is_named_page)
+    is_rdf_data = root == "rdf" and "channel" not in content.opening
+    if is_rdf_data or (is_xml and root not in ("", "html", *_FEED_ROOTS)):
+        raise UnsupportedFormatError(f"XML files that start with <{root[:50]}> are not supported ({SUPPORTED})")
     markup = decode_markup(content.read(MAX_MARKUP_BYTES))
     if feeds.is_xml_feed(markup):
         return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
+    if is_xml and not root and not is_named_page:
+        raise DamagedFileError("the file is damaged, or is not really XML")
     if markup.count("<") > MAX_PAGE_TAGS:
         raise OverLimitError(too_many("the page", MAX_PAGE_TAGS, "tags"))
-    return iter([records.convert_article(pages.saved_page(markup, is_html="htm" in content.suffix))])
+    return iter([records.convert_article(pages.saved_page(markup))])
 
 
 def _format_of(content: Content, records: Records) -> Format:

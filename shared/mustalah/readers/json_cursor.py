@@ -92,11 +92,11 @@ class JsonCursor:
 
     def items(self) -> Iterator[int]:
         """Stop before each item of the list that comes next, with its number. The caller takes or skips the item."""
-        return self._steps(b"]")
+        return self._steps(b"[", b"]")
 
     def members(self) -> Iterator[str]:
         """Stop before each value of the object that comes next, with its name. The caller takes or skips the value."""
-        for _ in self._steps(b"}"):
+        for _ in self._steps(b"{", b"}"):
             self._members += 1
             if self._members > _MAX_MEMBERS:
                 raise OverLimitError(too_many("the JSON", _MAX_MEMBERS, "fields outside its documents"))
@@ -116,8 +116,9 @@ class JsonCursor:
         yield self._chunk[self._at :]
         yield from iter(self._next_chunk, b"")
 
-    def _steps(self, closing: bytes) -> Iterator[int]:
-        self.peek()
+    def _steps(self, opening: bytes, closing: bytes) -> Iterator[int]:
+        if self.peek() != opening:
+            raise self._unexpected(opening.decode())
         self._at += 1
         number = 0
         while self.peek() != closing:

@@ -1,10 +1,10 @@
-"""JSON Lines, JSON and the body of a posted job, read one record at a time."""
+"""JSON Lines and JSON, read one record at a time."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count, islice
-from typing import IO, Any
+from typing import Any
 
 from mustalah.errors import InputError
 from mustalah.readers.fields import MissingFieldError, missing_text
@@ -13,13 +13,12 @@ from mustalah.readers.limits import (
     MAX_EMPTY_ROWS,
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
-    MAX_ROWS_AWAITING_DATE_ORDER,
     MEBIBYTE,
     OverLimitError,
     too_large,
 )
-from mustalah.readers.records import Item, PostedRecords, Reader, Records
-from mustalah.readers.streams import HEAD_BYTES, NOT_READ_ON, Content, DamagedFileError
+from mustalah.readers.records import Item, Records
+from mustalah.readers.streams import NOT_READ_ON, Content, DamagedFileError
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 
@@ -40,41 +39,10 @@ def read_json(content: Content, records: Records) -> Iterator[Item]:
     return _read_object(cursor, records) if cursor.peek() == b"{" else _read_sequence(cursor, records)
 
 
-class PostedJob:
-    """The items of a body such as {"corpus": "news", "documents": [...]}, with the options of `read_records`.
-
-    `corpus` is known once they have all been taken. Invalid JSON raises `DamagedFileError`.
-    """
-
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
-        self.corpus: object = None
-        self._reader = Reader(**options)
-        first = file.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
-        self._cursor = JsonCursor(chain([first], iter(lambda: file.read(HEAD_BYTES), b"")))
-
-    def __iter__(self) -> Iterator[Item]:
-        with self._reader:
-            records = PostedRecords(self._reader)
-            yield from records.finish(self._items(records), MAX_ROWS_AWAITING_DATE_ORDER)
-
-    def _items(self, records: Records) -> Iterator[Item]:
-        cursor, found = self._cursor, False
-        if cursor.peek() != b"{":
-            decode_record(cursor.take())  # To tell invalid JSON from JSON of another shape.
-        else:
-            for name in cursor.members():
-                if name == "documents" and cursor.peek() == b"[" and not found:
-                    found = True
-                    for number in cursor.items():
-                        yield _convert(cursor.take_or_skip(), number - 1, records, strict=True)
-                elif name == "corpus":
-                    self.corpus = decode_record(cursor.take())
-                else:
-                    decode_record(cursor.take())
-        cursor.check_end()
-        if not found:
-            example = '{"documents": [{"text": "…"}]}'
-            raise MissingFieldError(f"documents: the body must be an object with a list, such as {example}")
+def read_assigned_json(content: Content, records: Records) -> Iterator[Item]:
+    """Read a script that only assigns a list to a name, as the files of a Twitter archive do."""
+    chunks = content.utf8_chunks()
+    return _read_sequence(JsonCursor(chain([next(chunks).partition(b"=")[2]], chunks)), records)
 
 
 class _Envelope:
@@ -86,13 +54,20 @@ class _Envelope:
         self.found = False
         self.names: list[str] = []  # Of the first record that has no text, to say what is there instead.
 
-    def read(self, depth: int = 1) -> Iterator[Item]:
+    def read(self, depth: int = 1, parent: str = "") -> Iterator[Item]:
         cursor = self._cursor
+        plain_fields: dict[str, object] = {}
         for name in cursor.members():
-            if cursor.peek() == b"[":
+            if cursor.peek() == b"[" and (parent, name) == ("chats", "list"):  # All of a Telegram account.
+                for _ in cursor.items():
+                    yield from self.read(_MAX_ENVELOPE_DEPTH)
+            elif cursor.peek() == b"[":
+                self._records.envelope = plain_fields
                 yield from self._read_list()
-            elif cursor.peek() == b"{" and not self.found and depth < _MAX_ENVELOPE_DEPTH:
-                yield from self.read(depth + 1)
+            elif cursor.peek() == b"{" and (name == "chats" or not self.found) and depth < _MAX_ENVELOPE_DEPTH:
+                yield from self.read(depth + 1, name)
+            elif name in ("id", "name", "type") and cursor.peek() != b"{":
+                plain_fields[name] = decode_record(cursor.take())
             elif depth == 1 and not self.found and cursor.peek() == b'"' and self._records.has_text({name: ""}):
                 return  # One document, which has already failed to parse.
             else:
@@ -109,7 +84,7 @@ class _Envelope:
             if isinstance(record, dict) and self._records.has_text(record):
                 self.found = True
                 for value in chain(tried, values):
-                    yield _convert(value, next(self._rows), self._records)
+                    yield convert_json(value, next(self._rows), self._records)
                 return
             self.names = self.names or (list(islice(record, 100)) if isinstance(record, dict) else [])
             if len(tried) == _ITEMS_TRIED or (isinstance(data, bytes) and len(data) > MEBIBYTE):
@@ -122,7 +97,7 @@ def _read_sequence(cursor: JsonCursor, records: Records) -> Iterator[Item]:
     rows = count(1)
     while mark := cursor.peek():
         for _ in cursor.items() if mark == b"[" else [0]:
-            yield _convert(cursor.take_or_skip(), next(rows), records)
+            yield convert_json(cursor.take_or_skip(), next(rows), records)
 
 
 def _read_object(cursor: JsonCursor, records: Records) -> Iterator[Item]:
@@ -170,7 +145,7 @@ def _read_lines(chunks: Iterable[bytes], records: Records) -> Iterator[Item]:
     for number, line in enumerate(_split_lines(chunks), 1):
         if isinstance(line, InputError) or (line and not line.isspace()):
             last = number
-            yield _convert(line, number, records)
+            yield convert_json(line, number, records)
         elif number - last > MAX_EMPTY_ROWS:
             raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} lines in a row are empty")
 
@@ -192,7 +167,7 @@ def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes | InputError]:
             yield from lines
 
 
-def _convert(data: bytes | InputError, row: int, records: Records, *, strict: bool = False) -> Item:
+def convert_json(data: bytes | InputError, row: int, records: Records, *, strict: bool = False) -> Item:
     """Parse and convert a record. Invalid JSON is its failure or, if `strict`, is raised."""
     if isinstance(data, InputError):
         return records.failure(str(data), row)

@@ -9,7 +9,7 @@ from mustalah.readers.fields import is_blank
 from mustalah.readers.streams import repaired
 
 _MAX_DEPTH = 16
-_NUMBER_BYTES, _OBJECT_BYTES = 16, 64
+_NUMBER_BYTES, _OBJECT_BYTES = 12, 64
 
 
 class _NoRoomError(Exception): ...

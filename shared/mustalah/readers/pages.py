@@ -85,10 +85,8 @@ def read_page(page: str) -> PageArticle:
     return PageArticle(headlines, text, published, source, url, [line.text for line in lines if line in asides])
 
 
-def saved_page(page: str, *, is_html: bool) -> dict[str, object]:
-    """A page's article as a record. `is_html` if its name says so."""
-    if not is_html and not re.search(r"<(html|body|div|p|article|h1)[\s>]", page[:100_000], re.IGNORECASE):
-        raise InputError("XML files other than RSS and Atom feeds are not supported")
+def saved_page(page: str) -> dict[str, object]:
+    """A page's article as a record."""
     article = read_page(page)
     title = next(iter(article.headlines), "")
     if is_wall(article.text):

@@ -11,7 +11,8 @@ from typing import IO, NamedTuple
 
 from mustalah.errors import InputError
 from mustalah.readers.formats import read_content
-from mustalah.readers.records import Fields, Item, OnWarning, Reader, Records
+from mustalah.readers.reader import Fields, OnWarning, Reader
+from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import Content, naming
 from mustalah.results import Failure
 from mustalah.text.documents import Document

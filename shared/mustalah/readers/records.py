@@ -1,25 +1,21 @@
 """A JSON object or a table's row as a document, with warnings about what was doubtful in it."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import chain, islice
-from sys import maxsize
-from typing import Any, Self
+from typing import Any
 
 from mustalah.errors import InputError
 from mustalah.readers.date_order import DateColumn
+from mustalah.readers.dialect import DialectGauge
 from mustalah.readers.fields import (
     ABSENT,
-    FIELD_KEYS,
     MissingFieldError,
     as_id,
     as_name,
     as_text,
     as_title,
-    checked_fields,
-    column_key,
     column_roles,
     is_blank,
     is_cut_from,
@@ -32,68 +28,24 @@ from mustalah.readers.fields import (
 from mustalah.readers.limits import (
     MAX_COLUMNS,
     MAX_METADATA_BYTES,
-    MAX_ROWS_AWAITING_DATE_ORDER,
-    MAX_UPLOAD_METADATA_BYTES,
 )
 from mustalah.readers.metadata import MetadataBuilder
+from mustalah.readers.newsroom.shapes import NotAStoryError, rewrite, shape_of
+from mustalah.readers.reader import Reader
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
 Item = Document | Failure
-OnWarning = Callable[[str], None]
-Fields = Mapping[str, str]
 RowNumber = int | str | None
-
-WARNINGS_OF_A_KIND = 3
 
 
 class EmptyDocumentError(InputError): ...
 
 
-class Reader:
-    """The options and warnings of one reading, which may cover many files. On exit it gives the warnings' totals."""
+class LeftOut(Failure, gc=False):
+    """What an export lists that is no story. A file's are only counted."""
 
-    def __init__(
-        self, text_field: str | None = None, on_warning: OnWarning | None = None, fields: Fields | None = None
-    ) -> None:
-        self.fields = checked_fields({**({"text": text_field} if text_field else {}), **(fields or {})})
-        self.metadata_room = maxsize  # For all documents together. Set where they are all kept in memory.
-        self._on_warning = on_warning or logging.getLogger("mustalah.readers").warning
-        self._counts: Counter[str] = Counter()
-        self._month_first_at = self._ambiguous_at = ""
-
-    @property
-    def text_keys(self) -> list[str]:
-        """The `column_key`s that the text's column may have."""
-        return [column_key(self.fields["text"])] if "text" in self.fields else FIELD_KEYS["text"]
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is not None:
-            return
-        if self._month_first_at and self._ambiguous_at:
-            self._on_warning(
-                f"{self._ambiguous_at}: the date could have the day or the month first. This file's dates were read day"
-                f" first, although {self._month_first_at} has the month first."
-            )
-        for subject, count in self._counts.items():
-            if count > WARNINGS_OF_A_KIND:
-                self._on_warning(f"in all, {count:,} {subject}; only the first {WARNINGS_OF_A_KIND} are listed")
-
-    def warn(self, message: str, subject: str) -> None:
-        """Give the first few warnings about `subject`, which completes "in all, 12 …", and count the rest."""
-        self._counts[subject] += 1
-        if self._counts[subject] <= WARNINGS_OF_A_KIND:
-            self._on_warning(message)
-
-    def compare_date_order(self, dates: DateColumn) -> None:
-        """Remember a finished file's order: files that are read together usually come from one program."""
-        if dates.month_first:
-            self._month_first_at = self._month_first_at or dates.decided_by
-        elif not dates.decided_by:
-            self._ambiguous_at = self._ambiguous_at or dates.first_ambiguous
+    kind: str
 
 
 class Records:
@@ -112,6 +64,7 @@ class Records:
         self._undated, self._first_undated = 0, ""
         self._names: tuple[str, ...] = ()
         self._roles = column_roles((), ())
+        self.envelope: Mapping[str, object] = {}  # The name, type and id of what holds the records.
         self._paths_found: dict[str, bool] = {}
 
     def convert(self, record: object, row: RowNumber = None, *, own_names: bool = False) -> Item:
@@ -122,7 +75,7 @@ class Records:
             if is_blank(document.text) and is_blank(document.title):
                 raise EmptyDocumentError("has neither a title nor a text")
         except InputError as error:
-            return self.failure(str(error), row, as_name(values.get("id")))
+            return self._outcome_of(error, row, as_name(values.get("id")))
         if not document.id:
             by_place = self._name_ids if row is None else self._row_ids
             document.id = self._place(row) if by_place else document.content_id()
@@ -132,11 +85,22 @@ class Records:
         """Make a document of fields that a reader has named itself."""
         return self.convert(article, row, own_names=True)
 
+    def convert_with(self, read: Callable[[Any], Mapping[str, object]], source: object, row: int | None) -> Item:
+        """Make a document of the fields that `read` finds in a source, or a failure of the error that it raises."""
+        try:
+            return self.convert_article(read(source), row)
+        except InputError as error:
+            return self._outcome_of(error, row)
+
     def has_text(self, record: Mapping[str, object]) -> bool:
         """Whether a record is a document, and not an envelope, whose "content" may well be a list of documents."""
         if path := self.reader.fields.get("text"):
             text = look_up(record, path)
         else:
+            try:
+                record = self._with_usual_names(record)
+            except InputError:
+                return True
             name = column_roles(tuple(islice(record, MAX_COLUMNS)), ()).fields.get("text")
             text = ABSENT if name is None else record[name]
         return text is not ABSENT and not isinstance(text[0] if text and isinstance(text, list) else text, Mapping)
@@ -149,7 +113,7 @@ class Records:
 
     def finish(self, items: Iterable[Item], most_held: int | None = None) -> Iterator[Item]:
         """Pass on the file's items as they are converted, and do what depends on all of them."""
-        yield from self._dates.settle(items, most_held)
+        yield from self._dates.settle(self._stories(items), most_held)
         self.reader.compare_date_order(self._dates)
         for field, found in self._paths_found.items():
             if not found and field != "text":
@@ -170,12 +134,13 @@ class Records:
             raise InputError(f"a document must be an object with a text field, not {type_name(record)}")
         chosen = {} if own_names else self.reader.fields
         values = {} if values is None else values
+        given_record, record = record, record if own_names or "text" in chosen else self._with_usual_names(record)
         if (names := tuple(record)) != self._names:
             self._roles, self._names = column_roles(names, tuple(chosen.items())), names
         for field, name in self._roles.fields.items():
             values[field] = record[name]
         for field, path in chosen.items():
-            if (value := look_up(record, path)) is not ABSENT:
+            if (value := look_up(given_record, path)) is not ABSENT:
                 values[field] = value
             self._paths_found[field] = value is not ABSENT or self._paths_found.get(field, False)
         if "text" not in values:
@@ -197,6 +162,34 @@ class Records:
             split_list(given("keyphrases", [])),
             self._metadata(record, text, row) if self._roles.others else {},
         )
+
+    def _with_usual_names(self, record: Mapping[str, object]) -> Mapping[str, object]:
+        return rewrite(record, shape, self.envelope) if (shape := shape_of(record)) else record
+
+    def _outcome_of(self, error: InputError, row: RowNumber, document_id: str = "") -> Failure:
+        failure = self.failure(str(error), row, document_id)
+        return LeftOut(failure.id, failure.error, error.kind) if isinstance(error, NotAStoryError) else failure
+
+    def _stories(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Pass on all but what is left out, and then say what that was, and whether the rest is in a dialect."""
+        left_out: Counter[str] = Counter()
+        is_empty, dialect = True, DialectGauge()
+        for item in items:
+            if isinstance(item, LeftOut):
+                left_out[item.kind if len(left_out) < 20 or item.kind in left_out else "other"] += 1
+            else:
+                is_empty = False
+                if isinstance(item, Document):
+                    dialect.add(item)
+                yield item
+        self.reader.note_dialect(self.name, dialect)
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in left_out.most_common())
+        if kinds and is_empty:
+            raise EmptyDocumentError(f"holds no published story, only: {kinds}")
+        if kinds:
+            self.warn(f"left out what is no published story: {kinds}", None, "files hold more than stories")
+        elif is_empty:
+            self.warn("holds no documents", None, "files hold no documents")
 
     def _metadata(self, record: Mapping[str, object], text: object, row: RowNumber) -> dict[str, Any]:
         own = record.get("metadata")
@@ -238,45 +231,3 @@ class Records:
             )
         self._has_dates |= moment is not None
         return moment
-
-
-class PostedRecords(Records):
-    """The list of a job's body, whose places are named as in `documents[0]`."""
-
-    def __init__(self, reader: Reader) -> None:
-        super().__init__("documents", reader, row_ids=False)
-        reader.metadata_room = MAX_UPLOAD_METADATA_BYTES
-
-    def _place(self, row: RowNumber) -> str:
-        return self.name if row is None else f"{self.name}[{row}]"
-
-    _where = _place
-
-
-def document_from_record(
-    record: Mapping[str, Any],
-    *,
-    text_field: str | None = None,
-    fields: Fields | None = None,
-    on_warning: OnWarning | None = None,
-) -> Document:
-    """One posted document, which may be empty. Without an id, it takes a hash of its content."""
-    document = Records("document", Reader(text_field, on_warning, fields)).document(record)
-    document.id = document.id or document.content_id()
-    return document
-
-
-def read_records(
-    records: Iterable[object],
-    *,
-    text_field: str | None = None,
-    fields: Fields | None = None,
-    on_warning: OnWarning | None = None,
-) -> Iterator[Item]:
-    """Posted documents, read as one file, with a failure in place of each that can't be used."""
-    if isinstance(records, str | bytes | Mapping):
-        raise InputError("documents must be a list or other iterable: put a single document in a list")
-    with Reader(text_field, on_warning, fields) as reader:
-        posted = PostedRecords(reader)
-        items = (posted.convert(record, position) for position, record in enumerate(records))
-        yield from posted.finish(items, MAX_ROWS_AWAITING_DATE_ORDER)

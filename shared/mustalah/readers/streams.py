@@ -28,8 +28,17 @@ MAX_CHAOS = 0.2  # Above it, the bytes are more likely damaged UTF-8, whose soun
 NOT_TEXT = "has bytes that are not text in the file's encoding (UTF-8, UTF-16, windows-1256 and ISO-8859-6 are read)"
 SURROGATE = re.compile("[\ud800-\udfff]")
 
+# Past the declaration, comments and the DOCTYPE with its own declarations.
+ROOT_ELEMENT = re.compile(r"\A(?:\s++|<!--.*?-->|<\?[^>]*+>|<![^[>]*+(?:\[.*?\]\s*)?>)*+<([^\W\d][\w:.-]*)", re.DOTALL)
 NOT_READ_ON = "; the rest of the file was not read"
 
+# Its Cyrillic passes for Arabic unless it is offered as well.
+_LOOK_ALIKE = "koi8_r"
+_OTHER_SCRIPT = re.compile(
+    rb"""(?:encoding|charset) ?= ?["']?"""
+    rb"""(koi8-?\w|(?:windows|cp)-?(?:125[135]|866|874)|iso-?8859-[578]|gb\w+|big5|shift.jis|euc-\w+)\b""",
+    re.IGNORECASE,
+)
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\0"
 
@@ -69,6 +78,12 @@ class Content:
     def opening(self) -> str:
         """The start of the text, for telling what kind of file this is."""
         return self.head.decode(self.encoding, "replace")
+
+    @cached_property
+    def root(self) -> str:
+        """The name of the first element in lower case and without a prefix, if the file starts as markup does."""
+        found = ROOT_ELEMENT.match(self.opening)
+        return found[1].lower().rpartition(":")[2] if found else ""
 
     def read(self, limit: int) -> bytes:
         data = self._stream.read(limit + 1)
@@ -122,18 +137,32 @@ def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # With no threshold, valid UTF-8 and marked UTF-16 match however odd their text: neither happens by luck.
-    matches = from_bytes(data, threshold=float("inf"), cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    matches = from_bytes(
+        data, threshold=float("inf"), cp_isolation=[*ENCODINGS, _LOOK_ALIKE], preemptive_behaviour=False
+    )
     best = matches.best()
     certain = {name for match in matches for name in match.could_be_from_charset} & {"utf_8", "utf_16"}
     encoding = certain.pop() if certain else best.encoding if best and best.chaos <= MAX_CHAOS else "utf_8"
-    return "utf_8_sig" if encoding == "utf_8" else encoding
+    return "utf_8_sig" if encoding in ("utf_8", _LOOK_ALIKE) else encoding
 
 
 def decode_markup(data: bytes) -> str:
     """Sites cut their teasers in the middle of a character, which must not cost the whole feed or page."""
     if count_marks(data) > MAX_VALUES:
         raise OverLimitError(too_many("the markup", MAX_VALUES, "tags and attributes"))
-    return data.decode(encoding_of(data), "replace")
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "replace")
+    check_markup_encoding(data, encoding, text)
+    return text
+
+
+def check_markup_encoding(data: bytes, encoding: str, text: str) -> None:
+    """Refuse markup of another script, which would be read as made-up Arabic or as nothing but U+FFFD."""
+    damaged = text.count("\ufffd")
+    is_unreadable = damaged > 8 and 2 * damaged > len(text) - len(text.encode("ascii", "ignore"))
+    declared = _OTHER_SCRIPT.search(data[:2000])
+    if is_unreadable or (declared and not encoding.startswith("utf")):
+        raise WrongEncodingError(f"the file {NOT_TEXT}" + (f"; it declares {declared[1].decode()}" if declared else ""))
 
 
 def count_marks(markup: bytes) -> int:

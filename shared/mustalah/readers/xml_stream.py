@@ -1,16 +1,23 @@
 """XML read one element at a time, so that memory follows the largest element and not the file."""
 
+import codecs
+import re
 from collections.abc import Iterable, Iterator
+from html import unescape
+from itertools import chain
 from sys import maxsize
 from typing import Any
 
 from lxml import etree
 
 from mustalah.readers.limits import MAX_LINE_BYTES, MAX_VALUES, OverLimitError, too_large, too_many
-from mustalah.readers.streams import DamagedFileError, count_marks
+from mustalah.readers.streams import ROOT_ELEMENT, Content, DamagedFileError, check_markup_encoding, count_marks
+
+_CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
+_ENTITY = re.compile(r"&\w+;")
 
 
-def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize, encoding: str | None = None) -> Iterator[Any]:
+def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize) -> Iterator[Any]:
     """The outermost elements with one of these names, in any namespace. Each is dropped after its turn.
 
     `most` limits the tags and attributes of the whole file. No entity is expanded, and nothing is fetched.
@@ -19,7 +26,6 @@ def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize, encoding
     parser = etree.XMLPullParser(
         ("start", "end"),
         tag=tags,
-        encoding=encoding,
         resolve_entities=False,
         no_network=True,
         remove_comments=True,
@@ -40,7 +46,8 @@ def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize, encoding
         except etree.XMLSyntaxError as error:
             fault = DamagedFileError(f"the XML is damaged or cut short ({error.msg!s:.200})")
         last = None
-        for event, element in parser.read_events():
+        # At the end of a file that is cut short, lxml reports the open elements as if they were whole.
+        for event, element in parser.read_events() if chunk or not fault else ():
             depth += 1 if event == "start" else -1
             if not depth:
                 yield (last := element)
@@ -49,6 +56,26 @@ def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize, encoding
         if last is not None:
             _drop_through(last)
             size = marks = 0
+
+
+def file_elements(content: Content, *names: str) -> Iterator[Any]:
+    """The `elements` of an XML file as programs really write it, with HTML's entities and stray control characters."""
+    if not (root := ROOT_ELEMENT.match(content.opening)):
+        raise DamagedFileError("the XML is damaged: it has no first element")
+    check_markup_encoding(content.head, content.encoding, content.opening)
+    texts = codecs.iterdecode(content.utf8_chunks(), "utf-8", "replace")
+    start = ""
+    while len(start) < root.end() and (text := next(texts, "")):
+        start += text
+    # An undefined entity is no error in a file that names a DTD. What the file itself declares is dropped.
+    start = '<!DOCTYPE file SYSTEM "">' + ROOT_ELEMENT.sub(r"<\1", start, 1)
+    return elements((text.encode().translate(None, _CONTROLS) for text in chain([start], texts)), *names)
+
+
+def text_of(element: Any) -> str:
+    """All the text in an element, if there is one, on one line."""
+    pieces = () if element is None else element.itertext()
+    return " ".join("".join(unescape(piece) if _ENTITY.fullmatch(piece) else piece for piece in pieces).split())
 
 
 def local_name(element: Any) -> str:
