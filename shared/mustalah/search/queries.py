@@ -103,7 +103,7 @@ def conditions(query: Query, negated: bool = False) -> Iterator[tuple[Condition,
             yield from conditions(part, negated)
 
 
-class _Token(NamedTuple):
+class _QueryToken(NamedTuple):
     start: int
     value: Condition | str  # A bracket, an operator, or nothing at the end.
 
@@ -113,7 +113,7 @@ class _Parser:
         self._text = text
         if len(text) > MAX_CHARACTERS:
             self._fail(MAX_CHARACTERS, f"a query has at most {MAX_CHARACTERS:,} characters")
-        self._tokens = [*self._read(), _Token(len(text), "")]
+        self._tokens = [*self._read(), _QueryToken(len(text), "")]
         self._next = 0
 
     def parse(self) -> Query:
@@ -156,15 +156,15 @@ class _Parser:
         self._next += found
         return found
 
-    def _read(self) -> Iterator[_Token]:
+    def _read(self) -> Iterator[_QueryToken]:
         count = 0
         for found in _TOKEN.finditer(self._text):
             if sign := found["bracket"] or _OPERATORS.get(found[0].lower()):
-                yield _Token(found.start(), sign)
+                yield _QueryToken(found.start(), sign)
                 continue
             if (count := count + 1) > MAX_CONDITIONS:
                 self._fail(found.start(), f"a query has at most {MAX_CONDITIONS} terms, topics and sources")
-            yield _Token(found.start(), self._condition(found))
+            yield _QueryToken(found.start(), self._condition(found))
 
     def _condition(self, found: re.Match[str]) -> Condition:
         field = _FIELDS.get((found["field"] or "term").lower())

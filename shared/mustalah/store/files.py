@@ -71,6 +71,12 @@ def back_up(database: Database, path: Path) -> None:
         _remove(partial)
 
 
+def back_up_closed(store: Path, path: Path) -> None:
+    """Back up a store that no process has open, in the format that it has."""
+    with closing(Database(store, "1200MB")) as database:
+        back_up(database, path)
+
+
 def copy_store(path: Path, copy: Path) -> None:
     """Copy a closed store, with the commits that are still only in its log, and sync it."""
     _remove(copy)

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from mustalah.columns import Array
+from mustalah.store.change import Change
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 
@@ -61,9 +62,9 @@ class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add_matches(self, commit: Transaction, watchlists: Array, events: Array) -> None:
+    def add_matches(self, change: Change, watchlists: Array, events: Array) -> None:
         sql = f"INSERT INTO outbox SELECT watchlist, event, {_now()}, 0, NULL FROM matches"
-        commit.rows(sql, matches={"watchlist": watchlists, "event": events})
+        change.sql.rows(sql, matches={"watchlist": watchlists, "event": events})
 
     def add_rises(self, rises: Mapping[int, Sequence[Rise]], quiet: timedelta) -> None:
         """Announce each term that has not risen for that long, and note that it does now."""
@@ -142,7 +143,7 @@ class Outbox:
     def forget(self, watchlists: Collection[int]) -> None:
         if watchlists:
             with self._database.write() as writer:
-                forget_watchlists(writer, watchlists)
+                _forget(writer, watchlists)
 
     def pending(self) -> dict[int, int]:
         """How many matches and trends wait, for every watchlist that the outbox knows."""
@@ -155,7 +156,11 @@ class Outbox:
             return _read(reader, watchlists)
 
 
-def forget_watchlists(writer: Transaction, watchlists: Collection[int]) -> None:
+def forget_watchlist(change: Change, watchlist: int) -> None:
+    _forget(change.sql, [watchlist])
+
+
+def _forget(writer: Transaction, watchlists: Collection[int]) -> None:
     for table in ("outbox", "receivers"):
         writer.rows(f"DELETE FROM {table} WHERE watchlist IN {among(watchlists)}")
 

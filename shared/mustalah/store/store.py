@@ -43,7 +43,7 @@ class Store:
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
         # Called inside a commit's transaction, with the documents that are news.
-        self.on_commit: list[Callable[[Transaction, list[Added]], None]] = []
+        self.on_commit: list[Callable[[Change, list[Added]], None]] = []
         # Called after every change, before the next one begins.
         self.listeners: list[Callable[[Change], None]] = []
         with self._database.read() as reader:
@@ -84,7 +84,7 @@ class Store:
             for change in changes:
                 news = DocumentWriter(change, [one for one in commits if one.corpus == change.corpus.name]).write()
                 for hook in self.on_commit:
-                    hook(change.sql, news)
+                    hook(change, news)
                 added += news
         return added
 

@@ -15,11 +15,10 @@ from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import read_glossary
 from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
 from mustalah.search.matches import matching_events
+from mustalah.store.change import Change
 from mustalah.store.commits import Added
-from mustalah.store.database import Transaction
 from mustalah.store.hits import label_key
 from mustalah.store.listing import event_results
-from mustalah.store.rollups import ROLLED_KINDS
 from mustalah.store.store import Store
 
 # Event numbers, each with its result as JSON.
@@ -76,7 +75,7 @@ class EventStreams:
         with self._store.view(corpus) as view:
             return event_results(view, events)
 
-    def _remember(self, _commit: Transaction, added: list[Added]) -> None:
+    def _remember(self, _change: Change, added: list[Added]) -> None:
         if not added:
             return
         new = _Arrivals(added[0].corpus, added[-1].event, *arrival_keys(added))
@@ -115,7 +114,7 @@ def arrival_keys(added: list[Added]) -> tuple[Array, Array, Array]:
         numbers = np.arange(size, size := size + len(prepared), dtype=np.int32)
         events.append(np.zeros(len(prepared), np.int64))
         events[-1][[one.index for one in own]] = [one.event for one in own]
-        for kind in ROLLED_KINDS:
+        for kind in ("phrases", "words"):
             rows.append(numbers.repeat(prepared.occurrences[kind].counts))
             keys.append(prepared.occurrences[kind].keys)
         for field, values in (("topic", prepared.topics), ("source", prepared.sources)):

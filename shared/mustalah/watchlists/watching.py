@@ -20,8 +20,7 @@ from mustalah.search.queries import conditions
 from mustalah.store.change import Change
 from mustalah.store.collections import Collection
 from mustalah.store.commits import Added
-from mustalah.store.database import Transaction
-from mustalah.store.outbox import Rise, forget_watchlists
+from mustalah.store.outbox import Rise, forget_watchlist
 from mustalah.store.store import Store
 from mustalah.trends.rising import find_rises
 from mustalah.watchlists.shapes import NewWatchlist, SavedWatchlist, WatchlistChange
@@ -97,7 +96,7 @@ class Watchlists:
 
     def remove(self, corpus: str, id: str) -> None:
         with self._store.change(corpus) as change:
-            forget_watchlists(change.sql, [self.get(corpus, id).number])
+            forget_watchlist(change, self.get(corpus, id).number)
             change.put(_WATCHLISTS, None, id)
 
     def note_trends(self, corpus: str) -> None:
@@ -129,7 +128,7 @@ class Watchlists:
         if any(other.name == new.name and other.id != new.id for other in self.of(new.corpus).saved.values()):
             raise NameTakenError(f"the corpus {new.corpus!r} has a watchlist named {new.name!r} already")
         if not new.webhook:
-            forget_watchlists(change.sql, [new.number])
+            forget_watchlist(change, new.number)
         change.put(_WATCHLISTS, new, new.id)
         return new
 
@@ -150,13 +149,13 @@ class Watchlists:
         compiled |= {id: compile_query(one.query, aliases) for id, one in edited.items() if one and one.webhook}
         self._watches[corpus] = Watch(saved, compiled, aliases.groups)
 
-    def _note_matches(self, commit: Transaction, added: list[Added]) -> None:
+    def _note_matches(self, change: Change, added: list[Added]) -> None:
         if added and len((matching := self.of(added[0].corpus).matching)[0]):
             (numbers, matcher), (events, rows, keys) = matching, arrival_keys(added)
             queries, documents = matcher.match(len(events), rows, keys)
             is_news = events[documents] > 0
             if len(watchlists := numbers[queries[is_news]]):
-                self._store.outbox.add_matches(commit, watchlists, events[documents[is_news]])
+                self._store.outbox.add_matches(change, watchlists, events[documents[is_news]])
                 self.waiting.update(np.unique(watchlists).tolist())
 
 

@@ -4,7 +4,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +27,7 @@ def backup(
     ] = None,
 ) -> None:
     """Save everything that a stack has committed to one file, while it runs."""
-    from mustalah.store.database import Database
-    from mustalah.store.files import back_up, check_store
+    from mustalah.store.files import back_up_closed, check_store
     from mustalah_services.client import Client
 
     folder = DataFolder(data) if data else None
@@ -40,8 +39,8 @@ def backup(
         raise InputError(f"{file} is a stack's own store: choose another name")
     with _replacing(file) as draft:
         if folder and not _is_in_use(folder):
-            with folder.lock("statistics"), closing(Database(folder.store, "1200MB")) as database:
-                back_up(database, draft)
+            with folder.lock("statistics"):
+                back_up_closed(folder.store, draft)
         else:
             with Client((folder and folder.url) or url) as client:
                 client.back_up(draft)
