@@ -94,6 +94,13 @@ FILES = {
     ),
     "paragraphs.html": lambda: packed("<html>", "<p>", 16),
     "paragraphs-within-limit.html": lambda: f"<html><body>{f'<p>{WORDS}</p>' * 49_000}".encode(),
+    "one-letter-words.html": lambda: packed("<html><p>", "ب ", 16),
+    "one-letter-words-within-limit.html": lambda: packed("<html><p>", "ب ", 5),
+    "tags-in-a-post.json": lambda: packed('{"content": {"rendered": "', "<p>", 19, '"}}'),
+    "attributes.nitf": lambda: f"<nitf {' '.join(f'a{n}={chr(34) * 2}' for n in range(450_000))}/>".encode(),
+    "long-story.nitf": lambda: packed(
+        "<nitf><body><body.content>", f"<p>{'a' * 999}😀</p>", 60, "</body.content></body></nitf>"
+    ),
     "items.rss": lambda: packed("<rss><channel>", "<item/>", 16, "</channel></rss>"),
     "items-within-limit.rss": lambda: f"<rss><channel>{'<item/>' * 490_000}</channel></rss>".encode(),
 }

@@ -13,12 +13,10 @@ from mustalah.readers.limits import (
     MAX_FILE_BYTES,
     MAX_LINE_BYTES,
     MAX_MARKUP_BYTES,
-    MAX_PAGE_TAGS,
     MAX_ROWS_AWAITING_DATE_ORDER,
     MAX_UPLOAD_METADATA_BYTES,
     FileTooLargeError,
-    OverLimitError,
-    too_many,
+    check_html_size,
 )
 from mustalah.readers.reader import Fields, OnWarning, Reader
 from mustalah.readers.records import Item, Records
@@ -182,8 +180,7 @@ def read_markup(content: Content, records: Records) -> Iterator[Item]:
         return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
     if is_xml and not root and not is_named_page:
         raise DamagedFileError("the file is damaged, or is not really XML")
-    if markup.count("<") > MAX_PAGE_TAGS:
-        raise OverLimitError(too_many("the page", MAX_PAGE_TAGS, "tags"))
+    check_html_size(markup)
     return iter([records.convert_article(pages.saved_page(markup))])
 
 

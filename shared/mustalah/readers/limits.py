@@ -1,5 +1,8 @@
 """How much input the readers take. Sizes are counted after decompression."""
 
+import re
+from itertools import islice
+
 from mustalah.errors import InputError
 
 MEBIBYTE = 1 << 20
@@ -16,6 +19,7 @@ MAX_RECORD_CHARACTERS = 20_000_000
 MAX_VALUES = 500_000
 # A page's article is searched for in several copies of its tree.
 MAX_PAGE_TAGS = 100_000
+MAX_PAGE_WORDS = 2_000_000
 MAX_FAILURES_AT_START = 10_000
 # As many as a spreadsheet has.
 MAX_COLUMNS = 1 << 14
@@ -36,6 +40,14 @@ class OverLimitError(InputError): ...
 
 class FileTooLargeError(OverLimitError):
     """The file is, or unpacks to, more bytes than its reader was allowed."""
+
+
+def check_html_size(html: str) -> None:
+    """Refuse a page or fragment whose tree, or list of words, would take far more memory than an article needs."""
+    if len(html) > MAX_PAGE_TAGS and html.count("<") > MAX_PAGE_TAGS:
+        raise OverLimitError(too_many("the HTML", MAX_PAGE_TAGS, "tags"))
+    if len(html) > MAX_PAGE_WORDS and next(islice(re.finditer(r"\S+", html), MAX_PAGE_WORDS, None), None):
+        raise OverLimitError(too_many("the HTML", MAX_PAGE_WORDS, "words"))
 
 
 def too_many(what: str, limit: int, things: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml import etree
 
-from mustalah.readers.limits import MAX_LINE_BYTES, MAX_VALUES, OverLimitError, too_large, too_many
+from mustalah.readers.limits import MAX_LINE_BYTES, MAX_VALUES, OverLimitError, check_html_size, too_large, too_many
 from mustalah.readers.streams import ROOT_ELEMENT, Content, DamagedFileError, check_markup_encoding, count_marks
 
 _CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
@@ -75,7 +75,9 @@ def file_elements(content: Content, *names: str) -> Iterator[Any]:
 def text_of(element: Any) -> str:
     """All the text in an element, if there is one, on one line."""
     pieces = () if element is None else element.itertext()
-    return " ".join("".join(unescape(piece) if _ENTITY.fullmatch(piece) else piece for piece in pieces).split())
+    text = "".join(unescape(piece) if _ENTITY.fullmatch(piece) else piece for piece in pieces)
+    check_html_size(text)
+    return " ".join(text.split())
 
 
 def local_name(element: Any) -> str:
