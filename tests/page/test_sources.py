@@ -1,11 +1,13 @@
 import os
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.feeds.site import Site
 from tests.page.browsing import button, top_dialog, upload
+from tests.readers.files import delimited
 
 FEED = f"""<rss version="2.0"><channel><title>صحيفة المثال</title>
 <item><guid>1</guid><title>{ARTICLES[0].title}</title><description>{ARTICLES[0].text}</description></item>
@@ -71,6 +73,48 @@ def test_another_clients_job_is_listed_and_followed_to_its_end(visit, stack, cor
 
     expect(page.locator(".jobs li")).to_contain_text(["Added 2 of 2"])
     assert stack.http.get("/v1/jobs", params={"corpus": corpus}).json() == {"items": [], "next": None}
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_an_upload_shows_what_it_changed_and_offers_to_replace_on_a_clash(visit, stack, corpus, reloaded):
+    texts = [article.text for article in ARTICLES[:4]]
+    stack.add([{"id": "1", "title": "أ", "text": texts[0]}, {"id": "2", "title": "ب", "text": texts[1]}], corpus)
+    rows = [["1", "أ", texts[0], ""], ["2", "ج", texts[2], ""], ["3", "د", texts[3], "never"]]
+    table = upload("feb.csv", delimited([["id", "title", "text", "published"], *rows]).encode())
+    page = visit("sources")
+    page.locator("input[type=file]").set_input_files(table)
+    job = page.locator(".jobs li").first
+    for shown in ("Added 1 of 3", "1 unchanged", "never", "1 failed"):
+        expect(job).to_contain_text(shown)
+
+    if reloaded:
+        page.reload()
+    button(job, "1 failed").click()
+    if reloaded:
+        top_dialog(page).locator("input[type=file]").set_input_files(table)
+    else:
+        button(top_dialog(page), "Replace them").click()
+    for shown in ("1 replaced", "2 unchanged"):
+        expect(job).to_contain_text(shown)
+    assert stack.http.get(f"/v1/corpora/{corpus}/documents/2").json()["title"] == "ج"
+
+
+@pytest.mark.parametrize("path", ["corpora", "terms?*"])
+def test_partial_figures_are_marked_until_reindexing_is_done(visit, articles, path):
+    def as_if_reindexing(route):
+        answer = route.fetch().json()
+        stale = {"items": [{**item, "stale": 1} for item in answer["items"]]}
+        route.fulfill(json=answer | (stale if path == "corpora" else {"partial": True}))
+
+    page = visit("corpus")
+    expect(page.locator(".terms")).to_be_visible()
+    expect(page.locator(".partial")).to_be_hidden()
+    page.route(f"**/{path}", as_if_reindexing)
+    page.reload()
+    expect(page.locator(".partial")).to_contain_text("being reindexed")
+    page.unroute_all(behavior="wait")
+    button(page, "Show the full figures").click()
+    expect(page.locator(".partial")).to_be_hidden()
 
 
 def test_an_unreadable_upload_names_the_cause(visit, visitor):

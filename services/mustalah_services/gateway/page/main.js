@@ -12,6 +12,7 @@ import { corpusPicker } from "./parts/corpora.js";
 import { closeDialogs } from "./parts/dialogs.js";
 import { brand, keyButton, restoreTheme, skipLink, themeButton } from "./parts/header.js";
 import { icon } from "./parts/icons.js";
+import { partialNotice } from "./parts/partial.js";
 import { region } from "./parts/states.js";
 import { sourcesView } from "./sources/view.js";
 
@@ -40,7 +41,7 @@ function show() {
     ({ items: corpora }) => {
       const corpus = chooseCorpus(corpora, params.corpus);
       drawHeader(name, corpora, corpus.name);
-      return VIEWS[name]({ corpus, corpora, params, signal, restart: show });
+      return [partialNotice(corpus, signal, show), VIEWS[name]({ corpus, corpora, params, signal, restart: show })];
     },
   );
   fill(main, content);

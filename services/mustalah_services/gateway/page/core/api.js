@@ -47,7 +47,9 @@ export async function request(method, path, { params, json, signal } = {}) {
 
 export async function call(method, path, options) {
   const response = await request(method, path, options);
-  return response.status === 204 ? null : response.json().catch(unreachable);
+  const answer = response.status === 204 ? null : await response.json().catch(unreachable);
+  if (answer?.partial) dispatchEvent(new Event("partial"));
+  return answer;
 }
 
 export const get = (path, params, signal) => call("GET", path, { params, signal });

@@ -7,18 +7,19 @@ import { t } from "../core/language.js";
 import { onDevice } from "../core/memory.js";
 import { every } from "../core/timing.js";
 import { badge, card } from "../parts/controls.js";
-import { openDialog } from "../parts/dialogs.js";
+import { closeDialogs, openDialog } from "../parts/dialogs.js";
 import { timeOf } from "../parts/documents.js";
 import { failureList } from "../parts/files.js";
-import { empty, region } from "../parts/states.js";
+import { empty, region, serverWords } from "../parts/states.js";
 
 const REFRESH_SECONDS = 1.5;
 // Counted apart, so that a stream of other clients' jobs doesn't push the user's own off the list.
 const KEPT = { own: 8, others: 6 };
 const KEPT_MILLISECONDS = 24 * 3_600_000;
 const FAILURES_LISTED = 200;
+const CLASH_ADVICE = "on_conflict=replace";
 
-export function jobCard(corpus, signal) {
+export function jobCard(corpus, signal, replaceOffer) {
   const shelf = `jobs.${corpus}`;
   const remembered = () => onDevice.get(shelf) ?? known;
   let known = [];
@@ -55,7 +56,8 @@ export function jobCard(corpus, signal) {
     return remember(jobs);
   }
 
-  const list = region(load, (jobs) => (jobs.length ? h("ul.rows.jobs", jobs.map(row)) : empty("upload", "jobs.empty")));
+  const rows = (jobs) => jobs.map((job) => row(job, replaceOffer));
+  const list = region(load, (jobs) => (jobs.length ? h("ul.rows.jobs", rows(jobs)) : empty("upload", "jobs.empty")));
   every(REFRESH_SECONDS, signal, list.refresh);
 
   function track(job, name) {
@@ -66,18 +68,19 @@ export function jobCard(corpus, signal) {
   return { element: card(t("jobs.title"), null, list), track };
 }
 
-function row(job) {
-  const { id, name, status, total, succeeded, failed, seen, corpus } = job;
+function row(job, replaceOffer) {
+  const { id, name, status, total, succeeded, failed, seen, corpus, replaced = 0, unchanged = 0, warnings = [] } = job;
   const title = name || t("jobs.other");
   const isDone = status === "done";
+  const drawFailures = (found) => {
+    const hasClash = name && found.some(({ error }) => error.includes(CLASH_ADVICE));
+    return h("div.stack", hasClash && replaceOffer(job, closeDialogs), failureList(found, failed));
+  };
   const showFailures = () =>
     openDialog(
       "drawer",
       t("jobs.failuresOf", { name: title }),
-      region(
-        () => failuresOf(job),
-        (found) => failureList(found, failed),
-      ),
+      region(() => failuresOf(job), drawFailures),
     );
   return h(
     "li",
@@ -91,12 +94,15 @@ function row(job) {
       !isDone && h("progress", { max: total, value: succeeded + failed, "aria-label": title }),
       h(
         "p.facts",
-        h("span", t("jobs.progress", { done: succeeded, total })),
+        h("span", t("jobs.progress", { done: succeeded - replaced - unchanged, total })),
+        replaced > 0 && h("span", t("jobs.replaced", { count: replaced })),
+        unchanged > 0 && h("span", t("jobs.unchanged", { count: unchanged })),
         timeOf(new Date(seen).toISOString()),
         isDone &&
           succeeded > 0 &&
           h("a", { href: addressOf("corpus", { corpus }), "data-focus": `terms ${id}` }, t("jobs.terms")),
       ),
+      warnings.length > 0 && h("div.warning", h("p", t("jobs.warnings")), warnings.map(serverWords)),
     ),
     failed > 0 && h("button.warning", { onclick: showFailures, "data-focus": id }, t("jobs.failed", { n: failed })),
   );
