@@ -43,3 +43,8 @@ def published(service):
         one.rpartition(":")[0] if isinstance(one, str) else f"{one.get('host_ip', '')}:{one['published']}"
         for one in ports
     ]
+
+
+def backup_script(prelude=""):
+    """`deploy/backup`, with `docker compose exec -T gateway` running its command in place."""
+    return f'docker() {{ shift 4; "$@"; }}\n{prelude}\n{(DEPLOY / "backup").read_text()}'

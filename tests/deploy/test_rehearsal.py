@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.articles import ARTICLES, ARTICLES_PATH
-from tests.deploy.compose import DEPLOY, ROOT, SECRETS, SERVICES, mounts, read_services
+from tests.deploy.compose import DEPLOY, ROOT, SECRETS, SERVICES, backup_script, mounts, read_services
 from tests.deploy.hosts import Network, own_folder, why_unavailable
 from tests.stack import PATIENCE, until
 
@@ -129,11 +129,13 @@ def test_a_worker_elsewhere_joins_by_the_redis_url_alone(deployment):
 
 
 def test_the_manuals_backup_and_restore_commands_work(deployment):
-    scripts = re.findall(r'exec -T (\w+) sh -c "(.+)"', (ROOT / "docs/operations.md").read_text())
-    [back_up, restore] = [
-        partial(deployment.hosts[name].run, "sh", "-c", text, encoding=None) for name, text in scripts
-    ]
-    backup = succeed(back_up())
+    [(name, script)] = re.findall(r'exec -T (\w+) sh -c "(.+)"', (ROOT / "docs/operations.md").read_text())
+    restore, gateway = (
+        partial(deployment.hosts[name].run, "sh", "-c", script, encoding=None),
+        deployment.hosts["gateway"],
+    )
+    succeed(gateway.run("sh", "-c", backup_script(), "backup", "/tmp/monday"))
+    backup = succeed(gateway.run("cat", "/tmp/monday", encoding=None))
     deployment.submit("later")
     succeed(restore(input=backup))
     deployment.await_health(deployment.hosts["statistics"], "statistics")
