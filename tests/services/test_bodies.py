@@ -64,15 +64,16 @@ def test_a_large_body_gets_429_while_too_many_wait(tmp_path):
 
 @linux_only
 @pytest.mark.parametrize(
-    ("name", "make", "status"),
+    ("name", "make"),
     [
-        ("a.docx", lambda: overload.docx_bomb(21 * MB), 413),
-        ("a.txt.gz", lambda: gzip.compress(b"a " * 11 * MB), 413),
+        ("a.json.gz", lambda: overload.json_bomb(19 * MB)),
+        ("a.docx", lambda: overload.docx_bomb(21 * MB)),
+        ("a.txt.gz", lambda: gzip.compress(b"a " * 11 * MB)),
     ],
 )
-def test_files_that_unpack_to_much_are_refused_in_little_memory(limited, name, make, status):
+def test_files_that_unpack_to_much_are_refused_in_little_memory(limited, name, make):
     content, before = make(), megabytes(limited.pids["gateway"], "VmHWM")
-    assert at_once(4, lambda: limited.http.post("/v1/jobs", files={"files": (name, content)})) == {status: 4}
+    assert at_once(4, lambda: limited.http.post("/v1/jobs", files={"files": (name, content)})) == {413: 4}
     assert megabytes(limited.pids["gateway"], "VmHWM") < before + 200
 
 

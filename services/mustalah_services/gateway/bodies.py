@@ -18,9 +18,10 @@ from mustalah_services.runtime.settings import Settings
 
 Value = TypeVar("Value")
 
+FORM = "multipart/form-data"
 _MEBIBYTE = 2**20
 # The bytes that a request may take in each lane but the last, and how many requests the lane holds.
-_SMALLER_LANES = ((_MEBIBYTE // 4, 128), (4 * _MEBIBYTE, 8), (48 * _MEBIBYTE, 2))
+_SMALLER_LANES = ((_MEBIBYTE, 64), (4 * _MEBIBYTE, 8), (48 * _MEBIBYTE, 2))
 _LONGEST_WAIT_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 4096
 _IN_MEMORY_BYTES = 2**16
@@ -211,7 +212,8 @@ async def receive_body(request: Request, limit: int, expansion: float) -> Body:
     """The request's body, once there is memory for `expansion` times its size."""
     body: Body = request.scope["body"]
     await body.receive(limit)
-    await body.reserve(max(body.size, 1) * expansion)
+    # Even a small file can be slow to read, so files stay out of the first lane.
+    await body.reserve(max((body.size + 1) * expansion, _MEBIBYTE + 1 if body.media_type == FORM else 0))
     return body
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -11,7 +13,9 @@ from msgspec import Struct
 from pydantic import AfterValidator
 
 from mustalah.errors import InputError
-from mustalah.readers.streams import parse_json
+from mustalah.readers import decode_record
+from mustalah.readers.limits import OverLimitError
+from mustalah.readers.streams import DamagedFileError, WrongEncodingError
 from mustalah_services.gateway.bodies import Body, receive_body
 from mustalah_services.protocol.problems import MalformedBodyError, TooLargeError
 
@@ -22,8 +26,6 @@ SMALL_BODY_BYTES = 8 * 2**20
 # The most memory that a byte takes once parsed, as in a list of empty objects.
 JSON_EXPANSION = 32
 _CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
-# Parsed, a JSON value takes many times the bytes that it was written in.
-_MAX_JSON_VALUES = 10_000_000
 
 
 def check_corpus_name(name: object) -> str:
@@ -77,18 +79,20 @@ async def read_body(request: Request, limit: int) -> bytes:
     return body.open().read()
 
 
-def decode_json(body: bytes) -> object:
-    if len(body) > _MAX_JSON_VALUES and sum(map(body.count, b"{[,")) > _MAX_JSON_VALUES:
-        raise TooLargeError(f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
+@contextmanager
+def body_errors() -> Iterator[None]:
+    """Give the readers' refusals of a whole JSON body their HTTP status."""
     try:
-        return msgspec.json.decode(body)
-    except (ValueError, RecursionError, msgspec.MsgspecError):
-        pass
-    try:
-        # Slower, but it takes a lone surrogate, which should cost no document its result.
-        return parse_json(body.removeprefix(b"\xef\xbb\xbf"))
-    except InputError as error:
+        yield
+    except (DamagedFileError, WrongEncodingError) as error:
         raise MalformedBodyError(f"body: {error}") from None
+    except OverLimitError as error:
+        raise TooLargeError(f"body: {error}") from None
+
+
+def decode_json(body: bytes) -> object:
+    with body_errors():
+        return decode_record(body)
 
 
 async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY_BYTES) -> Value:

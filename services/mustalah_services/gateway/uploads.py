@@ -9,18 +9,17 @@ from msgspec.structs import astuple
 
 from mustalah.columns import pack
 from mustalah.errors import InputError
-from mustalah.readers import parse_fields, read_records, read_streams
+from mustalah.readers import PostedJob, parse_fields, read_streams
 from mustalah.readers.limits import FileTooLargeError
 from mustalah.results import Failure
 from mustalah.text.documents import Document
-from mustalah_services.gateway.bodies import Body, files_of, receive_body
-from mustalah_services.gateway.inputs import DEFAULT_CORPUS, check_corpus_name, decode_json
+from mustalah_services.gateway.bodies import FORM, Body, files_of, receive_body
+from mustalah_services.gateway.inputs import DEFAULT_CORPUS, body_errors, check_corpus_name
 from mustalah_services.protocol.problems import TooLargeError
 from mustalah_services.runtime.settings import Settings
 
 Items = list[Document | Failure]
 
-_FORM = "multipart/form-data"
 _JSON_LINES = ("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")
 _FILE_NAMES = {**dict.fromkeys(_JSON_LINES, "body.jsonl"), "text/csv": "body.csv"}
 # A smaller body is read sooner than a thread could take it over.
@@ -74,7 +73,7 @@ class _JobReader:
 
     async def read(self, corpus: str | None) -> ReceivedJob:
         body, named = self._body, None
-        if body.media_type == _FORM:
+        if body.media_type == FORM:
             async with body.form() as form:
                 await body.run(lambda: self._read_files(files_of(form)))
                 named = form.get("corpus")
@@ -90,7 +89,7 @@ class _JobReader:
             corpus = check_corpus_name((corpus or DEFAULT_CORPUS) if named is None else named)
         except InputError as error:
             raise InputError(f"corpus: {error}") from None
-        return ReceivedJob(corpus, self._items, self._warnings, body.media_type in (_FORM, "text/csv"))
+        return ReceivedJob(corpus, self._items, self._warnings, body.media_type in (FORM, "text/csv"))
 
     def _read_files(self, files: Iterable[tuple[IO[bytes], str]]) -> None:
         body, max_body = self._body, self._settings.max_body
@@ -101,11 +100,9 @@ class _JobReader:
             raise (TooLargeError(str(error)) if room == max_body else _OverAllowanceError) from None
 
     def _read_json(self) -> Any:
-        job = decode_json(self._body.open().read())
-        if not isinstance(job, dict) or not isinstance(job.get("documents"), list):
-            raise InputError('documents: the body must be an object with a list, as in {"documents": [{"text": "…"}]}')
-        self._keep(read_records(job["documents"], **self._options))
-        return job.get("corpus")
+        with body_errors():
+            self._keep(job := PostedJob(self._body.open(), **self._options))
+        return job.corpus
 
     def _keep(self, items: Iterable[Document | Failure]) -> None:
         """Collect items, and stop at the first that passes a limit."""

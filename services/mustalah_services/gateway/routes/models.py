@@ -15,7 +15,7 @@ from mustalah.errors import InputError
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
 from mustalah.vocabulary.names import checked
-from mustalah_services.gateway.bodies import files_of, receive_body
+from mustalah_services.gateway.bodies import FORM, files_of, receive_body
 from mustalah_services.gateway.inputs import CorpusPath, Cursor, parse_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
@@ -26,13 +26,12 @@ from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
 
-_FORM = "multipart/form-data"
 # Models are compressed, and vocabularies may be.
 _UNKNOWN_EXPANSION = math.inf
 _FILE: dict[str, Any] = {"type": "string", "format": "binary"}
 _FILES = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}, "required": ["file"]}
-_TAKES_FILES = {"requestBody": {"required": True, "content": {_FORM: {"schema": _FILES}}}}
-_VOCABULARY_TYPES = {_FORM: _FILES, **dict.fromkeys(("text/csv", "text/turtle", "application/rdf+xml"), _FILE)}
+_TAKES_FILES = {"requestBody": {"required": True, "content": {FORM: {"schema": _FILES}}}}
+_VOCABULARY_TYPES = {FORM: _FILES, **dict.fromkeys(("text/csv", "text/turtle", "application/rdf+xml"), _FILE)}
 _ENTRIES = answers(Page[Entry])
 _ENTRIES[200]["content"]["text/csv"] = {}
 
@@ -48,7 +47,7 @@ async def import_vocabulary(request: Request, stack: StackParameter, name: Corpu
     if body.media_type == "application/json":
         items = (await parse_body(body, NewVocabulary)).items
         entries = await body.run(lambda: checked(items))
-    elif body.media_type != _FORM:
+    elif body.media_type != FORM:
         entries = await body.run(lambda: parse_vocabulary(body.open(), "body"))
     else:
         async with body.form() as form:
@@ -115,5 +114,5 @@ def _by_part(files: Iterable[tuple[IO[bytes], str]]) -> dict[str, bytes]:
     if "keyphrases" in parts and "background" not in parts:
         raise InputError("keyphrases.npz needs the background.npz that it was trained with, from the same folder")
     if not parts:
-        raise InputError(f"the body must be a form ({_FORM}) with some of the files {known}")
+        raise InputError(f"the body must be a form ({FORM}) with some of the files {known}")
     return parts
