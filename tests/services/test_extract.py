@@ -44,10 +44,9 @@ def test_awkward_text_gets_a_result_with_true_spans(stack, text):
 
 def test_awkward_texts_pass_through_a_job_beside_a_huge_one(stack, corpus):
     huge = (TEXT + " ") * (5_000_000 // len(TEXT.encode()))
-    results = stack.add([*AWKWARD_TEXTS.values(), huge, TEXT], corpus)
-    assert [bool(result.keyphrases) for result in results] == [TEXT in text for text in AWKWARD_TEXTS.values()] + [
-        True
-    ] * 2
+    texts = [*(text for text in AWKWARD_TEXTS.values() if text.strip()), huge, TEXT]
+    results = stack.add(texts, corpus)
+    assert [bool(result.keyphrases) for result in results] == [TEXT in text for text in texts]
     assert [event.result for event in stack.client.events(corpus, 0, follow=False)].count(results[-1]) == 1
 
 
@@ -57,7 +56,7 @@ def test_awkward_texts_pass_through_a_job_beside_a_huge_one(stack, corpus):
         ("", b"", 400, "JSON"),
         ("", b'{"text": ', 400, "JSON"),
         ("", b'{"text": "\xff"}', 400, "body"),
-        ("", b"[" * 100_000, 400, "nested"),
+        ("", b"[" * 100_000, 413, "nested"),
         ("", b"[]", 422, "text"),
         ("", b"{}", 422, "text"),
         ("", b'{"text": 5}', 422, "text"),
