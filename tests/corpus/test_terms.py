@@ -75,11 +75,17 @@ def test_filters(filters, expected):
         ({"top": 0}, "top must lie between"),
         ({"against": []}, "against is for the measure keyness"),
         ({"stop_list": StopList(add=["..."])}, "has no word"),
+        ({"stop_list": StopList(add=["وزار*"])}, "has a wildcard"),
     ],
 )
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=message):
         texts(FILED, **options)
+
+
+def test_a_line_of_a_stop_list_may_have_a_number_and_several_entries():
+    documents = ["سعر النفط. قال البنك المركزي. قال القطاع الخاص"]
+    assert texts(documents, stop_list=StopList(add=["1. سعر النفط، البنك المركزي"])) == ["القطاع الخاص"]
 
 
 def test_stop_lists_apply_without_ingesting_again():

@@ -6,11 +6,12 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
+from mustalah.candidates.listed_phrases import checked_phrases, split_phrases
 from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
 from mustalah.readers import read_lines
 
-MAX_ENTRIES, MAX_ENTRY_CHARACTERS = 20_000, 200
+MAX_ENTRIES = 20_000
 
 
 class Entries(Struct, forbid_unknown_fields=True):
@@ -46,14 +47,10 @@ class StopList(Entries, forbid_unknown_fields=True):
         return stop_list
 
     def check(self) -> None:
-        entries = [entry for part in (self, *self.topics.values()) for entry in (*part.add, *part.exempt)]
+        parts = [texts for part in (self, *self.topics.values()) for texts in (part.add, part.exempt)]
+        entries = [entry for texts in parts for entry in checked_phrases(texts, "the stop list")]
         if len(entries) > MAX_ENTRIES:
             raise InputError(f"the stop list has {len(entries):,} entries; the limit is {MAX_ENTRIES:,}")
-        for entry in entries:
-            if len(entry) > MAX_ENTRY_CHARACTERS:
-                raise InputError(f"the stop list entry {entry[:40]!r}… is over {MAX_ENTRY_CHARACTERS} characters")
-            if not any(character.isalnum() for character in entry):
-                raise InputError(f"the stop list entry {entry!r} has no word")
 
 
 class StopRules:
@@ -63,7 +60,7 @@ class StopRules:
         self._stops: dict[tuple[str, ...], bool] = {}
         for entries in (stop_list, stop_list.topics.get(topic or "", Entries())):
             for texts, stops in ((entries.add, True), (entries.exempt, False)):
-                for text in texts:
+                for text in split_phrases(texts):
                     self._stops |= {tuple(key.split()): stops for key in possible_keys(text, leading_clitics=False)}
 
     def apply(self, words: Sequence[str]) -> tuple[bool, frozenset[int]]:
