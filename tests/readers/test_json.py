@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mustalah.readers import PostedJob, read_records
+from mustalah.readers import JobBody, read_records
 from mustalah.readers.fields import MissingFieldError
 from mustalah.readers.json_cursor import JsonCursor
 from mustalah.readers.streams import DamagedFileError
@@ -66,7 +66,7 @@ def test_a_bad_record_or_a_cut_costs_no_other_record(layout):
 
 def test_a_posted_job_reads_as_its_list():
     documents = [*RECORDS, {"text": 5}, {"text": "\ud800"}, []]
-    job = PostedJob(io.BytesIO(json.dumps({"documents": documents, "corpus": "news"}).encode("utf-8-sig")))
+    job = JobBody(io.BytesIO(json.dumps({"documents": documents, "corpus": "news"}).encode("utf-8-sig")))
     assert list(job) == list(read_records(documents))
     assert job.corpus == "news"
 
@@ -83,4 +83,4 @@ def test_a_posted_job_reads_as_its_list():
 )
 def test_a_posted_job_of_another_shape_is_refused(body, error):
     with pytest.raises(error):
-        list(PostedJob(io.BytesIO(body.encode())))
+        list(JobBody(io.BytesIO(body.encode())))

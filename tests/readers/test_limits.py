@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.readers import SHARED, docx, packed, xlsx
-from mustalah.readers import PostedJob, decode_record, read_stream
+from mustalah.readers import JobBody, decode_record, read_stream
 from mustalah.readers.limits import MAX_FAILURES_AT_START, MAX_VALUES, OverLimitError
 from mustalah.text.documents import Document
 from tests.readers.files import SAMPLE, json_lines, read
@@ -85,7 +85,7 @@ def test_an_envelope_larger_than_a_record_is_read_on():
 
 def test_a_posted_job_is_read_as_it_is_used():
     file = io.BytesIO(f'{{"documents": [{MANY}0]}}'.encode())
-    assert next(iter(PostedJob(file))).id == "documents[0]"
+    assert next(iter(JobBody(file))).id == "documents[0]"
     assert file.tell() < 200_000
 
 

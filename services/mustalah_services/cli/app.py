@@ -10,7 +10,7 @@ import typer
 
 from mustalah_services.cli.option_groups import expand_groups
 from mustalah_services.cli.output import Format
-from mustalah_services.cli.progress import Reading
+from mustalah_services.cli.progress import ProgressReader
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,10 +69,10 @@ class LabelledReadingOptions:
         list[str] | None, typer.Option(metavar="NAME=PATH", help="Where a field is, such as published=meta.date.")
     ] = None
 
-    def read(self, paths: Sequence[Path], **options: Any) -> Reading:
+    def read(self, paths: Sequence[Path], **options: Any) -> ProgressReader:
         from mustalah.readers import parse_fields
 
-        return Reading(
+        return ProgressReader(
             paths, self.text_field, fields=parse_fields(self.field or []), **{"folder_topics": True} | options
         )
 
@@ -85,7 +85,7 @@ class ReadingOptions(LabelledReadingOptions):
         bool, typer.Option("--folder-topics", help="Label each document with the name of its subfolder.")
     ] = False
 
-    def read(self, paths: Sequence[Path], **options: Any) -> Reading:
+    def read(self, paths: Sequence[Path], **options: Any) -> ProgressReader:
         return super().read(paths, **{"folder_topics": self.folder_topics} | options)
 
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _PATIENCE_SECONDS = 1.0
 
 
-class Reading:
-    """`with Reading(paths) as documents:` reports each bad document, and exits with 1 at the end if there was any."""
+class ProgressReader:
+    """Used in `with`, gives the documents, reports each bad one, and then exits with 1 if there was any."""
 
     def __init__(self, paths: Sequence[Path], text_field: str | None = None, **options: Any) -> None:
         """`options` are those of `read_documents`."""

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from mustalah.columns import pack
 from mustalah.errors import InputError
-from mustalah.readers import PostedJob, parse_fields, read_streams
+from mustalah.readers import JobBody, parse_fields, read_streams
 from mustalah.readers.limits import FileTooLargeError
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -101,7 +101,7 @@ class _JobReader:
 
     def _read_json(self) -> Any:
         with body_errors():
-            self._keep(job := PostedJob(self._body.open(), **self._options))
+            self._keep(job := JobBody(self._body.open(), **self._options))
         return job.corpus
 
     def _keep(self, items: Iterable[Document | Failure]) -> None:

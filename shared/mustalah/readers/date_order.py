@@ -16,7 +16,7 @@ _NUMERIC = re.compile(r"\d\W{1,4}\d\d?\W{1,4}\d{4}")
 _IN_MEMORY_BYTES = 1 << 20
 
 
-class _Held(msgspec.Struct, array_like=True):
+class _WaitingItem(msgspec.Struct, array_like=True):
     document: Document | None
     failure: Failure | None
     if_month_first: datetime | None
@@ -66,7 +66,11 @@ class DateColumn:
             try:
                 for item in items:
                     other, self._if_month_first = self._if_month_first, None
-                    held = _Held(item, None, other) if isinstance(item, Document) else _Held(None, item, None)
+                    held = (
+                        _WaitingItem(item, None, other)
+                        if isinstance(item, Document)
+                        else _WaitingItem(None, item, None)
+                    )
                     file.write(msgspec.json.encode(held) + b"\n")
                     if self.month_first is not None:
                         break
@@ -75,7 +79,7 @@ class DateColumn:
             except InputError as error:
                 stop = error  # The rows before the damage are still good.
             file.seek(0)
-            for held in map(msgspec.json.Decoder(_Held).decode, file):
+            for held in map(msgspec.json.Decoder(_WaitingItem).decode, file):
                 if held.document and held.if_month_first and self.month_first:
                     held.document.published = held.if_month_first
                 yield from filter(None, (held.document, held.failure))

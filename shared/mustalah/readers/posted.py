@@ -70,7 +70,7 @@ def read_records(
         yield from posted.finish(items, MAX_ROWS_AWAITING_DATE_ORDER)
 
 
-class PostedJob:
+class JobBody:
     """The items of a body such as {"corpus": "news", "documents": [...]}, with the options of `read_records`.
 
     `corpus` is known once they have all been taken. Invalid JSON raises `DamagedFileError`.

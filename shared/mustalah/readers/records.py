@@ -30,8 +30,8 @@ from mustalah.readers.limits import (
     MAX_METADATA_BYTES,
 )
 from mustalah.readers.metadata import MetadataBuilder
-from mustalah.readers.newsroom.shapes import NotAStoryError, rewrite, shape_of
 from mustalah.readers.reader import Reader
+from mustalah.readers.shapes import NotAStoryError, rewrite, shape_of
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 

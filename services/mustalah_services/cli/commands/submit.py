@@ -12,7 +12,7 @@ from mustalah.spreadsheet import csv_lines
 from mustalah.text.documents import Document
 from mustalah_services.cli.app import OutputFormat, Paths, ReadingOptions, app
 from mustalah_services.cli.output import Format, write, write_results, write_table
-from mustalah_services.cli.progress import Reading
+from mustalah_services.cli.progress import ProgressReader
 from mustalah_services.cli.remote import Corpus, Url
 
 _JOB_COLUMNS = ("id", "status", "total", "corpus")
@@ -56,7 +56,7 @@ def _noting_failures(items: Iterable[Document | Failure], unread: set[int]) -> I
         yield item
 
 
-def _reporting(outcomes: Iterable[Outcome], unread: set[int], reading: Reading) -> Iterator[Outcome]:
+def _reporting(outcomes: Iterable[Outcome], unread: set[int], reading: ProgressReader) -> Iterator[Outcome]:
     """Report the documents that failed in the stack. Those that couldn't be read have been reported already."""
     for position, outcome in enumerate(outcomes):
         if isinstance(outcome, Failure) and position not in unread:

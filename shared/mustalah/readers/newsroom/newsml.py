@@ -7,9 +7,8 @@ from typing import Any
 from lxml import etree
 
 from mustalah.readers.html import body_text
-from mustalah.readers.newsroom.ninjs import NOT_STORIES
-from mustalah.readers.newsroom.shapes import NotAStoryError
 from mustalah.readers.records import Item, Records
+from mustalah.readers.shapes import NotAStoryError, check_is_story
 from mustalah.readers.streams import Content
 from mustalah.readers.xml_stream import attribute, file_elements, local_name, text_of
 
@@ -37,7 +36,7 @@ def nitf_text(markup: str) -> str:
 def _news_item(item: Any) -> dict[str, object]:
     if local_name(item) != "newsItem":
         raise NotAStoryError(local_name(item))
-    _check_kind(_code(_first(item, "itemMeta/itemClass")), _code(_first(item, "itemMeta/pubStatus")))
+    check_is_story(_code(_first(item, "itemMeta/itemClass")), _code(_first(item, "itemMeta/pubStatus")))
     inner = _first(item, "contentSet/inlineXML/nitf")
     nitf = {} if inner is None else _nitf(inner)
     # People, places and teams are subjects too, but no section.
@@ -66,7 +65,7 @@ def _news_item(item: Any) -> dict[str, object]:
 
 
 def _nitf(story: Any) -> dict[str, object]:
-    _check_kind(_value(story, "head/docdata", "management-status"))
+    check_is_story(_value(story, "head/docdata", "management-status"))
     subjects = [
         subject.get(f"tobject.subject.{level}", "")
         for subject in _all(story, "head/tobject/tobject.subject")
@@ -91,12 +90,6 @@ def _nitf(story: Any) -> dict[str, object]:
         "author": _text(story, "body/body.head/byline/person", "body/body.head/byline"),
         "located": _text(story, "body/body.head/dateline/location"),
     }
-
-
-def _check_kind(*kinds: str) -> None:
-    for kind in kinds:
-        if kind in NOT_STORIES:
-            raise NotAStoryError(kind)
 
 
 def _inline_text(item: Any) -> str:

@@ -2,18 +2,15 @@
 
 from mustalah.readers.fields import split_list
 from mustalah.readers.html import body_text, fragment_text
-from mustalah.readers.newsroom.shapes import NotAStoryError, Record, merged, objects_in, string_at
-
-NOT_STORIES = ("picture", "graphic", "video", "audio", "event", "planning", "canceled", "withheld")
+from mustalah.readers.newsroom.newsml import nitf_text
+from mustalah.readers.shapes import Record, check_is_story, merged, objects_in, string_at
 
 _COPIES = ("headline", "headlines", "bodies", "uri", "guid", "keywords", "associations", "renditions")
 
 
 def news_item(record: Record, _: Record) -> Record:
     item = {str(name).lower(): value for name, value in record.items()}  # Version 3 has capitals in its names.
-    for kind in (string_at(item, "type"), string_at(item, "pubstatus")):
-        if kind in NOT_STORIES:
-            raise NotAStoryError(kind)
+    check_is_story(string_at(item, "type"), string_at(item, "pubstatus"))
     body = _main_text(item, "body", "bodies")
     if not body and (item.get("type") == "composite" or any(name in item for name in ("text", "content", "body"))):
         return record  # Its stories are in its associations, or it only resembles ninjs.
@@ -45,8 +42,6 @@ def _main_text(item: Record, prefix: str, list_name: str) -> str:
         forms.append((kind, string_at(form, "value")))
     kind, value = min((form for form in forms if form[1]), key=lambda form: not _is_plain(*form), default=("", ""))
     if "<nitf" in value[:1000] or "<body.content" in value:
-        from mustalah.readers.newsroom.newsml import nitf_text
-
         return nitf_text(value)
     return value if _is_plain(kind, value) else body_text(value)
 

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from mustalah.readers.newsroom.shapes import NotAStoryError, Record, merged, string_at
+from mustalah.readers.shapes import NotAStoryError, Record, merged, string_at
 
 # Copies of the text, of its markup, or of a whole profile or other tweet.
 _TWEET_COPIES = (

@@ -8,8 +8,8 @@ from typing import Any
 from mustalah.readers.feeds import digest
 from mustalah.readers.html import body_text, fragment_text
 from mustalah.readers.links import article_key, host_of, resolve
-from mustalah.readers.newsroom.shapes import NotAStoryError, Record, merged, objects_in, string_at
 from mustalah.readers.records import Item, Records
+from mustalah.readers.shapes import NotAStoryError, Record, merged, objects_in, string_at
 from mustalah.readers.streams import Content
 from mustalah.readers.xml_stream import file_elements, local_name, text_of
 

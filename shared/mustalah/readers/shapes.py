@@ -8,6 +8,7 @@ from mustalah.errors import InputError
 
 Record = Mapping[str, Any]
 
+_NOT_STORIES = ("picture", "graphic", "video", "audio", "event", "planning", "canceled", "withheld")
 _NINJS_FIELDS = frozenset(
     ["bodies", "headlines", "body_html", "body_xhtml", "body_text", "versioncreated", "versionCreated"]
 )
@@ -19,6 +20,13 @@ class NotAStoryError(InputError):
     def __init__(self, kind: object) -> None:
         self.kind = f"{kind!s:.30}"
         super().__init__(f"is not a published story ({self.kind})")
+
+
+def check_is_story(*kinds: str) -> None:
+    """Raise if an IPTC item's type or status says that it is no published text."""
+    for kind in kinds:
+        if kind in _NOT_STORIES:
+            raise NotAStoryError(kind)
 
 
 def shape_of(record: Record) -> str:
@@ -39,7 +47,7 @@ def shape_of(record: Record) -> str:
 def rewrite(record: Record, shape: str, envelope: Record) -> Record:
     """`envelope` holds the plain fields of the object around the record's list."""
     module, _, function = shape.partition(".")
-    rewritten: Record = getattr(import_module(f"{__package__}.{module}"), function)(record, envelope)
+    rewritten: Record = getattr(import_module(f"{__package__}.newsroom.{module}"), function)(record, envelope)
     return rewritten
 
 
