@@ -193,6 +193,7 @@ def test_telegram_exports_of_one_chat_or_of_all():
     text = f"عاجل: {FIRST} #النقل_البحري"
     expected = Document(text, "", "50/3", MOMENT, "الأولى", "https://t.me/c/50/3", "", ["النقل البحري"])
     assert read(json.dumps(chat(50, "الأولى")), "result.json") == [expected]
+    assert read(json.dumps(chat(50, "الأولى"), sort_keys=True), "result.json") == [expected]
     account = {"contacts": {"list": [{"name": "x"}]}, "chats": {"list": [chat(50, "الأولى"), chat(60, "الثانية")]}}
     first, second = read(json.dumps(account), "result.json")
     assert (first, second.id, second.source) == (expected, "60/3", "الثانية")

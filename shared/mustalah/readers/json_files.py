@@ -27,6 +27,7 @@ _SPREAD_OVER_LINES = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")
 _TWO_RECORDS = re.compile(r"\s*+[^\r\n]*[]}][ \t]*[\r\n]\s*(?<![ \t])\{")
 _MAX_ENVELOPE_DEPTH = 3
 _ITEMS_TRIED = 20
+_ENVELOPE_FIELDS = ("id", "name", "type")
 
 
 def read_json(content: Content, records: Records) -> Iterator[Item]:
@@ -48,15 +49,18 @@ def read_assigned_json(content: Content, records: Records) -> Iterator[Item]:
 class _Envelope:
     """Finds the lists of records with a text in an object such as {"status": "ok", "articles": [...]}."""
 
-    def __init__(self, cursor: JsonCursor, records: Records) -> None:
+    def __init__(self, cursor: JsonCursor, records: Records, whole: dict[str, object]) -> None:
+        """`whole` is the object, if it could be parsed, which has the fields that stand after its lists too."""
         self._cursor, self._records = cursor, records
+        self._plain_fields = {name: whole[name] for name in _ENVELOPE_FIELDS if name in whole}
+        self.own_names = list(islice(whole, 100))
         self._rows = count(1)
         self.found = False
         self.names: list[str] = []  # Of the first record that has no text, to say what is there instead.
 
     def read(self, depth: int = 1, parent: str = "") -> Iterator[Item]:
         cursor = self._cursor
-        plain_fields: dict[str, object] = {}
+        plain_fields = self._plain_fields if depth == 1 else {}
         for name in cursor.members():
             if cursor.peek() == b"[" and (parent, name) == ("chats", "list"):  # All of a Telegram account.
                 for _ in cursor.items():
@@ -66,7 +70,7 @@ class _Envelope:
                 yield from self._read_list()
             elif cursor.peek() == b"{" and (name == "chats" or not self.found) and depth < _MAX_ENVELOPE_DEPTH:
                 yield from self.read(depth + 1, name)
-            elif name in ("id", "name", "type") and cursor.peek() != b"{":
+            elif name in _ENVELOPE_FIELDS and cursor.peek() != b"{":
                 plain_fields[name] = decode_record(cursor.take())
             elif depth == 1 and not self.found and cursor.peek() == b'"' and self._records.has_text({name: ""}):
                 return  # One document, which has already failed to parse.
@@ -124,20 +128,22 @@ def _read_object(cursor: JsonCursor, records: Records) -> Iterator[Item]:
         yield records.convert(value)
     else:
         cursor.give_back(data)
-        names, data, value = list(islice(value, 100)), b"", None
-        yield from _read_envelope(cursor, records, fault, names)
+        envelope = _Envelope(cursor, records, value)
+        del data, value
+        yield from _read_envelope(envelope, records, fault)
     cursor.check_end()
 
 
-def _read_envelope(cursor: JsonCursor, records: Records, fault: InputError | None, names: list[str]) -> Iterator[Item]:
-    envelope = _Envelope(cursor, records)
+def _read_envelope(envelope: _Envelope, records: Records, fault: InputError | None) -> Iterator[Item]:
     try:
         yield from envelope.read()
     except DamagedFileError:
         if envelope.found or not fault:
             raise
     if not envelope.found:
-        raise fault or MissingFieldError(missing_text(envelope.names or names, records.reader.fields.get("text")))
+        raise fault or MissingFieldError(
+            missing_text(envelope.names or envelope.own_names, records.reader.fields.get("text"))
+        )
 
 
 def _read_lines(chunks: Iterable[bytes], records: Records) -> Iterator[Item]:
