@@ -16,7 +16,7 @@ GLOSSARY = Collection("glossary", Glossary)
 
 
 def read_glossary(store: Store, corpus: str) -> Glossary:
-    """Callers share it, so leave it unchanged."""
+    """A corpus's glossary. Callers share it, so leave it unchanged."""
     glossary: Glossary = store.derived(GLOSSARY, corpus, copy)
     return glossary
 

@@ -8,7 +8,7 @@ from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.shapes import MAX_TERMS
-from mustalah.keyphrases.background_counts import background_documents
+from mustalah.keyphrases.knowledge import background_documents
 from mustalah.store.counts import count_keys
 from mustalah.store.renames import signed_keys
 from mustalah.store.selection import Selection

@@ -25,7 +25,7 @@ _REACH, _SAMPLE = 3, 100
 
 
 def suggest_merges(view: View, glossary: Glossary, top: int) -> list[Suggestion]:
-    """The best first. Each name is suggested once, with the commoner spelling that suits it best."""
+    """Suggest merges, the best first. Each name comes once, with the commoner spelling that suits it best."""
     counts = _only_names(most_frequent(view, "words", _WORDS)) + _only_names(most_frequent(view, "phrases", _PHRASES))
     documents, forms = counts.total("documents"), spell(view, counts.forms, counts.bounds[:-1])
     pairs = list(_pairs(glossary, forms, np.argsort(-documents, kind="stable").tolist()))
@@ -41,10 +41,9 @@ def suggest_merges(view: View, glossary: Glossary, top: int) -> list[Suggestion]
             reach = np.log1p(documents[[into, row]]).sum() / (2 * np.log1p(documents.max()))
             best[row] = max(best.get(row, (0, 0)), (round(float(score * reach), 3), into))
     chosen = sorted(best, key=lambda row: (-best[row][0], forms[row].key))[:top]
-    named = sorted({*chosen, *(best[row][1] for row in chosen)})
-    texts = {row: text for row, (text, _) in zip(named, name_terms(view, counts, np.array(named, int)), strict=True)}
+    names = name_terms(view, counts, [*chosen, *(best[row][1] for row in chosen)])
     return [
-        Suggestion(texts[row], texts[into], score, int(documents[row]), int(documents[into]))
+        Suggestion(names[row][0], names[into][0], score, int(documents[row]), int(documents[into]))
         for row, (score, into) in ((row, best[row]) for row in chosen)
     ]
 

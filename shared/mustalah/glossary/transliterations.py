@@ -49,7 +49,7 @@ def likeness(first: str, second: str) -> float:
 
 
 def _omission(word: str, place: int) -> float:
-    """A letter at either end is grammar: a conjunction, an adjective's ending or a case's."""
+    """The likeness that is left if a letter is omitted: none at either end, where it is a clitic or an ending."""
     if place in (0, len(word) - 1) or (word[place] == "ت" and word[place + 1] != "ش"):
         return 0
     return _OPTIONAL.get(word[place], 0)

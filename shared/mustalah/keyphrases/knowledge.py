@@ -1,9 +1,12 @@
 """The ranker's stored statistics: how phrases behave in general, and which were chosen before."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from mustalah.columns import Hashes
+import numpy as np
+
+from mustalah.columns import Array, Hashes
 from mustalah.key_index import KeyTable
 from mustalah.model_files import PartArrays, load_part, make_part, save_part
 
@@ -63,3 +66,13 @@ class PhraseMemory:
     words: KeyTable
     # A hash of each of those documents' text, so that none is learnt twice.
     documents: Hashes
+
+
+def background_documents(keys: Array) -> tuple[Array, int]:
+    """In how many of the bundled background's documents each key occurs, and how many it has."""
+    background = _load_once(None)
+    logs = background.phrases.look_up(keys.view(np.uint64))[:, PHRASE_STATISTICS.index("log_documents")]
+    return np.minimum(np.expm1(logs / LOG_STEPS), background.documents), background.documents
+
+
+_load_once = cache(Background.load)

@@ -1,10 +1,8 @@
 """Where a term occurs: its documents and its concordance."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from mustalah.answers import Line, Order
-from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
 from mustalah.store.commits import StoredDocument
@@ -29,14 +27,12 @@ def find_documents(
     start: int,
     limit: int,
 ) -> Iterator[StoredDocument]:
-    """The latest first. They are read as they are taken, so take them while the view is open."""
+    """A page of documents, the latest first. They are read lazily, so take them while the view is open."""
     return latest_documents(view, None if term is None else corpus_keys(view, glossary.aliases, term), start, limit)
 
 
 def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: int, limit: int) -> list[Line]:
-    """The latest first, or in the alphabetical order of the words before or after the term."""
-    if order not in get_args(Order):
-        raise InputError(f"sort must be one of {', '.join(get_args(Order))}, not {order!r}")
+    """A page of a term's occurrences: the latest first, or in the order of the words before or after it."""
     page = (start, limit) if order == "time" else (0, MAX_SORTED_LINES)
     found = latest_places(view, corpus_keys(view, glossary.aliases, term), *page)
     lines = {}

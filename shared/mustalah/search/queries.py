@@ -67,7 +67,7 @@ class QueryError(InputError):
 
 
 def parse(text: str) -> Query:
-    """NOT binds tightest, then AND, which also joins parts that only stand side by side, then OR."""
+    """Parse a query. NOT binds tightest, then AND, which also joins parts that stand side by side, then OR."""
     return _Parser(text).parse()
 
 

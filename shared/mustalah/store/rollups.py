@@ -23,7 +23,7 @@ SUMMED = ", ".join([*(f"sum({total})::BIGINT AS {total}" for total in TOTALS), "
 
 
 def as_totals(rows: str, columns: str = "", retracted: bool = False) -> str:
-    """SQL for occurrences in the shape of the rollup's rows. An example is a document over a spot."""
+    """SQL for occurrences in the shape of the rollup's rows. An example packs a document's number and a spot."""
     sign, example = ("-", "NULL") if retracted else ("", f"doc << {SPOT_BITS} | spot")
     totals = ", ".join(f"{sign}({added}) AS {total}" for total, added in TOTALS.items())
     return f"SELECT {columns} key, marks >> {FORM_SHIFT} AS form, {totals}, {example} AS example FROM {rows}"

@@ -13,7 +13,7 @@ _NAMES_A_TIME = re.compile(r"\d:\d|\dT\d|\d{9}")
 
 
 class Selection(Struct, frozen=True):
-    """Both times are inclusive. A document's time is when it was published, or else when it arrived."""
+    """Filters on documents. The times are inclusive, and apply to the publication, or else to the arrival."""
 
     topic: str | None = None
     source: str | None = None

@@ -1,6 +1,6 @@
 """The words behind a hash. The store keeps no phrase as text: each is spelled from one place where it stands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -72,12 +72,13 @@ def spell(view: View, forms: Columns, rows: Array) -> list[WrittenForm]:
     return [spelling for spelling in found if spelling is not None]
 
 
-def name_terms(view: View, counts: KeyCounts, terms: Array) -> list[tuple[str, list[str]]]:
-    """The display form and the written variants of some of the counted keys.
+def name_terms(view: View, counts: KeyCounts, wanted: Iterable[int]) -> dict[int, tuple[str, list[str]]]:
+    """The display form and the written variants of some of the counted keys, by their rows.
 
     The display form is the one that most often stands as a whole phrase, since الدول العربية and دول عربية share a key.
     Of merged spellings, it is the preferred one.
     """
+    terms = np.array(sorted(set(wanted)), np.int64)
     heads, labels = (view.renames.names, view.renames.labels) if view.renames else ({}, {})
     own_keys = [heads.get(key) for key in counts.keys[terms].tolist()]
     starts = counts.bounds[terms]
@@ -89,14 +90,14 @@ def name_terms(view: View, counts: KeyCounts, terms: Array) -> list[tuple[str, l
         earlier = texts[term].get(form.text, (False, 0, 0))
         texts[term][form.text] = (form.key == own_keys[term], earlier[1] + wholes, earlier[2] + frequency)
         variants[term][form.written] = variants[term].get(form.written, 0) + frequency
-    return [
-        (
+    return {
+        term: (
             labels.get(key or "")
             or max(counted, key=lambda text: (counted[text], len(text), _careful_letters(text), text)),
             sorted(written, key=lambda form: (-written[form], form))[:MAX_VARIANTS],
         )
-        for key, counted, written in zip(own_keys, texts, variants, strict=True)
-    ]
+        for term, key, counted, written in zip(terms.tolist(), own_keys, texts, variants, strict=True)
+    }
 
 
 def _careful_letters(text: str) -> int:

@@ -1,18 +1,21 @@
-"""The candidates that a measure ranks: the most frequent phrases of a view that pass the stop list."""
+"""The candidates that a measure ranks: the most frequent phrases of a view that pass the glossary and the stop list."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from mustalah.columns import Array
+from mustalah.glossary.decisions import Glossary
 from mustalah.lexicon.stop_words import STOP_WORDS
 from mustalah.lexicon.word_classes import PREPOSITIONS
-from mustalah.store.counts import KeyCounts, count
+from mustalah.store.counts import KeyCounts, count, count_renamed
+from mustalah.store.renames import Renames, signed_keys
 from mustalah.store.rows import STOPPED
 from mustalah.store.spelling import spell
 from mustalah.store.view import View
 from mustalah.terminology.stop_lists import StopRules
-from mustalah.text.hashing import hash_keys, hash_words
+from mustalah.text.hashing import hash_words
 
 
 class TermCandidates:
@@ -70,7 +73,7 @@ class TermCandidates:
     def halves(self) -> tuple[Array, Array]:
         """The frequencies of each one's two parts: its longest beginning that is a candidate, and its last word."""
         words = [word for key in self.words for word in (key[0], key[-1])]
-        keys = hash_keys(words).view(np.int64)
+        keys = signed_keys(words)
         # A number is no candidate alone, so it has no count.
         counted = keys[[any(map(str.isalpha, word)) for word in words]]
         firsts, lasts = count(self.view, "words", counted).look_up("frequency", keys).reshape(-1, 2).T
@@ -87,6 +90,27 @@ class TermCandidates:
         return [
             tuple(lemma or stem for lemma, stem in zip(form.lemmas, stems, strict=False)) for form in self.spellings
         ]
+
+
+def apply_glossary(
+    view: View, glossary: Glossary, counts: KeyCounts, single_words: bool, keyphrases: bool = False
+) -> tuple[View, KeyCounts]:
+    """Merge and leave out counted keys by a glossary. The view that comes with them merges keys in the same way.
+
+    Every merged term is added, since it may be frequent though none of its spellings is.
+    """
+    if aliases := glossary.aliases:
+        found = [form.key for form in spell(view, counts.forms, counts.bounds[:-1]) if aliases.touches(form.key)]
+        groups: dict[str, dict[str, None]] = {}
+        for head, *others in map(aliases.variants, (*aliases.heads, *found)):
+            groups.setdefault(head, {head: None}).update(dict.fromkeys(others))
+        renames = Renames({head: list(keys) for head, keys in groups.items()}, glossary.labels)
+        listed = [head for head, keys in groups.items() if single_words or any(" " in key for key in keys)]
+        view = replace(view, renames=renames)
+        counts = counts.only(~np.isin(counts.keys, renames.keys)) + count_renamed(view, signed_keys(listed), keyphrases)
+    if rejected := glossary.rejected:
+        counts = counts.only(~np.isin(counts.keys, signed_keys(rejected)))
+    return view, counts
 
 
 def _has_stop_word(words: tuple[str, ...], exempt: frozenset[int]) -> bool:

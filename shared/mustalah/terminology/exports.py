@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
 import msgspec
+from msgspec.structs import astuple
 
 from mustalah.answers import Term
 from mustalah.spreadsheet import csv_lines
@@ -15,18 +16,7 @@ def to_jsonl(terms: Sequence[Term]) -> bytes:
 
 
 def to_csv(terms: Sequence[Term]) -> bytes:
-    rows = (
-        (
-            term.text,
-            term.key,
-            term.score,
-            term.frequency,
-            term.documents,
-            "؛ ".join(term.variants),
-            "؛ ".join(term.related),
-        )
-        for term in terms
-    )
+    rows = (["؛ ".join(cell) if isinstance(cell, list) else cell for cell in astuple(term)] for term in terms)
     return "".join(csv_lines(Term.__struct_fields__, rows)).encode()
 
 

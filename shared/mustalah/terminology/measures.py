@@ -7,7 +7,7 @@ import numpy as np
 
 from mustalah.columns import Array
 from mustalah.errors import InputError
-from mustalah.keyphrases.background_counts import background_documents
+from mustalah.keyphrases.knowledge import background_documents
 from mustalah.store.counts import count_keys
 from mustalah.store.selection import Selection
 from mustalah.store.view import View
@@ -41,17 +41,14 @@ def keyness(terms: TermCandidates, against: View | None = None) -> Array:
     That is `against`; or the rest of the corpus, if only a part is selected; or else the bundled background.
     """
     here, whole = terms.view.size[0], terms.view.of(Selection())
+    keys = [form.key for form in terms.spellings]
     if against is not None:
-        there, total = _documents_with(terms, against), against.size[0]
+        there, total = count_keys(against, keys, "documents"), against.size[0]
     elif whole.size[0] > here:
-        there, total = _documents_with(terms, whole) - terms.documents, whole.size[0] - here
+        there, total = count_keys(whole, keys, "documents") - terms.documents, whole.size[0] - here
     else:
         there, total = background_documents(terms.counts.keys)
     return association.log_likelihood(terms.documents, terms.documents + there, here, here + total)
-
-
-def _documents_with(terms: TermCandidates, view: View) -> Array:
-    return count_keys(view, [form.key for form in terms.spellings], "documents")
 
 
 def _associate(formula: Callable[[Array, Array, Array, float], Array], terms: TermCandidates) -> Array:
@@ -75,8 +72,6 @@ MEASURES: dict[str, Callable[[TermCandidates], Array]] = {
 
 
 def check_measure(name: str, single_words: bool) -> None:
-    if name not in MEASURES:
-        raise InputError(f"no measure is named {name!r}; there are: {', '.join(MEASURES)}")
     if single_words and name in ASSOCIATIONS:
         others = ", ".join(other for other in MEASURES if other not in ASSOCIATIONS)
         raise InputError(f"{name} compares the words of a phrase, so it can't rank single words; these can: {others}")

@@ -21,13 +21,13 @@ _weigh = lru_cache(maxsize=50_000)(Wording.weight)
 
 
 def termhood(terms: TermCandidates) -> Array:
-    """What can never be a term gets NaN, and is not listed."""
+    """The score of each candidate. What can never be a term gets NaN, and is not listed."""
     weights = quality(terms)
     return np.where(weights > 0, np.sqrt(terms.frequency * terms.documents) * weights, np.nan)
 
 
 def quality(terms: TermCandidates) -> Array:
-    """From 0 to 1. A phrase that the user listed to keep, exempted whole or merged has 1."""
+    """How like a term each is, from 0 to 1. A phrase that the user kept, exempted whole or merged has 1."""
     listed = (terms.share(KEPT) > 0) | (
         (terms.lengths > 1) & (terms.lengths == [len(places) for places in terms.exempt])
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,8 +13,7 @@ from mustalah.store.commits import Kind
 from mustalah.store.counts import KeyCounts, most_frequent
 from mustalah.store.spelling import name_terms
 from mustalah.store.view import View
-from mustalah.terminology.candidates import TermCandidates
-from mustalah.terminology.glossary_counts import apply_glossary
+from mustalah.terminology.candidates import TermCandidates, apply_glossary
 from mustalah.terminology.measures import MEASURES, keyness
 from mustalah.terminology.stop_lists import StopRules
 
@@ -64,8 +64,7 @@ def best_terms(terms: TermCandidates, scores: Array, top: int) -> list[Term]:
     for row in np.argsort(-terms.frequency, kind="stable").tolist():
         same_lemmas[terms.lemmas[row]].append(row)
     related = {row: [other for other in same_lemmas[terms.lemmas[row]] if other != row] for row in best}
-    named = sorted({*best, *(other for others in related.values() for other in others)})
-    names = dict(zip(named, name_terms(terms.view, terms.counts, np.array(named, np.int64)), strict=True))
+    names = name_terms(terms.view, terms.counts, chain(best, *related.values()))
     return [
         Term(
             text=names[row][0],

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from mustalah.answers import Point, Trend
 from mustalah.columns import Array
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
-from mustalah.keyphrases.background_counts import background_documents
+from mustalah.keyphrases.knowledge import background_documents
 from mustalah.lexicon.word_classes import PREPOSITIONS
 from mustalah.store.counts import KeyCounts, count_renamed, most_frequent
 from mustalah.store.occurrences import count_documents_with, documents_with
@@ -23,8 +24,7 @@ from mustalah.store.spelling import name_terms
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.association import log_likelihood
-from mustalah.terminology.candidates import TermCandidates
-from mustalah.terminology.glossary_counts import apply_glossary
+from mustalah.terminology.candidates import TermCandidates, apply_glossary
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.termhood import quality
 from mustalah.terminology.terms import rank
@@ -79,8 +79,7 @@ def find_trends(view: View, glossary: Glossary, rules: StopRules | None, top: in
     scores = _prefer_full_names(terms, scores * rising)
     ranked_rows = rank(terms, scores)[: min(int(rising.sum()), 100 + _ROWS_PER_TREND * top)]
     stories = _group_by_story(terms, ranked_rows, top)
-    named = sorted({row for listed, related in stories.items() for row in (listed, *related)})
-    forms = dict(zip(named, name_terms(during, terms.counts, np.array(named, np.int64)), strict=True))
+    forms = name_terms(during, terms.counts, chain(stories, *stories.values()))
     in_full = _count_in_full(view, terms.counts.keys[list(stories)], reprints, end, width)
     return [
         Trend(

@@ -16,8 +16,6 @@ _LENGTHS: dict[Interval, int] = {"hour": 1, "day": 24, "week": 7 * 24, "month": 
 
 def find_timeline(view: View, glossary: Glossary, term: str, interval: Interval | None) -> list[Point]:
     """A point for every period of `timeline_span`, in UTC. Weeks start on Monday."""
-    if interval is not None and interval not in _LENGTHS:
-        raise InputError(f"interval must be one of {', '.join(_LENGTHS)}, not {interval!r}")
     spellings = corpus_keys(view, glossary.aliases, term)
     if (span := timeline_span(view)) is None:
         return []

@@ -14,7 +14,7 @@ FEED_ENTRIES = 100
 
 
 def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
-    """The latest to arrive come first, whenever they were published, so that a reader misses no late arrival."""
+    """Write the feed, in order of arrival and not of publication, so that a reader misses no late arrival."""
     query = compile_for(store, saved.corpus, saved.query)
     with store.view(saved.corpus) as view:
         # The store's own counter lags a moment behind a commit.

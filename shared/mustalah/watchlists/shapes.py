@@ -34,7 +34,7 @@ class WatchlistChange(Struct, forbid_unknown_fields=True):
 
 
 class SavedWatchlist(Struct):
-    """With its secrets. It never leaves the store's process."""
+    """A watchlist as it is stored, with its secrets. It never leaves the store's process."""
 
     id: str
     corpus: str

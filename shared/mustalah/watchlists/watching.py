@@ -39,7 +39,7 @@ class NameTakenError(ConflictError): ...
 class WatchlistNotFoundError(NotFoundError): ...
 
 
-class Watch:
+class CorpusWatchlists:
     """A corpus's watchlists by id, with the compiled queries of those that have a webhook. A change makes a new one."""
 
     def __init__(
@@ -54,7 +54,7 @@ class Watch:
         return np.array([self.saved[id].number for id in ids], np.int64), Matcher([self.compiled[id] for id in ids])
 
 
-_NONE = Watch({}, {})
+_NONE = CorpusWatchlists({}, {})
 
 
 class Watchlists:
@@ -62,7 +62,7 @@ class Watchlists:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._watches: dict[str, Watch] = {}
+        self._by_corpus: dict[str, CorpusWatchlists] = {}
         # The numbers of the watchlists that may have something in the outbox.
         self.waiting: set[int] = set()
         for corpus, own in groupby(store.get_all(_WATCHLISTS), lambda saved: saved.corpus):
@@ -70,8 +70,8 @@ class Watchlists:
         store.on_commit.append(self._note_matches)
         store.listeners.append(self._follow)
 
-    def of(self, corpus: str) -> Watch:
-        return self._watches.get(corpus, _NONE)
+    def of(self, corpus: str) -> CorpusWatchlists:
+        return self._by_corpus.get(corpus, _NONE)
 
     def get(self, corpus: str, id: str) -> SavedWatchlist:
         if (saved := self.of(corpus).saved.get(id)) is None:
@@ -79,7 +79,7 @@ class Watchlists:
         return saved
 
     def every(self) -> list[SavedWatchlist]:
-        return [saved for watch in list(self._watches.values()) for saved in watch.saved.values()]
+        return [saved for lists in list(self._by_corpus.values()) for saved in lists.saved.values()]
 
     def add(self, corpus: str, new: NewWatchlist) -> SavedWatchlist:
         with self._store.change(corpus) as change:
@@ -101,11 +101,11 @@ class Watchlists:
 
     def note_trends(self, corpus: str) -> None:
         """Put the watched terms that have begun to rise in the outbox. A term under NOT is not watched."""
-        watch = self.of(corpus)
+        lists = self.of(corpus)
         watched = [
-            (watch.saved[id].number, condition.text, query.terms[condition])
-            for id, query in watch.compiled.items()
-            if watch.saved[id].calls_on("trend")
+            (lists.saved[id].number, condition.text, query.terms[condition])
+            for id, query in lists.compiled.items()
+            if lists.saved[id].calls_on("trend")
             for condition, negated in conditions(query.query)
             if condition in query.terms and not negated
         ]
@@ -135,7 +135,7 @@ class Watchlists:
     def _follow(self, change: Change) -> None:
         corpus = change.corpus.name
         if change.cleared:
-            self._watches.pop(corpus, None)
+            self._by_corpus.pop(corpus, None)
         elif change.touches(_WATCHLISTS):
             self._update(corpus, change.written[_WATCHLISTS.kind])
         elif change.touches(GLOSSARY) and self.of(corpus).aliases != read_glossary(self._store, corpus).aliases.groups:
@@ -147,7 +147,7 @@ class Watchlists:
         saved = {id: one for id, one in {**old.saved, **edited}.items() if one}
         compiled = {id: query for id, query in old.compiled.items() if id not in edited}
         compiled |= {id: compile_query(one.query, aliases) for id, one in edited.items() if one and one.webhook}
-        self._watches[corpus] = Watch(saved, compiled, aliases.groups)
+        self._by_corpus[corpus] = CorpusWatchlists(saved, compiled, aliases.groups)
 
     def _note_matches(self, change: Change, added: list[Added]) -> None:
         if added and len((matching := self.of(added[0].corpus).matching)[0]):
