@@ -7,9 +7,10 @@ TOOLS ?= $(REFERENCE)/tools
 MODELS ?= shared/mustalah/models
 
 BIN := .venv/bin
-export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 
-.PHONY: run test lint chaos demo bench models wheel redis test-programs
+.PHONY: run test check lint lock test-lowest hooks chaos demo bench models wheel redis test-programs
 
 run: .venv/.has-base redis ## Start every service
 	$(BIN)/mustalah up --port $(PORT)
@@ -17,11 +18,29 @@ run: .venv/.has-base redis ## Start every service
 test: lint redis test-programs ## Run every check
 	$(BIN)/pytest
 
+check: lint ## For everyday work: lint, and the tests that need no stack or browser
+	$(BIN)/pytest --quick --numprocesses auto --dist loadfile --quiet
+
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+hooks: .venv/.has-dev ## Lint before every commit
+	$(BIN)/pre-commit install
+
+# Not after .has-dev: that can't be installed while the lock is out of step.
+lock: | $(BIN)/python ## Bring the lock in step with pyproject.toml; UPGRADE=1 also takes the latest releases
+	@[ -x $(BIN)/uv ] || $(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --extra dev --extra bench \
+		--custom-compile-command 'make lock' --output-file requirements.lock $(if $(UPGRADE),--upgrade)
+
+test-lowest: .venv/.has-dev redis ## The main job, with the lowest versions that pyproject.toml allows
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis pytest pytest-timeout
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/compiled .venv/lowest/bin/pytest tests/services/test_main_job.py
 
 chaos: .venv/.has-dev redis ## Kill services at random while documents stream in; SEED repeats a run
 	CHAOS_DOCUMENTS=6000 CHAOS_FAULTS=40 CHAOS_SEED=$(or $(SEED),$$$$) $(BIN)/pytest tests/chaos
@@ -29,7 +48,7 @@ chaos: .venv/.has-dev redis ## Kill services at random while documents stream in
 demo: .venv/.has-base redis ## A local feed flowing into a stack
 	$(BIN)/python examples/demo.py
 
-bench: .venv/.has-dev .venv/.has-bench redis ## Accuracy and speed, beside the peers
+bench: .venv/.has-dev .venv/.has-bench redis test-programs ## Accuracy and speed, beside the peers
 	$(BIN)/python -m benchmarks --data $(DATA) --tools $(TOOLS) $(ONLY)
 
 LABELLED := $(foreach set,akec long news,$(DATA)/keyphrases/$(set)-train.jsonl.xz)
@@ -52,12 +71,12 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || deploy/install-program python3-venv
 	$(PYTHON) -m venv .venv
 
-.venv/.has-base: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+.venv/.has-base: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[$*]'
+.venv/.has-%: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[$*]'
 	@touch $@ .venv/.has-base
 
 redis:
@@ -70,4 +89,12 @@ test-programs:
 	@command -v docker-compose >/dev/null || docker compose version >/dev/null 2>&1 || \
 		deploy/install-program docker-compose docker-compose docker-compose
 	@command -v curl >/dev/null || deploy/install-program curl curl curl
+	@command -v openssl >/dev/null || deploy/install-program openssl openssl openssl
+	@command -v nginx >/dev/null || deploy/install-program nginx nginx nginx
+	@command -v soffice >/dev/null || deploy/install-program libreoffice-writer libreoffice
+	@command -v fc-list >/dev/null || deploy/install-program fontconfig fontconfig fontconfig
+	@fc-list -q 'Noto Naskh Arabic' || deploy/install-program fonts-noto-core font-noto-naskh-arabic
+	@fc-list -q 'Noto Sans Arabic' || deploy/install-program fonts-noto-core font-noto-sans-arabic
+	@fc-list -q Amiri || deploy/install-program fonts-hosny-amiri font-amiri
+	@fc-list -q 'DejaVu Sans' || deploy/install-program fonts-dejavu-core font-dejavu
 	@[ "$$(uname)" != Linux ] || command -v ip >/dev/null || deploy/install-program iproute2

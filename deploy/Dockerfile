@@ -1,10 +1,10 @@
 # One image for every service. Build it from the repository's root: docker build -f deploy/Dockerfile .
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY shared shared
 COPY services services
-RUN python -m venv /opt/mustalah && /opt/mustalah/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/mustalah && /opt/mustalah/bin/pip install --no-cache-dir --constraint requirements.lock .
 
 FROM python:3.11-slim-bookworm
 # Numba uses a cache only where it can write. A new volume takes its owner from /data.
