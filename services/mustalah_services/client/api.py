@@ -3,9 +3,9 @@
 import secrets
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 import httpx
@@ -18,6 +18,9 @@ from mustalah_services.client.corpora import CorpusMethods
 from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
 from mustalah_services.client.transport import ApiError
 from mustalah_services.protocol.shapes import Job, ListedFailure
+
+if TYPE_CHECKING:
+    from mustalah.store.commits import OnConflict
 
 # A job, and for each item that it was cut from, the failure that stayed behind or None.
 _Sent = tuple[list[Failure | None], Job | None]
@@ -54,24 +57,46 @@ class Client(CorpusMethods):
         params = {"top": top, "min_score": min_score, "corpus": corpus}
         return self.call("POST", "/v1/extract", Result, content=encode(document), headers=JSON_HEADERS, params=params)
 
-    def submit(self, documents: Iterable[DocumentLike], corpus: str = "default") -> list[Job]:
-        """Send any number of documents, lazily, as jobs of a few megabytes. Returns once all are accepted."""
-        return [job for _, job in self._send_jobs(documents, corpus) if job]
+    def submit(
+        self, documents: Iterable[DocumentLike], corpus: str = "default", *, on_conflict: "OnConflict" = "replace"
+    ) -> list[Job]:
+        """Send any number of documents, lazily, as jobs of a few megabytes. Returns once all are accepted.
 
-    def submit_job(self, documents: Iterable[DocumentLike], corpus: str = "default", key: str | None = None) -> Job:
+        With `on_conflict="fail"`, a document fails if another article has its id, and doesn't replace that one.
+        """
+        return [job for _, job in self._send_jobs(documents, corpus=corpus, on_conflict=on_conflict) if job]
+
+    def submit_job(
+        self,
+        documents: Iterable[DocumentLike],
+        corpus: str = "default",
+        key: str | None = None,
+        *,
+        on_conflict: "OnConflict" = "replace",
+    ) -> Job:
         """Send one job. With a `key` of your own, sending it again later returns the same job."""
         check_many(documents)
-        return self._post_job(map(encode, documents), corpus, key)
+        return self._post_job(map(encode, documents), key, corpus=corpus, on_conflict=on_conflict)
 
-    def analyze(self, documents: Iterable[DocumentLike | Failure], corpus: str = "default") -> Iterator[Outcome]:
-        """Add documents to a corpus, and yield their results in order. A `Failure` passes through in its place."""
+    def analyze(
+        self,
+        documents: Iterable[DocumentLike | Failure],
+        corpus: str = "default",
+        *,
+        on_conflict: "OnConflict" = "replace",
+        on_done: Callable[[Job], object] = lambda job: None,
+    ) -> Iterator[Outcome]:
+        """Add documents to a corpus, and yield their results in order. A `Failure` passes through in its place.
+
+        `on_done` is called with each finished job.
+        """
         pending: deque[_Sent] = deque()
-        for sent in self._send_jobs(documents, corpus):
+        for sent in self._send_jobs(documents, corpus=corpus, on_conflict=on_conflict):
             pending.append(sent)
             if len(pending) > _JOBS_AHEAD:
-                yield from self._outcomes(*pending.popleft())
+                yield from self._outcomes(*pending.popleft(), on_done)
         while pending:
-            yield from self._outcomes(*pending.popleft())
+            yield from self._outcomes(*pending.popleft(), on_done)
 
     def job(self, job: Job | str, wait: float = 0) -> Job:
         return self.call("GET", f"/v1/jobs/{segment(_job_id(job))}", Job, params={"wait": wait})
@@ -88,7 +113,8 @@ class Client(CorpusMethods):
 
     def results(self, job: Job | str) -> Iterator[Outcome]:
         """Wait for a job, then yield its results in the order submitted."""
-        for raw in self.pages(f"/v1/jobs/{self.wait(job).id}/results", Raw):
+        done = job if isinstance(job, Job) and job.status == "done" else self.wait(job)
+        for raw in self.pages(f"/v1/jobs/{done.id}/results", Raw):
             failed = msgspec.json.decode(raw, type=_Error).error is not None
             yield msgspec.json.decode(raw, type=Failure) if failed else msgspec.json.decode(raw, type=Result)
 
@@ -127,30 +153,33 @@ class Client(CorpusMethods):
         except httpx.TransportError as error:
             raise ApiError(f"the backup was cut short ({error})") from None
 
-    def _send_jobs(self, documents: Iterable[DocumentLike | Failure], corpus: str) -> Iterator[_Sent]:
+    def _send_jobs(self, documents: Iterable[DocumentLike | Failure], **params: str) -> Iterator[_Sent]:
         for items in cut_into_jobs(documents):
-            yield from self._send_halving(items, corpus)
+            yield from self._send_halving(items, **params)
 
-    def _send_halving(self, items: list[bytes | Failure], corpus: str) -> Iterator[_Sent]:
+    def _send_halving(self, items: list[bytes | Failure], **params: str) -> Iterator[_Sent]:
         """Halve a job that is over this stack's limits."""
         encoded = [item for item in items if isinstance(item, bytes)]
         try:
-            job = self._post_job(encoded, corpus, None, accept_unreadable=True) if encoded else None
+            job = self._post_job(encoded, None, accept_unreadable=True, **params) if encoded else None
         except ApiError as error:
             if error.status != 413 or len(encoded) == 1:
                 raise
-            yield from self._send_halving(items[: len(items) // 2], corpus)
-            yield from self._send_halving(items[len(items) // 2 :], corpus)
+            yield from self._send_halving(items[: len(items) // 2], **params)
+            yield from self._send_halving(items[len(items) // 2 :], **params)
         else:
             yield [item if isinstance(item, Failure) else None for item in items], job
 
-    def _post_job(self, encoded: Iterable[bytes], corpus: str, key: str | None, **params: Any) -> Job:
+    def _post_job(self, encoded: Iterable[bytes], key: str | None, **params: Any) -> Job:
         # The key makes a repeat after a lost answer return the first job, instead of making a second.
         headers = {**JSON_HEADERS, "idempotency-key": quote(key) if key else secrets.token_hex(16)}
-        params["corpus"] = corpus
         return self.call("POST", "/v1/jobs", Job, content=job_body(encoded), headers=headers, params=params)
 
-    def _outcomes(self, failures: list[Failure | None], job: Job | None) -> Iterator[Outcome]:
+    def _outcomes(
+        self, failures: list[Failure | None], job: Job | None, on_done: Callable[[Job], object]
+    ) -> Iterator[Outcome]:
+        if job:
+            on_done(job := self.wait(job))
         results = self.results(job) if job else iter(())
         return (failure or next(results) for failure in failures)
 

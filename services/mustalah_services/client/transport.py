@@ -17,7 +17,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 # A stack that has never answered is more likely not there than restarting.
 _FIRST_CONTACT_SECONDS = 2.0
 _LONGEST_PAUSE_SECONDS = 60.0
-_PASSING_STATUSES = (429, 502, 503, 504)
+_PASSING_STATUSES = (408, 429, 502, 503, 504)
 
 
 class ApiError(MustalahError):

@@ -1,64 +1,67 @@
 """`mustalah submit`"""
 
-import sys
-from collections.abc import Iterable, Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
-import msgspec
 import typer
 
-from mustalah.results import Failure, Outcome
-from mustalah.spreadsheet import csv_lines
-from mustalah.text.documents import Document
+from mustalah.results import Failure
 from mustalah_services.cli.app import OutputFormat, Paths, ReadingOptions, app
-from mustalah_services.cli.output import Format, write, write_results, write_table
-from mustalah_services.cli.progress import ProgressReader
-from mustalah_services.cli.remote import Corpus, Url
+from mustalah_services.cli.output import Format, printable, write_csv, write_lines, write_results, write_table
+from mustalah_services.cli.remote import RemoteCorpus
+from mustalah_services.protocol.shapes import Job
 
-_JOB_COLUMNS = ("id", "status", "total", "corpus")
+_COUNTS = ("added", "replaced", "unchanged", "failed")
+_JOB_COLUMNS = ("id", "status", "total", "corpus", *_COUNTS)
 
 
 @app.command(epilog="Example: mustalah submit articles.jsonl --corpus news --wait")
 def submit(
+    remote: RemoteCorpus,
     paths: Paths,
-    corpus: Corpus = "default",
-    url: Url = None,
-    wait: Annotated[bool, typer.Option("--wait", help="Print the results, and not just the jobs.")] = False,
+    wait: Annotated[
+        bool | None,
+        typer.Option(help="Print the results, and not just the jobs; or return at once, without checking the outcome."),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace other articles that have the same ids.")] = False,
     output_format: OutputFormat = Format.TABLE,
     *,
     reading: ReadingOptions,
 ) -> None:
-    """Send files to a running stack, which adds them to a corpus."""
-    from mustalah_services.client import Client
+    """Add files to a corpus on a running stack, and say what became of their documents."""
+    client, files = remote.client, reading.read(paths, absolute_ids=True)
+    on_conflict: Literal["replace", "fail"] = "replace" if replace else "fail"
+    finished: list[Job] = []
 
-    files = reading.read(paths, absolute_ids=True)
-    with Client(url) as client, files as documents:
+    def report(job: Job) -> None:
+        finished.append(job)
+        for warning in job.warnings:
+            typer.echo(f"mustalah: warning: {printable(warning)}", err=True)
+        for outcome in client.results(job) if job.failed else ():
+            if isinstance(outcome, Failure):
+                files.report(f"{outcome.id}: {outcome.error}")
+
+    with files as documents:
         if wait:
-            unread: set[int] = set()
-            outcomes = client.analyze(_noting_failures(files.with_failures(), unread), corpus)
-            write_results(([outcome] for outcome in _reporting(outcomes, unread, files)), output_format)
-            return
-        jobs = client.submit(documents, corpus)
-        rows = [[getattr(job, column) for column in _JOB_COLUMNS] for job in jobs]
-        if output_format is Format.JSONL:
-            write(msgspec.json.Encoder().encode_lines(jobs))
-        elif output_format is Format.CSV:
-            write("".join(csv_lines(_JOB_COLUMNS, rows)))
-        elif jobs:
-            write_table(_JOB_COLUMNS, rows)
-        print(f"Accepted: {sum(job.total for job in jobs):,}", file=sys.stderr)
+            outcomes = client.analyze(files.with_failures(), remote.corpus, on_conflict=on_conflict, on_done=report)
+            write_results(([outcome] for outcome in outcomes), output_format)
+        else:
+            jobs = client.submit(documents, remote.corpus, on_conflict=on_conflict)
+            typer.echo(f"Accepted: {sum(job.total for job in jobs):,}", err=True)
+            if wait is False:
+                return _write_jobs(jobs, output_format)
+            # Only the commit can tell that an id is another article's.
+            for job in jobs:
+                report(client.wait(job))
+            _write_jobs(finished, output_format)
+        counts = {name: sum(getattr(job, name) for job in finished) for name in _COUNTS} | {"failed": files.failures}
+        return typer.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()), err=True)
 
 
-def _noting_failures(items: Iterable[Document | Failure], unread: set[int]) -> Iterator[Document | Failure]:
-    for position, item in enumerate(items):
-        if isinstance(item, Failure):
-            unread.add(position)
-        yield item
-
-
-def _reporting(outcomes: Iterable[Outcome], unread: set[int], reading: ProgressReader) -> Iterator[Outcome]:
-    """Report the documents that failed in the stack. Those that couldn't be read have been reported already."""
-    for position, outcome in enumerate(outcomes):
-        if isinstance(outcome, Failure) and position not in unread:
-            reading.report(f"{outcome.id}: {outcome.error}")
-        yield outcome
+def _write_jobs(jobs: list[Job], output_format: Format) -> None:
+    rows = [[getattr(job, column) for column in _JOB_COLUMNS] for job in jobs]
+    if output_format is Format.JSONL:
+        write_lines(jobs)
+    elif output_format is Format.CSV:
+        write_csv(_JOB_COLUMNS, rows)
+    elif jobs:
+        write_table(_JOB_COLUMNS, rows)
