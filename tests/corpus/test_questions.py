@@ -4,15 +4,17 @@ import json
 import subprocess
 import sys
 from datetime import UTC, date, datetime
+from functools import partial
 
 import msgspec
 import pytest
 from typer.testing import CliRunner
 
+from mustalah.analysis.analyzer import Analyzer
 from mustalah.corpus.api import explore, terms
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import QUESTIONS, ConcordanceQuestion, DocumentsQuestion
-from mustalah.errors import InputError
+from mustalah.errors import InputError, MustalahError
 from mustalah.text.documents import Document
 from mustalah_services.cli import load_commands
 from tests.articles import ARTICLES
@@ -162,3 +164,25 @@ def test_the_client_and_the_commands_load_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "mustalah.corpus.questions" in loaded
     assert not {"numpy", "numba", "duckdb", "redis", "fastapi"} & set(loaded)
+
+
+def test_topics_are_checked_against_the_model_that_applies(stack, corpus, tmp_path):
+    labels = {"economy": "اقتصاد", "sport": "رياضة", "religion": "دين"}
+    archive = [msgspec.structs.replace(one, topic=labels[one.topic]) for one in ARTICLES if one.topic in labels]
+    (tmp_path / "archive.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(archive))
+    run("train", "topics", str(tmp_path / "archive.jsonl"), "--out", str(tmp_path))
+    unlabelled = [one.text for one in ARTICLES if one.topic == "economy"]
+
+    def check(ask, unused, unknown):
+        assert ask(topic=unused) == []
+        with pytest.raises(MustalahError, match=f"no topic is named '{unknown}'.*{unused}") as refusal:
+            ask(topic=unknown)
+        assert refusal.value.code == "unknown_topic"
+
+    check(partial(terms, unlabelled), "sport", "رياضة")
+    check(partial(terms, unlabelled, analyzer=Analyzer(tmp_path)), "رياضة", "sport")
+    stack.add(unlabelled, corpus)
+    check(partial(stack.client.terms, corpus), "sport", "رياضة")
+    stack.client.set_model(corpus, [tmp_path / "topics.npz"])
+    check(partial(stack.client.terms, corpus), "رياضة", "sport")
+    assert stack.client.terms(corpus, topic="economy"), "what is filed stays valid"

@@ -38,7 +38,7 @@ def test_submit_reports_a_bad_row_and_sends_the_rest(stack, corpus, tmp_path):
     run = stack.run("submit", "rows.jsonl", "--corpus", corpus, "--format", "jsonl", cwd=tmp_path)
     assert_refused(run, "rows.jsonl, row 2")
     results = stack.client.results(json.loads(run.stdout)["id"])
-    assert [result.id for result in results] == [f"{tmp_path}/rows.jsonl:{row}" for row in (1, 3)]
+    assert [stack.client.document(corpus, result.id).text for result in results] == ["أسعار النفط", "أسعار الذهب"]
     waited = stack.run("submit", "rows.jsonl", "--corpus", corpus, "--wait", "--format", "jsonl", cwd=tmp_path)
     assert ["error" in json.loads(line) for line in waited.stdout.splitlines()] == [False, True, False]
     assert (waited.returncode, waited.stderr.count("row 2")) == (1, 1)
