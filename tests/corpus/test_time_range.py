@@ -46,6 +46,8 @@ ENDS = {
     "a stream, and then its archive": ([(12 * [None], NOW - HOUR), (WEEK, NOW)], NOW - HOUR),
     "an archive and a slow stream": ([(WEEK, NOW - 40 * DAY), *live(every(3 * DAY, 11, NOW))], NOW),
     "a stream after a pause": ([(every(HOUR, 20, NOW - 9 * DAY), NOW - 9 * DAY), ([NOW], NOW)], NOW),
+    "three articles after a pause": ([(WEEK + every(HOUR, 3, TODAY + 9 * DAY), NOW)], TODAY + 9 * DAY),
+    "three articles years later": ([(WEEK + every(HOUR, 3, TODAY + 900 * DAY), NOW)], TODAY),
     "a monthly": ([(every(30 * DAY, 30, TODAY), NOW)], TODAY),
     "a monthly that was once busy": ([(every(30 * DAY, 30, TODAY) + every(HOUR, 99, TODAY - 999 * DAY), NOW)], TODAY),
     "the first articles of a day": ([(200 * [TODAY - DAY] + 2 * [TODAY], NOW)], TODAY),

@@ -56,9 +56,12 @@ def _outermost_time(view: View, latest: bool) -> int | None:
     if not sure:
         return int(times[0])
 
-    # Any corpus may skip a weekend, and a live one may pause for weeks. A date after the arrival is suspect at once.
+    # Any corpus may skip a weekend. It may pause for weeks if it is live, or resumes with three dated documents in a
+    # day. A date after the arrival is suspect at once.
     is_live = np.abs(delays) <= _DAY
-    allowed = np.select([delays < -_HOUR, is_live & is_live[sure]], [_HOUR, _STREAM_SPAN], 2 * _DAY)
+    may_pause = is_live & is_live[sure]
+    may_pause[2:] |= found["dated"][2:] & (np.abs(times[2:] - times[:-2]) <= _DAY)
+    allowed = np.select([delays < -_HOUR, may_pause], [_HOUR, _STREAM_SPAN], 2 * _DAY)
     usual = np.quantile(gaps[: sure + _GAP_SAMPLE], 0.75, method="lower")
     wide = np.flatnonzero(gaps[:sure] > np.maximum(allowed[:sure], _GAP_FACTOR * usual))
     is_kept = np.arange(len(times)) > wide.max(initial=-1)
