@@ -89,15 +89,20 @@ class DocumentWithResult(Struct):
         return Document(self.text, self.title, self.id, self.published, self.source, self.url, metadata=self.metadata)
 
 
-class Facets(Struct):
+class Facets(Struct, omit_defaults=True):
     """The values that the `topic` and `source` filters can take, each with its number of documents."""
 
     topics: dict[str, int]
     sources: dict[str, int]
+    partial: bool = False
 
 
 class EncodedAnswer(Struct):
-    """An answer as it is cached and sent. `next` is the `start` of the following page, if there is one."""
+    """An answer as it is cached and sent. `next` is the `start` of the following page, if there is one.
+
+    It is `partial` while some of the corpus's documents wait to be reindexed, and so have no counts.
+    """
 
     content: bytes
     next: int | None = None
+    partial: bool = False

@@ -6,6 +6,7 @@ import importlib
 import os
 import pkgutil
 import sys
+import warnings
 
 import typer
 
@@ -27,6 +28,7 @@ def main() -> None:
     # Start-up and batches make many objects and few cycles, and searching them at exit would free nothing of use.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    warnings.formatwarning = lambda message, *_, **__: f"mustalah: warning: {message}\n"
     try:
         load_commands()(prog_name="mustalah")
     except (MustalahError, OSError) as error:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from mustalah_services.cli.option_groups import expand_groups
-from mustalah_services.cli.output import Format
+from mustalah_services.cli.output import PrintFormat
 from mustalah_services.cli.progress import ProgressReader
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,7 +56,7 @@ Model = Annotated[
 Tagger = Annotated[TaggerName, typer.Option("--tagger", envvar="MUSTALAH_TAGGER", case_sensitive=False)]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Cores to use. Default: all, if the input is large.")]
 Out = Annotated[Path, typer.Option("--out", file_okay=False, help="The model folder to write to.")]
-OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+OutputFormat = Annotated[PrintFormat, typer.Option("--format", case_sensitive=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 

@@ -34,7 +34,7 @@ TermOutputFormat = Annotated[TermFormat, typer.Option("--format", case_sensitive
 
 
 @dataclass(kw_only=True)
-class AnalysisOptions(ReadingOptions):
+class LocalCorpusOptions(ReadingOptions):
     """How to make a corpus of files, without a server."""
 
     stop_list: Annotated[
@@ -73,14 +73,14 @@ class QuestionInput:
     ] = None
     corpus: Annotated[str | None, typer.Option(help="A corpus on a running stack, in place of files.")] = None
     remote: Remote
-    analysis: AnalysisOptions
+    analysis: LocalCorpusOptions
 
     def remote_corpus(self, default: str | None = None) -> str | None:
         """The corpus to ask, or None for the files. Refuses the options that would have no effect."""
         corpus = self.corpus or (None if self.paths else default)
         if bool(self.paths) == bool(corpus):
             self.context.fail("Give either PATH... or --corpus NAME.")
-        for option in fields(AnalysisOptions) if corpus else fields(Remote):
+        for option in fields(LocalCorpusOptions) if corpus else fields(Remote):
             if (source := self.context.get_parameter_source(option.name)) and source.name == "COMMANDLINE":
                 flag = "--" + option.name.replace("_", "-")
                 self.context.fail(f"{flag} goes with {'PATH..., not a corpus on a stack' if corpus else '--corpus'}.")

@@ -21,7 +21,7 @@ _ARABIC = re.compile("[\u0600-\u06ff]")
 _ENCODER = msgspec.json.Encoder()
 
 
-class Format(StrEnum):
+class PrintFormat(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
@@ -62,14 +62,14 @@ def write_list(
         print(empty, file=sys.stderr)
 
 
-def write_results(batches: Iterable[Sequence[Outcome]], output_format: Format) -> None:
+def write_results(batches: Iterable[Sequence[Outcome]], output_format: PrintFormat) -> None:
     """Write each batch of results as it comes."""
-    if output_format is Format.CSV:
+    if output_format is PrintFormat.CSV:
         write_csv(_CSV_HEADER, [])
     for outcomes in batches:
-        if output_format is Format.JSONL:
+        if output_format is PrintFormat.JSONL:
             write_lines(outcomes)
-        elif output_format is Format.CSV:
+        elif output_format is PrintFormat.CSV:
             write(csv_text(chain.from_iterable(map(_csv_rows, outcomes))))
         else:
             write("".join(map(_describe, outcomes)))

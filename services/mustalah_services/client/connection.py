@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
+from warnings import warn
 
 import httpx
 import msgspec
 
 from mustalah_services.client.payloads import encode_json
 from mustalah_services.client.transport import ApiError, Transport
-from mustalah_services.protocol.shapes import Page
+from mustalah_services.protocol.shapes import PARTIAL_HEADER, Page
 
 Value = TypeVar("Value")
 
 JSON_HEADERS = {"content-type": "application/json"}
+
+
+class PartialAnswerWarning(UserWarning):
+    """The corpus is being reindexed, and the answer covers only the documents that are ready."""
 
 
 class Connection:
@@ -41,7 +46,11 @@ class Connection:
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Any request that is safe to repeat, with httpx's options. Parameters that are None are left out."""
-        return self._transport.request(method, path, **options)
+        response = self._transport.request(method, path, **options)
+        if PARTIAL_HEADER in response.headers:
+            message = "the answer is partial: it leaves out documents that are waiting to be reindexed"
+            warn(PartialAnswerWarning(message), stacklevel=1)
+        return response
 
     def call(self, method: str, path: str, kind: type[Value], **options: Any) -> Value:
         try:

@@ -3,22 +3,27 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 if TYPE_CHECKING:
     from mustalah.store.commits import JobRecord
 
 MAX_PAGE_ITEMS = 500  # Of the answer to a question.
+PARTIAL_HEADER = "Mustalah-Partial"
 
 Item = TypeVar("Item")
 Status = Literal["queued", "running", "done"]
 
 
 class Page(Struct, Generic[Item]):
-    """Continue a list with `?cursor=` and the value of `next`, until that is null."""
+    """Continue a list with `?cursor=` and the value of `next`, until that is null.
+
+    `partial` is true while the corpus has documents that wait to be reindexed, which the answer may leave out.
+    """
 
     items: list[Item]
     next: str | None = None
+    partial: bool | UnsetType = UNSET
 
 
 class ListedFailure(Struct):

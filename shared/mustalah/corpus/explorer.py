@@ -13,10 +13,10 @@ from mustalah.answers import EncodedAnswer
 from mustalah.corpus import stop_lists
 from mustalah.corpus.answering import QuestionScope, answer
 from mustalah.corpus.cache import AnswerCache
-from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, Time
+from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, TermsQuestion, Time
 from mustalah.errors import InputError
 from mustalah.glossary.editing import read_glossary
-from mustalah.store.listing import filed_topics
+from mustalah.store.listing import filed_topics, has_stale_documents
 from mustalah.store.selection import Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
@@ -47,9 +47,7 @@ class Explorer(QuestionMethods):
     def encode_answer(self, question: Question[Any]) -> EncodedAnswer:
         if not (self.cache and question.is_cached):
             return self._compute(question)
-        # An answer that compares with another corpus also changes with that one.
-        against = getattr(question, "against", None)
-        key = question, against and self.store.revision(against)
+        key = question, *map(self.store.revision, _others(question))
         return self.cache.get(self.corpus, key, lambda: self._compute(question))
 
     def stop_list(self) -> StopList:
@@ -68,10 +66,14 @@ class Explorer(QuestionMethods):
                 self._check_topic(view.of(Selection()), selection.topic)
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
             scope = QuestionScope(self.store, view, read_glossary(self.store, self.corpus), rules)
-            if not isinstance(question, PagedQuestion):
-                return EncodedAnswer(msgspec.json.encode(answer(question, scope)))
-            # One item more tells whether there is a next page.
-            return self._page(question, answer(replace(question, limit=min(question.limit + 1, MAX_COUNT)), scope))
+            partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))
+            if isinstance(question, PagedQuestion):
+                # One item more tells whether there is a next page.
+                items = answer(replace(question, limit=min(question.limit + 1, MAX_COUNT)), scope)
+                return replace(self._page(question, items), partial=partial)
+            found = answer(question, scope)
+            marked = found if question.item_type() else replace(found, partial=partial)
+            return EncodedAnswer(msgspec.json.encode(marked), None, partial)
 
     def _page(self, question: PagedQuestion[Any], items: Iterable[object]) -> EncodedAnswer:
         page: list[Raw] = []
@@ -91,6 +93,11 @@ class Explorer(QuestionMethods):
         if topic not in predicted:
             valid = sorted({*filed, *predicted} - {""})[:100]
             raise UnknownTopicError(f"no topic is named {topic[:80]!r}; there are: {', '.join(valid)}")
+
+
+def _others(question: Question[Any]) -> list[str]:
+    """The other corpora that the answer depends on."""
+    return [question.against] if isinstance(question, TermsQuestion) and question.against else []
 
 
 def _time(given: Time) -> datetime | str:

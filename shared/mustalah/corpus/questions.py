@@ -73,7 +73,7 @@ class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag=True):
 
     @classmethod
     def item_type(cls) -> Any:
-        """The type of the answer's items, or None if the answer is no list."""
+        """The type of the answer's items, or None if it is a struct, which then needs a `partial` field."""
         return next(iter(get_args(cls.answer_type())), None)
 
     @classmethod

@@ -48,6 +48,11 @@ def count_labels(view: View, field: LabelField, limit: int = 2**31) -> dict[str,
     return dict(view.rows(f"{sql} LIMIT {limit:d}"))
 
 
+def has_stale_documents(view: View) -> bool:
+    """Whether any document of the whole corpus has no counts, until it is reindexed."""
+    return bool(view.rows(f"SELECT 1 FROM documents WHERE corpus = {view.corpus} AND stale LIMIT 1"))
+
+
 def filed_topics(view: View) -> dict[str, bool]:
     """Each topic that documents are filed under, and whether all of them were given it."""
     return dict(view.rows(f"SELECT topic, bool_and(labelled) FROM {view.documents} GROUP BY topic"))

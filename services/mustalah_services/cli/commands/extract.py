@@ -16,7 +16,7 @@ from mustalah_services.cli.app import (
     app,
     read_list,
 )
-from mustalah_services.cli.output import Format, write_results
+from mustalah_services.cli.output import PrintFormat, write_results
 
 
 @app.command(epilog="Example: mustalah extract articles.jsonl --top 5 --format jsonl")
@@ -26,7 +26,7 @@ def extract(
     min_score: Annotated[
         float, typer.Option(min=0, max=1, help="Leave out phrases and tags less likely than this.")
     ] = 0.0,
-    output_format: OutputFormat = Format.TABLE,
+    output_format: OutputFormat = PrintFormat.TABLE,
     explain: Annotated[bool, typer.Option("--explain", help="Show what raised or lowered each score.")] = False,
     keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,
     never: Annotated[Path | None, typer.Option(help="A file of phrases never to return.")] = None,

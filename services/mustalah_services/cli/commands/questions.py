@@ -11,7 +11,7 @@ from mustalah.corpus.questions import QUESTIONS, DocumentsQuestion, Question, Te
 from mustalah.errors import InputError
 from mustalah_services.cli.app import AsJson, CommandGroup, OutputFormat, app
 from mustalah_services.cli.asking import QuestionInput, TermFormat, TermOutputFormat, write_answer
-from mustalah_services.cli.output import Format, write_results
+from mustalah_services.cli.output import PrintFormat, write_results
 
 
 @app.command(epilog="Example: mustalah terms articles.jsonl --topic economy --top 50 --format csv > terms.csv")
@@ -39,11 +39,11 @@ def search(
     question: DocumentsQuestion,
     about: QuestionInput,
     follow: Annotated[bool, typer.Option("--follow", help="Print results as matches arrive, from now on.")] = False,
-    output_format: OutputFormat = Format.TABLE,
+    output_format: OutputFormat = PrintFormat.TABLE,
     as_json: AsJson = False,
 ) -> None:
     """The documents that match a query, the latest first. Without files, those of a running stack."""
-    corpus, output_format = about.remote_corpus("default"), Format.JSONL if as_json else output_format
+    corpus, output_format = about.remote_corpus("default"), PrintFormat.JSONL if as_json else output_format
     if query and watchlist:
         raise InputError("give either a query or --watchlist")
     if follow and (not corpus or question != DocumentsQuestion(limit=question.limit)):

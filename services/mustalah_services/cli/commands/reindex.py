@@ -7,31 +7,29 @@ import typer
 
 from mustalah.errors import MustalahError
 from mustalah_services.cli.app import app
-from mustalah_services.cli.remote import Url
+from mustalah_services.cli.remote import Remote
 
 
 @app.command(
     epilog="Example: start the stack with the new model (mustalah up --model my-model), then: mustalah reindex news"
 )
 def reindex(
+    remote: Remote,
     corpus: Annotated[str, typer.Argument(help="The corpus.")] = "default",
-    url: Url = None,
     wait: Annotated[bool, typer.Option(help="Follow its progress. The stack carries on either way.")] = True,
 ) -> None:
     """Analyse a corpus's stored text again, with the tagger and model that the stack now runs."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from mustalah_services.client import Client
-
     console = Console(stderr=True)
-    with Client(url) as client, Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        state = client.reindex(corpus)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        state = remote.client.reindex(corpus)
         task = bar.add_task("Reindexing")
         while wait and state.running:
             bar.update(task, total=state.documents, completed=state.documents - state.stale)
             time.sleep(0.5)
-            state = client.reindexing(corpus)
+            state = remote.client.reindexing(corpus)
     if wait and state.stale:
         raise MustalahError(f"{state.stale:,} documents could not be analysed again: see `mustalah failures list`")
     print(f"{'Reindexed' if wait else 'Reindexing'} {state.documents:,} documents.")

@@ -6,7 +6,7 @@ import typer
 
 from mustalah.results import Failure
 from mustalah_services.cli.app import OutputFormat, Paths, ReadingOptions, app
-from mustalah_services.cli.output import Format, printable, write_csv, write_lines, write_results, write_table
+from mustalah_services.cli.output import PrintFormat, printable, write_csv, write_lines, write_results, write_table
 from mustalah_services.cli.remote import RemoteCorpus
 from mustalah_services.protocol.shapes import Job
 
@@ -23,7 +23,7 @@ def submit(
         typer.Option(help="Print the results, and not just the jobs; or return at once, without checking the outcome."),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace other articles that have the same ids.")] = False,
-    output_format: OutputFormat = Format.TABLE,
+    output_format: OutputFormat = PrintFormat.TABLE,
     *,
     reading: ReadingOptions,
 ) -> None:
@@ -57,11 +57,11 @@ def submit(
         return typer.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()), err=True)
 
 
-def _write_jobs(jobs: list[Job], output_format: Format) -> None:
+def _write_jobs(jobs: list[Job], output_format: PrintFormat) -> None:
     rows = [[getattr(job, column) for column in _JOB_COLUMNS] for job in jobs]
-    if output_format is Format.JSONL:
+    if output_format is PrintFormat.JSONL:
         write_lines(jobs)
-    elif output_format is Format.CSV:
+    elif output_format is PrintFormat.CSV:
         write_csv(_JOB_COLUMNS, rows)
     elif jobs:
         write_table(_JOB_COLUMNS, rows)

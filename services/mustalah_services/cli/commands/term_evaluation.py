@@ -8,8 +8,8 @@ import typer
 from mustalah.answers import Measure
 from mustalah.corpus.questions import TermsQuestion
 from mustalah_services.cli.app import OutputFormat, evaluate, read_list
-from mustalah_services.cli.asking import AnalysisOptions
-from mustalah_services.cli.output import Format, write_csv, write_lines, write_table
+from mustalah_services.cli.asking import LocalCorpusOptions
+from mustalah_services.cli.output import PrintFormat, write_csv, write_lines, write_table
 
 
 @evaluate.command("terms", epilog="Example: mustalah evaluate terms articles.jsonl --reference glossary.txt")
@@ -19,9 +19,9 @@ def evaluate_terms(
     measure: Annotated[list[str] | None, typer.Option(help="A measure to score. Default: every one.")] = None,
     by_topic: Annotated[bool, typer.Option("--by-topic", help="Score each topic's terms, and their mean.")] = False,
     topic: Annotated[str | None, typer.Option(help="Score only this topic's terms.")] = None,
-    output_format: OutputFormat = Format.TABLE,
+    output_format: OutputFormat = PrintFormat.TABLE,
     *,
-    analysis: AnalysisOptions,
+    analysis: LocalCorpusOptions,
 ) -> None:
     """Precision of the top 25, 50, 100 and 200 terms against a list, by measure, with and without the stop list."""
     from mustalah.corpus.api import explore
@@ -40,7 +40,7 @@ def evaluate_terms(
         scores = score_terms(corpus, listed, measures, topics)
         header = ("measure", "stop list", "topic", *(f"P@{cutoff}" for cutoff in CUTOFFS))
         rows = [(s.measure, "yes" if s.stop_list else "no", s.topic, *s.precision.values()) for s in scores]
-        if output_format is Format.JSONL:
+        if output_format is PrintFormat.JSONL:
             write_lines(scores)
         else:
-            (write_csv if output_format is Format.CSV else write_table)(header, rows)
+            (write_csv if output_format is PrintFormat.CSV else write_table)(header, rows)

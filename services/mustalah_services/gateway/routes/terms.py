@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from fastapi import APIRouter, Query, Request, Response
-from msgspec import NODEFAULT, Raw
+from msgspec import NODEFAULT, UNSET, Raw
 
 from mustalah.answers import Term
 from mustalah.corpus.questions import QUESTIONS, Question, QuestionParameter, parameters_of
@@ -17,7 +17,7 @@ from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.protocol.calls import terms as calls
-from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, Page
+from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, PARTIAL_HEADER, Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["terms"])
 
@@ -33,12 +33,14 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
 
     async def ask(stack: StackParameter, name: CorpusPath, output_format: Format = "json", **given: Any) -> Response:
         answer = await stack.statistics.call(calls.Ask(name, kind(**given)))
+        headers = {PARTIAL_HEADER: "true"} if answer.partial else {}
         if output_format in EXPORTS:
             write, media_type = EXPORTS[output_format]
-            headers = {"Content-Disposition": f'attachment; filename="{kind.name()}.{output_format}"'}
+            headers["Content-Disposition"] = f'attachment; filename="{kind.name()}.{output_format}"'
             return Response(write(msgspec.json.decode(answer.content, type=list[Term])), 200, headers, media_type)
         content: Any = Raw(answer.content)
-        return reply(Page(content, str(answer.next) if answer.next else None) if item else content)
+        page = Page(content, str(answer.next) if answer.next else None, answer.partial or UNSET)
+        return reply(page if item else content, 200, headers)
 
     stack, name, output_format, _ = signature(ask).parameters.values()
     parameters = [stack, name, *map(_query_parameter, parameters_of(kind))]

@@ -1,0 +1,66 @@
+"""While documents wait to be reindexed, every answer says so."""
+
+import threading
+from types import SimpleNamespace
+
+import httpx
+import pytest
+import uvicorn
+from fastapi import FastAPI
+
+from mustalah.corpus.cache import AnswerCache
+from mustalah.corpus.explorer import Explorer
+from mustalah.corpus.questions import QUESTIONS
+from mustalah.text.documents import Document
+from mustalah_services.client import Client, PartialAnswerWarning
+from mustalah_services.gateway.routes.terms import router
+from mustalah_services.runtime.sockets import listen
+from tests.commands import mustalah
+from tests.corpus.building import commit
+
+SECTOR = "القطاع الخاص"
+DOCUMENTS = [Document(SECTOR, id="a"), Document("البنك المركزي", id="b")]
+
+
+@pytest.fixture
+def url(store):
+    """The questions' routes over a half-reindexed store. A whole stack would finish the reindexing by itself."""
+    store.commit([commit(DOCUMENTS, [1, 2])])
+    with store.change("news") as change:
+        change.reindex("new")
+    store.commit([commit(DOCUMENTS[:1], [1], fingerprint="new"), commit(DOCUMENTS, [3, 4], "whole", fingerprint="new")])
+    cache, app, listener = AnswerCache(store), FastAPI(), listen("127.0.0.1", 0)
+
+    async def call(ask):
+        return Explorer(store, ask.corpus, cache).encode_answer(ask.question)
+
+    app.include_router(router)
+    app.state.stack = SimpleNamespace(statistics=SimpleNamespace(call=call))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+    (thread := threading.Thread(target=server.run, args=([listener],))).start()
+    yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server.should_exit = True
+    thread.join()
+
+
+def test_every_answer_is_marked_until_the_last_document_is_reindexed(store, url):
+    def marks(corpus):
+        with httpx.Client(base_url=f"{url}/v1/corpora/{corpus}/", trust_env=False) as http:
+            answers = [http.get(kind.path(), params={"term": SECTOR}).raise_for_status() for kind in QUESTIONS]
+        return {(answer.json().get("partial"), answer.headers.get("mustalah-partial")) for answer in answers}
+
+    assert marks("news") == marks("news") == {(True, "true")}
+    assert marks("whole") == {(None, None)}
+    store.commit([commit(DOCUMENTS[1:], [2], fingerprint="new")])
+    assert marks("news") == {(None, None)}
+
+
+def test_the_client_and_the_commands_warn(url):
+    with Client(url) as client:
+        with pytest.warns(PartialAnswerWarning):
+            client.request("GET", "/v1/corpora/news/terms", params={"format": "csv"})
+        with pytest.warns(PartialAnswerWarning):
+            client.terms("whole", measure="keyness", against="news")
+    run = mustalah("terms", "--corpus", "news", "--url", url, "--measure", "frequency")
+    assert (run.returncode, SECTOR in run.stdout, run.stderr.count("\n")) == (0, True, 1)
+    assert run.stderr.startswith("mustalah: warning: the answer is partial")
