@@ -42,7 +42,7 @@ def running_private_redis(folder):
     child, url = private_redis(folder)
     child.keep_running()
     try:
-        until(lambda: child.gave_up or answers(url), "Redis")
+        until(lambda: child.failed or answers(url), "Redis")
         yield connect(url)
     finally:
         stop([child], PATIENCE)

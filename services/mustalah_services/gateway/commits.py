@@ -13,11 +13,11 @@ from mustalah_services.runtime.connections import AsyncRedis
 
 Subject = tuple[Literal["job", "corpus"], str]
 
-_SILENCE_SECONDS = 15
+_LONGEST_WAIT_SECONDS = 15
 
 
-class Commits:
-    """A wake-up is only a hint to look again, so one too many does no harm, and waits are kept short of a lost one."""
+class CommitListener:
+    """Wakes watchers at each commit. An announcement can be lost, so every wait also ends after a short time."""
 
     def __init__(self, redis: AsyncRedis) -> None:
         self.closing = False
@@ -26,7 +26,7 @@ class Commits:
 
     @contextmanager
     def watch(self, subject: Subject) -> Iterator[asyncio.Event]:
-        """Start watching before looking, or a commit in between goes unnoticed."""
+        """An event that is set at each commit to the subject. Enter this before reading, or a commit can be missed."""
         event = asyncio.Event()
         self._watchers[subject].add(event)
         try:
@@ -36,9 +36,9 @@ class Commits:
             if not self._watchers[subject]:
                 del self._watchers[subject]
 
-    async def wait(self, event: asyncio.Event, seconds: float = _SILENCE_SECONDS) -> None:
+    async def wait(self, event: asyncio.Event, seconds: float = _LONGEST_WAIT_SECONDS) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(min(seconds, _SILENCE_SECONDS)):
+            async with asyncio.timeout(min(seconds, _LONGEST_WAIT_SECONDS)):
                 await event.wait()
         event.clear()
 
@@ -53,7 +53,7 @@ class Commits:
                 async with self._redis.pubsub() as subscription:
                     await subscription.subscribe(COMMITS_CHANNEL)
                     while True:
-                        message = await subscription.get_message(timeout=_SILENCE_SECONDS)
+                        message = await subscription.get_message(timeout=_LONGEST_WAIT_SECONDS)
                         if message is None:
                             await subscription.ping()
                         elif message["type"] == "message":

@@ -34,6 +34,8 @@ _REQUESTS = Histogram(
 
 
 class TimeRequests:
+    """Records the time until each answer starts."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -115,7 +117,7 @@ def _counter_figures(counters: dict[str, float]) -> Iterator[Figure]:
 
 
 def _families(figures: Iterable[Figure]) -> Iterator[Metric]:
-    """Figures of one name and labels, from several processes, are added up."""
+    """Group figures into metric families, adding up those of one name and labels."""
     sums: dict[tuple[str, str], Counter[tuple[tuple[str, str], ...]]] = {}
     for figure in figures:
         sums.setdefault((figure.name, figure.help), Counter())[tuple(figure.labels.items())] += figure.value  # type: ignore[assignment]

@@ -17,17 +17,17 @@ def schema(kind: Any) -> dict[str, Any]:
 
 
 def answers(kind: Any, status: int = 200) -> dict[int | str, dict[str, Any]]:
-    """For a route's `responses`."""
+    """Describe a JSON answer, for a route's `responses`."""
     return {status: {"content": {"application/json": {"schema": schema(kind)}}}}
 
 
 def takes(kind: Any, **other_types: dict[str, Any]) -> dict[str, Any]:
-    """For a route's `openapi_extra`, where the route reads its own body."""
+    """Describe the body that a route reads itself, for its `openapi_extra`."""
     content = {"application/json": schema(kind), **other_types}
     return {"requestBody": {"required": True, "content": {name: {"schema": one} for name, one in content.items()}}}
 
 
-def complete(app: FastAPI) -> None:
+def extend_description(app: FastAPI) -> None:
     """Add the structs' schemas, the key, and the one form that errors take."""
     generate = app.openapi
 

@@ -72,7 +72,7 @@ def create_app(stack: Stack) -> FastAPI:
     app.add_middleware(Guard, stack.settings)
     app.add_middleware(TimeRequests)
     answer_errors(app)
-    openapi.complete(app)
+    openapi.extend_description(app)
     return app
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from mustalah.analysis.analyzer import Analyzer
-from mustalah_services.gateway.commits import Commits
+from mustalah_services.gateway.commits import CommitListener
 from mustalah_services.gateway.intake import Intake
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.ledger import Ledger
@@ -25,7 +25,7 @@ class Stack:
         self.published = Published(self.ledger.redis)
         self.statistics = AsyncStatistics(self.ledger)
         self.intake = Intake(self.ledger, self.statistics, settings)
-        self.commits = Commits(self.redis)
+        self.commits = CommitListener(self.redis)
         # A commit wakes every event stream, and other requests should not wait for them all.
         self.stream_turns = asyncio.Semaphore(4)
         self.analyzer = Analyzer(settings.model, settings.tagger)

@@ -21,7 +21,7 @@ from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import TAGGING
 from mustalah_services.pipeline.ledger import Claim, Ledger
 from mustalah_services.pipeline.presence import Presence
-from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, persist, verifying
+from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, retry_redis, verifying
 from mustalah_services.runtime.metrics import stage_counts
 from mustalah_services.runtime.settings import Settings
 
@@ -64,16 +64,16 @@ def run_stage(
 
     def handle(claims: Sequence[Claim]) -> None:
         [claim] = claims
-        if (data := persist(lambda: ledger.input(claim))) is None:
-            persist(lambda: retries.start_over(ledger, claim))
+        if (data := retry_redis(lambda: ledger.input(claim))) is None:
+            retry_redis(lambda: retries.start_over(ledger, claim))
             return
         try:
-            work = persist(lambda: work_for(claim.manifest.corpus))
+            work = retry_redis(lambda: work_for(claim.manifest.corpus))
             started = time.perf_counter()
             with time_limit(settings.task_seconds * max(1, claim.manifest.characters / pace)):
                 output = work(data)
         except ModelError as error:
-            persist(lambda: retries.give_back(ledger, claim))
+            retry_redis(lambda: retries.give_back(ledger, claim))
             _log.error("the model can't be used", extra={**claim.log_fields, "error": str(error)})
             time.sleep(1)
         except Exception as error:
@@ -82,7 +82,7 @@ def run_stage(
             if stage == TAGGING:
                 claim.fingerprint, claim.words = output.fingerprint, output.words
             counts = stage_counts(stage, len(claim.manifest.places), claim.words, time.perf_counter() - started)
-            persist(lambda: ledger.advance(claim, output.data, counts))
+            retry_redis(lambda: ledger.advance(claim, output.data, counts))
             _log.debug("batch done", extra=claim.log_fields)
 
     consume(settings, ledger, stage, presence, handle)
@@ -101,7 +101,7 @@ def consume(
 
     def task(batch_id: str) -> None:
         with presence.holder() as holder:
-            if claims := persist(lambda: ledger.claim(batch_id, stage, holder, limit)):
+            if claims := retry_redis(lambda: ledger.claim(batch_id, stage, holder, limit)):
                 try:
                     handle(claims)
                 except Exception as error:
@@ -119,7 +119,7 @@ def consume(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(state, "should_stop", 0))  # After the batch in hand.
     # The solo pool spares each stage a second process. Whatever runs the service restarts it after a crash.
-    options = {"pool": "solo", "concurrency": 1, "consumer_cls": _EagerConsumer, "ready_callback": report_ready}
+    options = {"pool": "solo", "concurrency": 1, "consumer_cls": _ReconnectingConsumer, "ready_callback": report_ready}
     alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
     worker = app.WorkController(queues=[PREFIX + stage], **options, **alone)
     worker.start()
@@ -136,7 +136,7 @@ def report_exception(ledger: Ledger, claims: Sequence[Claim], error: Exception) 
         for claim in claims:
             retries.count_failure(ledger, claim, cause)
 
-    persist(count_failures)
+    retry_redis(count_failures)
 
 
 @contextmanager
@@ -149,21 +149,21 @@ def time_limit(seconds: float) -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-class _EagerConsumer(Consumer):  # type: ignore[misc]
+class _ReconnectingConsumer(Consumer):  # type: ignore[misc]
     """Reconnects as soon as Redis is back, where Celery would back off for up to half a minute."""
 
     def ensure_connected(self, connection: Any) -> Any:
         pause = {"interval_start": 0.5, "interval_step": 0, "interval_max": 0.5}
-        complained = False
+        warned = False
 
-        def complain(error: Exception, _seconds: float) -> None:
-            nonlocal complained
-            if not complained:
+        def warn_once(error: Exception, _seconds: float) -> None:
+            nonlocal warned
+            if not warned:
                 _log.warning("waiting for Redis", extra={"error": str(error)})
-            complained = True
+            warned = True
 
         self.first_connection_attempt = False
-        return connection.ensure_connection(complain, callback=state.maybe_shutdown, **pause)
+        return connection.ensure_connection(warn_once, callback=state.maybe_shutdown, **pause)
 
 
 def _celery(url: str) -> Celery:

@@ -45,16 +45,16 @@ def connect_async(url: str) -> AsyncRedis:
     )
 
 
-def persist(step: Callable[[], Value]) -> Value:
+def retry_redis(step: Callable[[], Value]) -> Value:
     """Repeat an idempotent step until Redis answers it."""
-    complained = False
+    warned = False
     while True:
         try:
             return step()
         except redis.RedisError as error:
-            if not complained:
+            if not warned:
                 _log.warning("waiting for Redis", extra={"error": str(error)})
-            complained = True
+            warned = True
             time.sleep(0.25)
 
 
@@ -72,6 +72,6 @@ def is_durable(client: Redis) -> bool | None:
 
 
 def warn_unless_durable(client: Redis) -> None:
-    if not (durable := persist(lambda: is_durable(client))):
+    if not (durable := retry_redis(lambda: is_durable(client))):
         risk = "won't say how often it syncs, so it may" if durable is None else "can"
         _log.warning(f"this Redis {risk} lose accepted jobs: configure it as in deploy/redis.conf")

@@ -22,7 +22,7 @@ from mustalah_services.pipeline.ledger import Ledger
 from mustalah_services.pipeline.presence import Presence, alive
 from mustalah_services.pipeline.worker import consume, open_ledger
 from mustalah_services.protocol.calls.feeds import SUBSCRIPTIONS_CHANNEL
-from mustalah_services.runtime.connections import persist, warn_unless_durable
+from mustalah_services.runtime.connections import retry_redis, warn_unless_durable
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.discovery import import_all
 from mustalah_services.runtime.serving import server_config
@@ -47,7 +47,7 @@ def main(settings: Settings) -> None:
     sys.setswitchinterval(0.001)
     with folder.lock(STATISTICS, patience=2):
         _check_redis(ledger)
-        persist(ledger.forget_finished_jobs)
+        retry_redis(ledger.forget_finished_jobs)
         shutil.rmtree(folder.scratch, ignore_errors=True)
         folder.scratch.mkdir()
         if folder.adopt_restored():
@@ -64,7 +64,7 @@ def main(settings: Settings) -> None:
 
 def _check_redis(ledger: Ledger) -> None:
     deadline = time.monotonic() + 2  # A predecessor's connection may take a moment to close.
-    while any(report.service == STATISTICS for report in persist(lambda: alive(ledger))):
+    while any(report.service == STATISTICS for report in retry_redis(lambda: alive(ledger))):
         if time.monotonic() > deadline:
             raise InputError("another statistics service is using this Redis: a stack has exactly one")
         time.sleep(0.2)

@@ -18,7 +18,7 @@ from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.ledger import Claim, Counts
 from mustalah_services.pipeline.worker import report_exception, time_limit
-from mustalah_services.runtime.connections import persist
+from mustalah_services.runtime.connections import retry_redis
 from mustalah_services.runtime.metrics import observe, stage_counts
 from mustalah_services.statistics.context import Context
 
@@ -52,13 +52,13 @@ class BatchCommitter:
         while loaded:
             try:
                 with time_limit(self._context.settings.task_seconds * _COMMIT_ALLOWANCE):
-                    persist(partial(self._store.commit, [commit for _, commit in loaded]))
+                    retry_redis(partial(self._store.commit, [commit for _, commit in loaded]))
                 jobs = self._store.jobs.find([job for claim, _ in loaded for job in claim.manifest.job_ids])
             except FingerprintError:
                 loaded = self._without_mismatches(loaded)
             except STORAGE_ERRORS as error:
                 for claim, _ in loaded:
-                    persist(partial(retries.give_back, self._ledger, claim))
+                    retry_redis(partial(retries.give_back, self._ledger, claim))
                 abandon_store(error)
             except Exception as error:
                 time.sleep(_PAUSE_SECONDS)
@@ -70,8 +70,8 @@ class BatchCommitter:
 
     def _load(self, claim: Claim) -> Commit | None:
         manifest = claim.manifest
-        if (data := persist(lambda: self._ledger.input(claim))) is None:
-            persist(lambda: retries.start_over(self._ledger, claim))
+        if (data := retry_redis(lambda: self._ledger.input(claim))) is None:
+            retry_redis(lambda: retries.start_over(self._ledger, claim))
             return None
         heading = manifest.corpus, claim.fingerprint, claim.accepted, manifest.jobs
         if not manifest.failed:
@@ -82,21 +82,21 @@ class BatchCommitter:
 
     def _without_mismatches(self, loaded: list[tuple[Claim, Commit]]) -> list[tuple[Claim, Commit]]:
         """Have batches tagged again whose keys are not their corpus's, once that is in step with the workers."""
-        persist(self._context.reindexer.follow_workers)
+        retry_redis(self._context.reindexer.follow_workers)
         wanted = {corpus.name: corpus.fingerprint for corpus in self._store.corpora() if corpus.documents}
         fitting = []
         for claim, commit in loaded:
             if commit.failures or wanted.setdefault(commit.corpus, commit.fingerprint) == commit.fingerprint:
                 fitting.append((claim, commit))
             else:
-                persist(partial(retries.start_over, self._ledger, claim))
+                retry_redis(partial(retries.start_over, self._ledger, claim))
         if len(fitting) < len(loaded):
             time.sleep(_PAUSE_SECONDS / 10)  # Or workers that disagree would spin.
         return fitting
 
     def _settle(self, claims: Sequence[Claim], jobs: Sequence[JobRecord], seconds: float) -> None:
         counts = [_counts(claim, seconds / len(claims)) for claim in claims]
-        if finished := persist(lambda: self._ledger.settle(claims, counts, jobs)):
+        if finished := retry_redis(lambda: self._ledger.settle(claims, counts, jobs)):
             _log.info("jobs done", extra={"jobs": finished})
 
 

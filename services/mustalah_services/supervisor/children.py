@@ -34,7 +34,7 @@ class Child:
         return self.process is not None and self.process.poll() is None
 
     @property
-    def gave_up(self) -> bool:
+    def failed(self) -> bool:
         """Whether it ended by itself with an error, and not by a signal."""
         return self.process is not None and (self.process.poll() or 0) > 0
 
@@ -43,8 +43,8 @@ class Child:
         now = time.monotonic()
         if self.process is not None and not self.running:
             _log.warning("a service ended", extra={"child": self.name, "status": self.process.returncode})
-            struggling = self.gave_up and now - self._started < _SHORT_LIFE_SECONDS
-            self._pause = min(2 * self._pause + 0.25, _LONGEST_PAUSE_SECONDS) if struggling else 0
+            failed_early = self.failed and now - self._started < _SHORT_LIFE_SECONDS
+            self._pause = min(2 * self._pause + 0.25, _LONGEST_PAUSE_SECONDS) if failed_early else 0
             self.process, self._due = None, now + self._pause
         if self.process is not None or now < self._due:
             return False
@@ -63,7 +63,7 @@ class Child:
 
 
 def stop(children: Sequence[Child], seconds: float) -> None:
-    """Ask them all to stop, and kill those that haven't in time."""
+    """Ask the children to stop, and kill those that haven't in time."""
     running = [child.process for child in children if child.process and child.running]
     for process in running:
         process.terminate()
@@ -99,5 +99,5 @@ def private_redis(folder: Path) -> tuple[Child, str]:
 
 
 def _die_with_parent() -> None:
-    """Orphans would keep the data folder locked. Being killed loses them nothing."""
+    """Have Linux kill this process when its parent ends: an orphan would keep the data folder locked."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

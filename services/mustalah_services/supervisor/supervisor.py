@@ -83,7 +83,7 @@ class Supervisor:
         started, explained = time.monotonic(), False
         while not self._signals:
             for child in self._children:
-                if child.gave_up:
+                if child.failed:
                     if child.name == "redis":
                         check_log(self._folder.redis, redis_program())
                     raise MustalahError(f"{child.name} could not start: its reason is above")
