@@ -58,6 +58,7 @@ RENAMES := finance=economy medical=health sports=sport tech=technology middleEas
 models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
 	$(BIN)/mustalah train tagger $(DATA)/tagging/padt-train.conllu.xz --out $(MODELS) \
 		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED) $(LABELLED))
+	$(BIN)/mustalah train body $(SECTIONED) --labels shared/mustalah/models/body-labels.jsonl.xz --out $(MODELS)
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
 	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
 	$(BIN)/mustalah train topics $(SECTIONED) $(addprefix --rename ,$(RENAMES)) \

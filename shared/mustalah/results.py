@@ -45,6 +45,7 @@ class Result(Struct, omit_defaults=True, gc=False):
     model: str
     snapshot: int | None = None
     tags: list[Tag] | None = None
+    boilerplate: list[Span] | None = None  # None only in results that were stored before it was looked for.
 
 
 class Failure(Struct, gc=False):

@@ -34,7 +34,7 @@ class RuleAnalyzer(Analyzer):
 
     fingerprint = "rules"
 
-    def tag(self, documents):
+    def tag(self, documents, repeated=None):
         tokens = tokenize(documents)
         words = tokens.spellings()
         prefixes = [next(prefix for prefix in _PREFIXES if word.startswith(prefix)) for word in words]

@@ -211,7 +211,7 @@ def test_listed_phrases_are_kept_whole_or_never_returned():
 
 
 def test_corpus_frequencies_demote_boilerplate_and_not_the_subject():
-    article = replace(ARTICLES[0], text="وكالة أنباء الواحة: " + ARTICLES[0].text)
+    article = replace(ARTICLES[0], text="قالت وكالة أنباء الواحة هذا. " + ARTICLES[0].text)
     plain = {phrase.key: phrase for phrase in analyze(article, top=40)[0].keyphrases}
     subject = next(key for key, phrase in plain.items() if phrase.title_spans)
     outlet = next(key for key in plain if "واحه" in key)

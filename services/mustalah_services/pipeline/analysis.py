@@ -3,6 +3,7 @@
 from functools import partial
 
 from mustalah.analysis.analyzer import AnalysisOptions
+from mustalah.body.segments import RepeatedSegments
 from mustalah.columns import unpack
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import StoredPhraseLists
@@ -11,6 +12,7 @@ from mustalah_services.pipeline.published import Part, PublishedCorpus
 FINGERPRINT = Part("fingerprint", bytes.decode)
 FREQUENCIES = Part("frequencies", partial(unpack, kind=Frequencies))
 PHRASES = Part("phrases", partial(unpack, kind=StoredPhraseLists))
+REPEATED_SEGMENTS = Part("repeated-segments", partial(unpack, kind=RepeatedSegments))
 
 
 def corpus_options(state: PublishedCorpus) -> AnalysisOptions:

@@ -17,6 +17,9 @@ from mustalah.analysis.annotators import (
     TagAnnotator,
     TopicAnnotator,
 )
+from mustalah.body.finding import keep_body
+from mustalah.body.model import BodyModel
+from mustalah.body.segments import RepeatedSegments
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
 from mustalah.errors import InputError
@@ -98,6 +101,10 @@ class Analyzer:
     def tagger(self) -> Tagger:
         return self._base.tagger if self._base else load_tagger(self._tagger_name, self.model)
 
+    @cached_property
+    def body_model(self) -> BodyModel:
+        return self._base.body_model if self._base else BodyModel.load(self.model)
+
     @property
     def ranker(self) -> Ranker:
         return self.annotator(KeyphraseAnnotator).ranker
@@ -113,8 +120,8 @@ class Analyzer:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of everything that decides keys. Counts made under two fingerprints don't mix."""
-        return _digest(NORMALISER_VERSION, self.tagger.version, PATTERNS_VERSION)
+        """A digest of everything that decides keys and counts. Those of two fingerprints don't mix."""
+        return _digest(NORMALISER_VERSION, self.tagger.version, self.body_model.version, PATTERNS_VERSION)
 
     @cached_property
     def version(self) -> str:
@@ -139,15 +146,16 @@ class Analyzer:
         results = iter(self.classify(self.candidates(documents), **options).results)
         return [item if isinstance(item, Failure) else next(results) for item in batch]
 
-    def tag(self, documents: Sequence[Document]) -> Tagged:
-        return self.tagger.tag(documents)
+    def tag(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Tagged:
+        """The tagged tokens of each title and body: without markup, boilerplate, or a corpus's `repeated` segments."""
+        return keep_body(self.tagger.tag(documents), self.body_model, repeated)
 
     def find_candidates(self, tagged: Tagged) -> Candidates:
         return find_candidates(tagged)
 
-    def candidates(self, documents: Sequence[Document]) -> Candidates:
+    def candidates(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Candidates:
         """The first two stages together."""
-        return self.find_candidates(self.tag(documents))
+        return self.find_candidates(self.tag(documents, repeated))
 
     def classify(
         self,

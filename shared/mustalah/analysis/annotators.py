@@ -120,7 +120,21 @@ class TagAnnotator(Annotator):
         return self.assigner.tags(batch.candidates, batch.top, batch.min_score)
 
 
-ANNOTATORS: tuple[type[Annotator], ...] = (KeyphraseAnnotator, TopicAnnotator, TagAnnotator)
-# The tagger is not among them: it decides the keys that a corpus counts, so it belongs to the whole stack.
+class BoilerplateAnnotator(Annotator):
+    """Reports what the tagging stage left out."""
+
+    name, parts, version = "boilerplate", (), None
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        return cls()
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        tagged = batch.candidates.tagged
+        return tagged.body.boilerplate if tagged.body else [None] * len(tagged.documents)
+
+
+ANNOTATORS: tuple[type[Annotator], ...] = (KeyphraseAnnotator, TopicAnnotator, TagAnnotator, BoilerplateAnnotator)
+# The tagger and the body are not among them: they decide what a corpus counts, so they belong to the whole stack.
 OWN_PARTS = tuple(part for kind in ANNOTATORS for part in kind.parts)
 OwnModel = dict[type[Annotator], Annotator]

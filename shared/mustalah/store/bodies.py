@@ -21,6 +21,8 @@ from mustalah.text.tokens import tokenize
 _CODE_PAGE, _JSON_ESCAPES = "cp1256", "mustalah.json-escapes"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKEN = np.dtype([(name, "u1") for name in ("clitics", "word_starts", "stem_starts", "traits")] + [("lemma", "<u4")])
+# A trait of the tokens that aren't the body. Every token has a row, whatever the body model of the day says.
+_LEFT_OUT = 128
 
 
 class _Zstandard(threading.local):
@@ -78,7 +80,13 @@ def pack_analyses(candidates: Candidates) -> list[bytes]:
     rows = np.empty(len(tagged.tokens), _TOKEN)
     rows["clitics"], rows["word_starts"], rows["stem_starts"] = tagged.clitics, tagged.word_starts, tagged.stem_starts
     rows["traits"], rows["lemma"] = candidates.traits, token_lemmas(candidates)
-    return [_zstandard.compress(rows[start:end].tobytes()) for start, end in pairwise(tagged.tokens.document_bounds)]
+    bounds = tagged.tokens.document_bounds
+    if body := tagged.body:
+        every = np.zeros(len(body.kept), _TOKEN)
+        every["traits"] = _LEFT_OUT
+        every.view(np.uint64)[body.kept] = rows.view(np.uint64)
+        rows, bounds = every, body.document_bounds
+    return [_zstandard.compress(rows[start:end].tobytes()) for start, end in pairwise(bounds)]
 
 
 def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
@@ -88,11 +96,12 @@ def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
     """
     documents = [unpack_document(body) for body in bodies]
     rows = np.frombuffer(b"".join(map(_zstandard.decompress, analyses)), _TOKEN)
-    clitics, word_starts, stem_starts, traits, lemmas = (rows[name].copy() for name in _TOKEN.names or ())
+    kept = rows["traits"] != _LEFT_OUT
+    clitics, word_starts, stem_starts, traits, lemmas = (rows[name][kept] for name in _TOKEN.names or ())
     no_bytes, no_ints, no_hashes = np.empty(0, np.uint8), np.empty(0, np.int32), np.empty(0, np.uint64)
     tagged = Tagged(
-        documents=documents, tokens=tokenize(documents), tags=no_bytes, clitics=clitics, word_starts=word_starts,
-        stem_starts=stem_starts, suffix_lengths=no_bytes, stems=no_hashes, lemmas=lemmas,
+        documents=documents, tokens=tokenize(documents).take(kept), tags=no_bytes, clitics=clitics,
+        word_starts=word_starts, stem_starts=stem_starts, suffix_lengths=no_bytes, stems=no_hashes, lemmas=lemmas,
     )  # fmt: skip
     return Candidates(
         tagged=tagged, words=no_hashes, traits=traits, phrase_bounds=no_ints, keys=no_hashes, lengths=no_bytes,

@@ -6,7 +6,8 @@ from typing import Protocol
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bools, Bytes, Hashes
+from mustalah.columns import Array, Bools, Bytes, Hashes, Ints
+from mustalah.results import Span
 from mustalah.text.documents import Document
 from mustalah.text.tokens import Tokens
 
@@ -21,6 +22,22 @@ CONJUNCTION = 1  # و or ف
 PARTICLE = 2  # ب, ل, ك or the future's س
 ARTICLE = 4  # ال, or what is left of it in لل
 PRONOUN = 8
+
+
+class Segments(Struct):
+    """Sentences and lines: the document of each, and a hash of its words and of that document's source."""
+
+    documents: Ints
+    hashes: Hashes
+
+
+class Body(Struct):
+    """What was left out of a batch as markup or boilerplate."""
+
+    kept: Bools  # For each token that `tokenize` gives, whether the batch still has it.
+    document_bounds: Ints  # Among those tokens.
+    boilerplate: list[list[Span]]  # For each document.
+    segments: Segments  # Of the bodies, with those that were left out only because a corpus repeats them.
 
 
 class Tagged(Struct):
@@ -39,6 +56,17 @@ class Tagged(Struct):
     suffix_lengths: Bytes  # Letters taken by the pronoun.
     stems: Hashes  # `hash_words` of the stem.
     lemmas: Hashes  # `hash_words` of the stem's lemma.
+    body: Body | None = None  # None as it comes from a tagger, with every token.
+
+    def take(self, kept: Bools) -> "Tagged":
+        """Only some tokens."""
+        rows = slice(None) if kept.all() else kept
+        columns = self.tags, self.clitics, self.word_starts, self.stem_starts, self.suffix_lengths
+        tags, clitics, word_starts, stem_starts, suffix_lengths = (column[rows] for column in columns)
+        return Tagged(
+            self.documents, self.tokens.take(kept), tags, clitics, word_starts, stem_starts, suffix_lengths,
+            self.stems[rows], self.lemmas[rows],
+        )  # fmt: skip
 
 
 def are_names(tags: Bytes) -> Bools:

@@ -1,13 +1,11 @@
 """Tokens and sentences, with exact offsets into the text as given."""
 
-import html
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bytes, Hashes, Ints, Letters
+from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
 from mustalah.text.documents import Document
 from mustalah.text.hashing import EMPTY, extend
@@ -26,26 +24,28 @@ from mustalah.text.letters import (
     SYMBOL,
     to_text,
 )
+from mustalah.text.markup import PARAGRAPH_SEPARATOR, blank_tags
+from mustalah.text.wrapping import wrapped_lines
 
 # Token flags.
 SENTENCE_START = 1
 GLUED = 2  # No space before it.
 DETACHED_WAW = 4  # Written `و كتب`: one token, whose first letter is certainly a conjunction.
 PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
+LINE_START = 16
+_OPEN_LINE = 32  # One line break, and no full stop, comes before it.
 
 # A longer run of letters is a symbol, not a word.
 LONGEST_WORD = 32
 
 _EVERY = slice(None)
-_HTML_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,2000})?/?>")
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|h[1-6]|t[rdh]|blockquote)\b", re.IGNORECASE)
-_HTML_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{2,6}|#[xX][0-9a-fA-F]{2,5});")
 
 _FIRST_SURROGATE, _LAST_SURROGATE, _REPLACEMENT = 0xD800, 0xDFFF, 0xFFFD
 _ALEF, _WAW, _YEH, _TEH_MARBUTA, _FARSI_YEH = map(ord, "اويةی")
 _MADDA, _HAMZA_ABOVE, _HAMZA_BELOW = 0x653, 0x654, 0x655
 _ALEF_MADDA, _ALEF_HAMZA, _ALEF_HAMZA_BELOW, _WAW_HAMZA, _YEH_HAMZA = map(ord, "آأإؤئ")
 _DOT, _EXCLAMATION, _QUESTION, _ARABIC_QUESTION = map(ord, ".!?؟")
+_RETURN, _NEW_LINE, _PARAGRAPH = map(ord, "\r\n" + PARAGRAPH_SEPARATOR)
 _COMMA, _ARABIC_DECIMAL, _ARABIC_THOUSANDS = map(ord, ",٫٬")
 
 
@@ -69,6 +69,27 @@ class Tokens(Struct):
     def document_bounds(self) -> Ints:
         return self.field_bounds[::2].copy()
 
+    def take(self, kept: Bools) -> "Tokens":
+        """Only some tokens. A sentence starts wherever others were left out, so that no phrase spans the gap."""
+        if kept.all():
+            return self
+        # The kept tokens are runs: from `firsts` up to `ends`.
+        edges = np.flatnonzero(np.diff(kept, prepend=False, append=False))
+        firsts, ends = edges[::2], edges[1::2]
+        letter_edges = np.concatenate(([0], self.letter_bounds[edges], self.letter_bounds[-1:]))
+        letters = (np.arange(len(edges) + 1) & 1).astype(np.bool_).repeat(np.diff(letter_edges))
+        skipped = np.diff(letter_edges)[::2].cumsum(dtype=np.int32)
+        letter_bounds = self.letter_bounds[np.append(kept, True)] - skipped.repeat(np.append(ends - firsts, 1))
+        flags, left_out = self.flags.copy(), np.flatnonzero(~kept)
+        flags[firsts] = flags[firsts] & ~np.uint8(GLUED) | SENTENCE_START
+        following = firsts.searchsorted(left_out[self.flags[left_out] & LINE_START > 0])
+        flags[firsts[following[following < len(firsts)]]] |= LINE_START
+        field_bounds = self.field_bounds - left_out.searchsorted(self.field_bounds).astype(np.int32)
+        return Tokens(
+            field_bounds, self.starts[kept], self.ends[kept], self.kinds[kept], flags[kept], self.letters[letters],
+            letter_bounds, self.letter_offsets[letters], self.forms[kept],
+        )  # fmt: skip
+
     def spellings(self, which: Array | slice = _EVERY) -> list[str]:
         """The clean spelling of some tokens, or of all."""
         text, starts, ends = to_text(self.letters), self.letter_bounds[:-1][which], self.letter_bounds[1:][which]
@@ -88,7 +109,7 @@ class Tokens(Struct):
 def tokenize(documents: Sequence[Document]) -> Tokens:
     fields = [field for document in documents for field in (document.title, document.text)]
     # A line break after each field closes its last token and sentence.
-    text = np.frombuffer("\n".join([*map(_without_markup, fields), ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    text = np.frombuffer("\n".join([*map(blank_tags, fields), ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
     offsets = np.cumsum([0, *(len(field) + 1 for field in fields)])
     room = len(text) + 1
     field_bounds = np.zeros(len(offsets), np.int32)
@@ -99,7 +120,7 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
     columns = (field_bounds, starts, ends, kinds, flags, letters, letter_bounds, letter_offsets, forms)
     _scan(text, offsets, CLASSES, SPELLINGS, *columns)
     count = field_bounds[-1]
-    return Tokens(
+    tokens = Tokens(
         field_bounds,
         starts[:count],
         ends[:count],
@@ -110,21 +131,17 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
         letter_offsets[: letter_bounds[count]],
         forms[:count],
     )
+    if (tokens.flags & _OPEN_LINE).any():
+        lines, initials = np.flatnonzero(tokens.flags & LINE_START), letters[letter_bounds[:count]]
+        layout = field_bounds.searchsorted(lines, "right"), flags[lines] & _OPEN_LINE > 0, tokens.starts, tokens.ends
+        flags[wrapped_lines(lines, *layout, initials)] &= ~np.uint8(SENTENCE_START | LINE_START)
+    return tokens
 
 
 def clean_words(text: str) -> list[str]:
     """The clean spelling of each word and number in a short text."""
     tokens = tokenize([Document(text)])
     return [word for word, kind in zip(tokens.spellings(), tokens.kinds, strict=True) if kind in (ARABIC, LATIN, DIGIT)]
-
-
-def _without_markup(text: str) -> str:
-    """Blank out the HTML that exports leave in a text, keeping every offset."""
-    if "<" in text:
-        text = _HTML_TAG.sub(lambda tag: ("\n" if _BLOCK_TAG.match(tag[0]) else " ").ljust(len(tag[0])), text)
-    if "&" in text:
-        text = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]).rjust(len(entity[0]), "\u200b"), text)
-    return text
 
 
 @kernel
@@ -146,12 +163,13 @@ def _scan(
     count = written = 0
     letter_bounds[0] = 0
     for field in range(len(offsets) - 1):
-        at, pending, stopped, lone_waw = offsets[field], SENTENCE_START, False, False
+        at, pending, stopped, lone_waw = offsets[field], SENTENCE_START | LINE_START, False, False
         while at < offsets[field + 1]:
             kind = classes[_code(text, at)]
             if SPACE <= kind <= MARK:
-                if kind == LINE_BREAK:
-                    pending, lone_waw = SENTENCE_START, False
+                if kind == LINE_BREAK and not (text[at] == _RETURN and text[at + 1] == _NEW_LINE):
+                    is_open = not (stopped or pending & LINE_START or text[at] == _PARAGRAPH)
+                    pending, lone_waw = SENTENCE_START | LINE_START | _OPEN_LINE * is_open, False
                 elif kind == SPACE:
                     pending &= ~GLUED
                 at += 1

@@ -23,9 +23,9 @@ def _misbehave(stage, documents):
 def _before(owner, method, stage, documents_of):
     original = getattr(owner, method)
 
-    def faulty(self, batch, **options):
+    def faulty(self, batch, *more, **options):
         _misbehave(stage, documents_of(batch))
-        return original(self, batch, **options)
+        return original(self, batch, *more, **options)
 
     setattr(owner, method, faulty)
 

@@ -14,7 +14,7 @@ from mustalah_services.gateway.inputs import CorpusName, PostedDocument, decode_
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.pipeline.analysis import corpus_options
+from mustalah_services.pipeline.analysis import REPEATED_SEGMENTS, corpus_options
 
 router = APIRouter(tags=["analysis"])
 
@@ -38,10 +38,12 @@ async def extract(
     def analyse() -> Response:
         document = document_from_record(decode_json(body.open().read()))  # type: ignore[arg-type]
         analyzer, options = stack.analyzer, AnalysisOptions(top=top, min_score=min_score, explain=explain)
+        repeated = None
         if corpus:
             if not (state := stack.published.of(corpus)).exists:
                 raise CorpusNotFoundError(f"no corpus is named {corpus!r}")
             analyzer, options = stack.analyzers.of(state), options | corpus_options(state)
-        return reply(analyzer.analyze_batch([document], **options)[0])
+            repeated = state.get(REPEATED_SEGMENTS)
+        return reply(analyzer.classify(analyzer.candidates([document], repeated), **options).results[0])
 
     return await body.run(analyse)

@@ -1,0 +1,1 @@
+"""The body of an article: finding what in its text is boilerplate or markup, and leaving that out."""

@@ -1,0 +1,107 @@
+"""`train body`: a model from labelled documents and written examples."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from random import Random
+
+import msgspec
+import numpy as np
+
+from mustalah.body.features import list_features
+from mustalah.body.finding import find_markup
+from mustalah.body.model import BodyModel
+from mustalah.candidates.batch import OPEN_END, OPEN_START, STOPPED
+from mustalah.candidates.patterns import find_candidates
+from mustalah.columns import Array, Bytes
+from mustalah.errors import InputError
+from mustalah.key_index import KeyTable
+from mustalah.lexicon.boilerplate_words import CUE_CLASSES, OTHER_CLASSES
+from mustalah.tagging.protocol import PROPN, Tagged, Tagger
+from mustalah.text.documents import Document, batches
+from mustalah.text.hashing import hash_words
+from mustalah.training.body.crf import fit_crf
+from mustalah.training.body.examples import LABEL_OF_KIND, Grammar, LabelledText
+
+_COMPOSED_PER_DOCUMENT, _ALONE_PER_DOCUMENT = 5, 1
+# The commonest stems are features by themselves. Rarer ones would only be one outlet's or one year's names.
+_WORDS, _DRAWN_FROM = 3_000, 4_000
+# In training, this share of tokens are unknown words, as an unseen outlet's will be.
+_UNKNOWN = 0.1
+# The sections of the examples that are word classes too.
+_LISTED = ("city", "given name")
+
+
+class BodyLabels(msgspec.Struct):
+    """A document's id, and the start, end and kind of each span of its text that is boilerplate."""
+
+    id: str
+    boilerplate: list[tuple[int, int, str]] = []
+
+
+def train_body(
+    documents: Iterable[Document], labels: Iterable[BodyLabels], lines: list[str], tagger: Tagger
+) -> BodyModel:
+    """Learn from the documents that have labels, and from texts composed of their bodies and the written `lines`."""
+    by_id = {one.id: one.boilerplate for one in labels}
+    if unknown := {kind for spans in by_id.values() for *_, kind in spans} - LABEL_OF_KIND.keys():
+        raise InputError(f"{min(unknown)!r} is no kind of boilerplate: use {', '.join(list(LABEL_OF_KIND)[1:])}")
+    labelled = [document for document in documents if document.id in by_id]
+    real = [LabelledText(d.text, [(a, b, LABEL_OF_KIND[kind]) for a, b, kind in by_id[d.id]]) for d in labelled]
+    if not (bodies := [body for text in real if (body := text.body())]):
+        raise InputError("no document with a body has an id that is in the labels")
+    random = Random(0)
+    headlines = [one.title for one in labelled if one.title] or [" ".join(body.split()[:8]) for body in bodies]
+    drawn = {"headline": headlines, **_draw_phrases(random.sample(bodies, min(len(bodies), _DRAWN_FROM)), tagger)}
+    grammar = Grammar(lines, drawn, random)
+    texts = [*real, *grammar.compose(bodies, _COMPOSED_PER_DOCUMENT * len(real))]
+    texts += grammar.alone(_ALONE_PER_DOCUMENT * len(real))
+
+    classes = CUE_CLASSES | OTHER_CLASSES | {name: grammar.listed_words(name) for name in _LISTED}
+    # Boilerplate is a small part of the text, so its words count more.
+    stems = [np.append(batch.stems[::4], batch.stems[right > 0]) for batch, right in _tag(texts[::2], tagger)]
+    words = _number_words(np.concatenate(stems), classes, tagger)
+    chance, parts = np.random.default_rng(0), []
+    for batch, right in _tag(texts, tagger):
+        known = words.look_up(batch.stems)
+        is_unknown = chance.random(len(known)) < _UNKNOWN
+        known[is_unknown, 0] = 0
+        known[is_unknown & (known[:, 1] > len(CUE_CLASSES)), 1] = 0
+        rows, gaps, features = list_features(batch, known)
+        parts.append((features.copy(), gaps.copy(), right[rows]))
+    return BodyModel(words, *fit_crf(*map(np.concatenate, zip(*parts, strict=True))))
+
+
+def _tag(texts: Sequence[LabelledText], tagger: Tagger) -> Iterator[tuple[Tagged, Bytes]]:
+    """Each batch without its markup, and its tokens' labels."""
+    remaining = iter(texts)
+    for documents in batches(Document(text.text) for text in texts):
+        whole = tagger.tag(documents)
+        batch = whole.take(~find_markup(whole))
+        tokens, labels = batch.tokens, np.zeros(len(batch.tokens), np.uint8)
+        for first, end, text in zip(tokens.document_bounds, tokens.document_bounds[1:], remaining, strict=False):
+            for start, stop, label in text.spans:
+                labels[slice(*first + tokens.starts[first:end].searchsorted((start, stop)))] = label
+        yield batch, labels
+
+
+def _draw_phrases(bodies: list[str], tagger: Tagger) -> dict[str, list[str]]:
+    """Names of two or three words, and other complete phrases, to fill the examples' slots."""
+    drawn: dict[str, list[str]] = {"name": [], "phrase": []}
+    for documents in batches(map(Document, bodies)):
+        found = find_candidates(tagger.tag(documents))
+        rows = np.flatnonzero((found.flags & (OPEN_START | OPEN_END | STOPPED) == 0) & (found.lasts - found.firsts < 3))
+        firsts, lasts = found.firsts[rows], found.lasts[rows]
+        begins, ends = found.tagged.tags[firsts] == PROPN, found.tagged.tags[lasts] == PROPN
+        drawn["name"] += found.display_forms(rows[begins & ends & (lasts > firsts)])
+        drawn["phrase"] += found.display_forms(rows[~begins][::8])
+    return {name: list(dict.fromkeys(phrases)) for name, phrases in drawn.items()}
+
+
+def _number_words(stems: Array, classes: Mapping[str, str], tagger: Tagger) -> KeyTable:
+    """A number for each common stem, and a class for each listed word, as written and as the tagger cuts it."""
+    distinct, counts = np.unique(stems, return_counts=True)
+    table = {stem: [n, 0] for n, stem in enumerate(distinct[np.argsort(-counts)[:_WORDS]].tolist(), 1)}
+    for number, listed in reversed(list(enumerate(classes.values(), 1))):
+        cut = tagger.tag([Document(word) for word in listed.split()]).stems
+        for stem in np.append(hash_words(listed.split()), cut).tolist():
+            table.setdefault(stem, [0, 0])[1] = number
+    return KeyTable(np.array(sorted(table), np.uint64), np.array([table[stem] for stem in sorted(table)], np.int16))
