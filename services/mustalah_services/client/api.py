@@ -15,6 +15,7 @@ from msgspec import Raw, Struct
 from mustalah.results import Failure, Outcome, Result
 from mustalah_services.client.connection import JSON_HEADERS, corpus_path, segment
 from mustalah_services.client.corpora import CorpusMethods
+from mustalah_services.client.feeds import FeedMethods
 from mustalah_services.client.payloads import DocumentLike, check_many, cut_into_jobs, encode, job_body
 from mustalah_services.client.transport import ApiError
 from mustalah_services.protocol.shapes import Job, ListedFailure
@@ -41,7 +42,7 @@ class _Error(Struct):
     error: str | None = None
 
 
-class Client(CorpusMethods):
+class Client(CorpusMethods, FeedMethods):
     """`url` and `key` default to MUSTALAH_URL and MUSTALAH_API_KEY. Threads may share a client.
 
     A request is repeated through an outage of up to `patience` seconds, and for as long as the stack says that it is

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from mustalah_services.feeds.robots import Robots
-from mustalah_services.runtime.outbound import Answer, Outbound
+from mustalah_services.runtime.outbound import Outbound, OutboundResponse
 
 # Each host has three lanes of this width: polls, polls of feeds that were slow last time, and articles.
 LANE_WIDTH = 4
@@ -24,7 +24,7 @@ _FEED_TYPES = "application/rss+xml, application/atom+xml, application/feed+json,
 _PAGE_TYPES = {"accept": "text/html, application/xhtml+xml"}
 
 
-class _Host:
+class _HostLimits:
     def __init__(self) -> None:
         self.prompt_polls = asyncio.Semaphore(LANE_WIDTH)
         self.polls = asyncio.Semaphore(MOST_POLLS)
@@ -36,13 +36,13 @@ class Fetcher:
     def __init__(self, outbound: Outbound) -> None:
         self._outbound = outbound
         self._robots = Robots(outbound)
-        self._hosts: WeakValueDictionary[str, _Host] = WeakValueDictionary()
+        self._hosts: WeakValueDictionary[str, _HostLimits] = WeakValueDictionary()
         self._paused_until: dict[str, float] = {}
         self._slow_feeds: set[str] = set()
         self._prompt_connections = asyncio.Semaphore(MOST_CONNECTIONS)
         self._other_connections = asyncio.Semaphore(MOST_CONNECTIONS)
 
-    async def feed(self, url: str, conditions: Mapping[str, str]) -> Answer:
+    async def feed(self, url: str, conditions: Mapping[str, str]) -> OutboundResponse:
         host = self._host(url)
         async with self._slow_lane(host) if url in self._slow_feeds else self._prompt_lane(host):
             start = time.monotonic()
@@ -52,7 +52,7 @@ class Fetcher:
                 is_slow = time.monotonic() - start > 4 * SLOW_SECONDS
                 (self._slow_feeds.add if is_slow else self._slow_feeds.discard)(url)
 
-    async def article(self, url: str) -> Answer | None:
+    async def article(self, url: str) -> OutboundResponse | None:
         """None if the host asks for too long a pause, or asks twice. Raises if `robots.txt` forbids the page."""
         name, host = urlsplit(url).netloc, self._host(url)
         async with host.articles:
@@ -73,16 +73,16 @@ class Fetcher:
                 self._paused_until[name] = time.monotonic() + answer.retry_after
         return None
 
-    def _host(self, url: str) -> _Host:
-        return self._hosts.setdefault(urlsplit(url).netloc, _Host())
+    def _host(self, url: str) -> _HostLimits:
+        return self._hosts.setdefault(urlsplit(url).netloc, _HostLimits())
 
     @asynccontextmanager
-    async def _slow_lane(self, host: _Host) -> AsyncIterator[None]:
+    async def _slow_lane(self, host: _HostLimits) -> AsyncIterator[None]:
         async with host.slow_polls, self._other_connections:
             yield
 
     @asynccontextmanager
-    async def _prompt_lane(self, host: _Host) -> AsyncIterator[None]:
+    async def _prompt_lane(self, host: _HostLimits) -> AsyncIterator[None]:
         async with host.polls:
             await host.prompt_polls.acquire()
             release = asyncio.create_task(asyncio.sleep(SLOW_SECONDS))

@@ -10,21 +10,14 @@ from contextlib import suppress
 from redis import RedisError
 
 from mustalah_services.feeds.fetcher import Fetcher
-from mustalah_services.feeds.health import HealthBook, Tally
-from mustalah_services.feeds.poller import Poller, Surroundings
+from mustalah_services.feeds.monitoring import FeedCounters, PollStateWriter
+from mustalah_services.feeds.poller import Poller, PollerContext
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.polls import SUBSCRIPTIONS_CHANNEL, PollState, Validators
 from mustalah_services.pipeline.presence import Figure, Presence
-from mustalah_services.protocol.calls.feeds import (
-    SUBSCRIPTIONS_CHANNEL,
-    Health,
-    ListSubscriptions,
-    Subscription,
-    Validators,
-)
-from mustalah_services.protocol.problems import (
-    ProblemError,
-)
+from mustalah_services.protocol.calls.feeds import ListSubscriptions, PolledFeed
+from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.connections import connect, connect_async
 from mustalah_services.runtime.outbound import Outbound
 from mustalah_services.runtime.settings import Settings
@@ -47,24 +40,24 @@ class FeedsService:
     def __init__(self, settings: Settings) -> None:
         self._ledger = Ledger(connect(settings.require_redis()), settings)
         self._redis = connect_async(settings.require_redis())
-        self._book = HealthBook(self._redis)
-        fetcher, turn = Fetcher(Outbound(settings.feed_allow_hosts)), asyncio.Semaphore(_OFFERS_AT_ONCE)
-        self._shared = Surroundings(fetcher, AsyncStatistics(self._ledger), Tally(), turn, self._book.report)
+        self._states = PollStateWriter(self._redis)
+        fetcher, slots = Fetcher(Outbound(settings.feed_allow_hosts)), asyncio.Semaphore(_OFFERS_AT_ONCE)
+        self._shared = PollerContext(fetcher, AsyncStatistics(self._ledger), FeedCounters(), slots, self._states.report)
         self._running: dict[str, tuple[Poller, asyncio.Task[None]]] = {}
 
     async def run(self) -> None:
-        """Stopping loses nothing: whatever was not accepted is not marked seen, and is found again."""
+        """Poll until told to stop. Whatever was not accepted by then is not marked seen, and is found again."""
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
         loop.set_default_executor(ThreadPoolExecutor(_PARSING_THREADS, "parser"))
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stopping.set)
         Presence(self._ledger, "feeds", figures=self._figures).start()
         async with asyncio.TaskGroup() as group:
-            duties = [group.create_task(self._follow_subscriptions()), group.create_task(self._book.keep_writing())]
+            duties = [group.create_task(self._follow_subscriptions()), group.create_task(self._states.keep_writing())]
             await stopping.wait()
             for task in (*duties, *(task for _, task in self._running.values())):
                 task.cancel()
-        await self._book.flush()
+        await self._states.flush()
 
     async def _follow_subscriptions(self) -> None:
         while True:
@@ -79,26 +72,26 @@ class FeedsService:
                         await asyncio.sleep(_REFRESH_GAP_SECONDS)
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _match(self, store: int, subscriptions: list[Subscription]) -> None:
+    async def _match(self, store: int, subscriptions: list[PolledFeed]) -> None:
         """Start and stop pollers until they match the subscriptions."""
         wanted = {subscription.key: subscription for subscription in subscriptions}
         for key in self._running.keys() - wanted.keys():
             self._running.pop(key)[1].cancel()
         for key, (poller, task) in list(self._running.items()):
-            if poller.subscription != wanted[key] or poller.health.store != store or task.done():
+            if poller.subscription != wanted[key] or poller.state.store != store or task.done():
                 task.cancel()
-                poller.health.next_poll = None
-                self._start(wanted[key], poller.health, store)
+                poller.state.next_poll = None
+                self._start(wanted[key], poller.state, store)
         new = [key for key in wanted if key not in self._running]
-        for key, health in zip(new, await self._book.load(new), strict=True):
-            self._start(wanted[key], health, store)
-        await self._book.keep_only(wanted)
+        for key, state in zip(new, await self._states.load(new), strict=True):
+            self._start(wanted[key], state, store)
+        await self._states.keep_only(wanted)
 
-    def _start(self, subscription: Subscription, health: Health, store: int) -> None:
-        if health.store != store:
-            health.store, health.validators, health.next_poll = store, Validators(), None
-        poller = Poller(subscription, health, self._shared)
+    def _start(self, subscription: PolledFeed, state: PollState, store: int) -> None:
+        if state.store != store:
+            state.store, state.validators, state.next_poll = store, Validators(), None
+        poller = Poller(subscription, state, self._shared)
         self._running[subscription.key] = poller, asyncio.create_task(poller.run())
 
     def _figures(self) -> Iterator[Figure]:
-        return self._shared.tally.figures([poller.health for poller, _ in list(self._running.values())])
+        return self._shared.counters.figures([poller.state for poller, _ in list(self._running.values())])

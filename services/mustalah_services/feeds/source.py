@@ -7,13 +7,13 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from mustalah.errors import InputError, MustalahError
-from mustalah.readers.feeds import Feed, NotAFeedError, parse_feed
+from mustalah.readers.feeds import NotAFeedError, ParsedFeed, parse_feed
 from mustalah.readers.links import article_key, resolve
 from mustalah.readers.pages import feed_links, read_page
 from mustalah.readers.streams import decode_markup
 from mustalah_services.feeds.fetcher import Fetcher
-from mustalah_services.protocol.calls.feeds import Validators
-from mustalah_services.runtime.outbound import Answer
+from mustalah_services.pipeline.polls import Validators
+from mustalah_services.runtime.outbound import OutboundResponse
 
 MAX_ENTRIES = 5000
 
@@ -21,32 +21,32 @@ _LINKS_TRIED = 4
 _USUAL_PATHS = ("/feed", "/rss", "/rss.xml", "/feed.xml", "/atom.xml")
 
 
-class StatusError(MustalahError):
-    def __init__(self, answer: Answer) -> None:
+class FeedStatusError(MustalahError):
+    def __init__(self, answer: OutboundResponse) -> None:
         phrase = next((status.phrase for status in HTTPStatus if status == answer.status), "")
         super().__init__(f"the server answered {answer.status} {phrase}".rstrip())
         self.status, self.retry_after = answer.status, answer.retry_after
 
 
-class Reading(NamedTuple):
+class FetchedFeed(NamedTuple):
     """`feed` is None if nothing has changed."""
 
     url: str
     validators: Validators
-    feed: Feed | None
+    feed: ParsedFeed | None
 
 
-async def read_feed(fetcher: Fetcher, url: str, known: Validators, *, may_be_page: bool) -> Reading:
+async def read_feed(fetcher: Fetcher, url: str, known: Validators, *, may_be_page: bool) -> FetchedFeed:
     conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
     answer = await fetcher.feed(url, {name: value for name, value in conditions.items() if value})
     if answer.status == HTTPStatus.NOT_MODIFIED and known.body:
-        return Reading(url, known, None)
+        return FetchedFeed(url, known, None)
     if not answer.is_success:
-        raise StatusError(answer)
+        raise FeedStatusError(answer)
     body = blake2b(answer.body, digest_size=16).hexdigest()
     validators = Validators(answer.headers.get("etag", ""), answer.headers.get("last-modified", ""), body)
     if body == known.body:
-        return Reading(url, validators, None)
+        return FetchedFeed(url, validators, None)
     try:
         feed = await asyncio.to_thread(parse_feed, answer.body, answer.url)
     except NotAFeedError:
@@ -55,7 +55,7 @@ async def read_feed(fetcher: Fetcher, url: str, known: Validators, *, may_be_pag
         return await _discover(fetcher, answer)
     if len(feed.entries) > MAX_ENTRIES:
         raise InputError(f"the feed has {len(feed.entries):,} entries; the limit is {MAX_ENTRIES:,}")
-    return Reading(url, validators, feed)
+    return FetchedFeed(url, validators, feed)
 
 
 async def read_article(fetcher: Fetcher, url: str, title: str) -> str:
@@ -68,7 +68,7 @@ async def read_article(fetcher: Fetcher, url: str, title: str) -> str:
     return ""
 
 
-async def _discover(fetcher: Fetcher, page: Answer) -> Reading:
+async def _discover(fetcher: Fetcher, page: OutboundResponse) -> FetchedFeed:
     links = await asyncio.to_thread(lambda: feed_links(decode_markup(page.body), page.url))
     usual = [resolve(page.url, path) for path in _USUAL_PATHS]
     cause = ""
@@ -76,7 +76,7 @@ async def _discover(fetcher: Fetcher, page: Answer) -> Reading:
         try:
             return await read_feed(fetcher, url, Validators(), may_be_page=False)
         except MustalahError as error:
-            if isinstance(error, StatusError) and error.retry_after:
+            if isinstance(error, FeedStatusError) and error.retry_after:
                 raise
             cause = cause or f"{url}: {error}"
     raise InputError(
@@ -84,7 +84,7 @@ async def _discover(fetcher: Fetcher, page: Answer) -> Reading:
     )
 
 
-def _is_page(answer: Answer) -> bool:
+def _is_page(answer: OutboundResponse) -> bool:
     kind = answer.headers.get("content-type", "")
     return "html" in kind.lower() or answer.body.lstrip(b"\xef\xbb\xbf \t\r\n")[:15].lower().startswith(
         (b"<!doctype html", b"<html")

@@ -50,7 +50,7 @@ class OutboundError(MustalahError):
         self.kind = kind
 
 
-class Answer(NamedTuple):
+class OutboundResponse(NamedTuple):
     """A response of any status. `url` is where it came from, after redirects.
 
     `moved_to` is where permanent redirects led before any temporary one, and is empty if there were none.
@@ -101,7 +101,7 @@ class Outbound:
         max_bytes: int = MAX_MARKUP_BYTES,
         seconds: float = REQUEST_SECONDS,
         before_redirect: Callable[[str], Awaitable[object]] | None = None,
-    ) -> Answer:
+    ) -> OutboundResponse:
         """`seconds` and `max_bytes` bound the whole exchange, decompressed. Only a GET follows redirects.
 
         `before_redirect` is given each address that a redirect leads to, and may raise to stop there.
@@ -128,7 +128,7 @@ class Outbound:
 
     async def _exchange(
         self, method: str, url: httpx.URL, headers: Mapping[str, str], content: bytes | None, max_bytes: int
-    ) -> Answer:
+    ) -> OutboundResponse:
         target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         fields = [(b"host", url.netloc), *((k.encode(), v.encode()) for k, v in {**_HEADERS, **headers}.items())]
         tls = _tls() if url.scheme == "https" else None
@@ -139,7 +139,7 @@ class Outbound:
         ):
             received = httpx.Headers(response.headers)
             body = await _read(response, received, max_bytes) if 200 <= response.status < 300 else b""
-        return Answer(str(url), response.status, received, body)
+        return OutboundResponse(str(url), response.status, received, body)
 
 
 def parse_url(url: str, base: httpx.URL | None = None) -> httpx.URL:

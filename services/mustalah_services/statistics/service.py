@@ -19,9 +19,9 @@ from mustalah.store.store import Store
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.callers import KEEP_ALIVE_SECONDS
 from mustalah_services.pipeline.ledger import Ledger
+from mustalah_services.pipeline.polls import SUBSCRIPTIONS_CHANNEL
 from mustalah_services.pipeline.presence import Presence, alive
 from mustalah_services.pipeline.worker import consume, open_ledger
-from mustalah_services.protocol.calls.feeds import SUBSCRIPTIONS_CHANNEL
 from mustalah_services.runtime.connections import retry_redis, warn_unless_durable
 from mustalah_services.runtime.data_folder import DataFolder
 from mustalah_services.runtime.discovery import import_all

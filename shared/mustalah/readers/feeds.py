@@ -35,7 +35,7 @@ class NotAFeedError(InputError):
     """Perhaps a page that links to one."""
 
 
-class Entry(Struct):
+class FeedEntry(Struct):
     """An article as a feed gives it, in plain text. Every feed that carries its link gives it the same `id`.
 
     `uncut_texts` are its longest text with captions and links left in, and then the descriptions of its media.
@@ -54,16 +54,16 @@ class Entry(Struct):
     uncut_texts: list[str] = []
 
 
-class Feed(Struct):
+class ParsedFeed(Struct):
     """`ttl` is the seconds for which it asks not to be fetched again, and `next_url` its page of older entries."""
 
     title: str
-    entries: list[Entry]
+    entries: list[FeedEntry]
     ttl: float = 0
     next_url: str = ""
 
 
-def parse_feed(data: bytes, url: str = "", first_url: str = "") -> Feed:
+def parse_feed(data: bytes, url: str = "", first_url: str = "") -> ParsedFeed:
     """`url` is where it came from, for its relative links. A later page of a feed also gives the `first_url`."""
     text = decode_markup(data).lstrip()
     if is_xml_feed(text):
@@ -79,7 +79,7 @@ def is_xml_feed(markup: str) -> bool:
     return root is not None and root[1].lower().rpartition(":")[2] in _FEED_ROOTS
 
 
-def xml_feed(markup: str, url: str = "", first_url: str = "") -> Feed:
+def xml_feed(markup: str, url: str = "", first_url: str = "") -> ParsedFeed:
     import feedparser
 
     # What stands before the root goes: stray output, a wrong encoding, and entities that could expand without end.
@@ -105,17 +105,18 @@ def xml_feed(markup: str, url: str = "", first_url: str = "") -> Feed:
     entries = _identified([_xml_entry(entry, base) for entry in parsed.entries], first_url or base or title)
     older = (link.get("href", "") for link in parsed.feed.get("links", ()) if link.get("rel") in _OLDER_PAGE)
     ttl = 60 * int(minutes) if minutes.isdecimal() and len(minutes) < 10 else 0
-    return Feed(title, entries, ttl, resolve(base, next(older, "")))
+    return ParsedFeed(title, entries, ttl, resolve(base, next(older, "")))
 
 
-def json_feed(value: dict[str, Any], url: str = "", first_url: str = "") -> Feed:
+def json_feed(value: dict[str, Any], url: str = "", first_url: str = "") -> ParsedFeed:
     base = url or resolve("", _string(value, "home_page_url"))
     items = value["items"] if isinstance(value.get("items"), list) else []
     title, entries = _string(value, "title"), [_json_entry(item, base) for item in items if isinstance(item, dict)]
-    return Feed(title, _identified(entries, first_url or base or title), 0, resolve(base, _string(value, "next_url")))
+    next_url = resolve(base, _string(value, "next_url"))
+    return ParsedFeed(title, _identified(entries, first_url or base or title), 0, next_url)
 
 
-def saved_feed_documents(feed: Feed, records: Records) -> Iterator[Document | Failure]:
+def saved_feed_documents(feed: ParsedFeed, records: Records) -> Iterator[Document | Failure]:
     for number, entry in enumerate(feed.entries, 1):
         if entry.error:
             yield records.failure(entry.error, number, entry.id)
@@ -123,7 +124,7 @@ def saved_feed_documents(feed: Feed, records: Records) -> Iterator[Document | Fa
             yield entry_document(entry, feed.title, records, number)
 
 
-def entry_document(entry: Entry, source: str, records: Records, number: int | None = None) -> Document | Failure:
+def entry_document(entry: FeedEntry, source: str, records: Records, number: int | None = None) -> Document | Failure:
     article = {
         "id": entry.id,
         "title": entry.title,
@@ -175,13 +176,13 @@ def _set_media_apart(markup: str) -> str:
     return re.sub(rf"<(/?)(?:{prefixes}):(?:description|summary)\b[^<>]*?(/?)>", renamed, markup, flags=re.IGNORECASE)
 
 
-def _xml_entry(item: Any, base: str) -> Entry:
+def _xml_entry(item: Any, base: str) -> FeedEntry:
     fields = dict(item)  # Without the aliases that feedparser adds.
     link = fields.get("feedburner_origlink") or fields.get("link") or ""
     # feedparser offers any guid as the link, although "4711" is none.
     url = resolve("" if fields.get("guidislink") and link == fields.get("id") else base, link)
     published, updated = fields.get("published", ""), fields.get("updated", "")
-    entry = Entry(fields.get("id", ""), url, "", "", False, published, updated)
+    entry = FeedEntry(fields.get("id", ""), url, "", "", False, published, updated)
     try:
         entry.title = _title(item)
         contents = list(map(_texts, fields.get("content", ())))
@@ -196,10 +197,10 @@ def _xml_entry(item: Any, base: str) -> Entry:
     return entry
 
 
-def _json_entry(item: dict[str, Any], base: str) -> Entry:
+def _json_entry(item: dict[str, Any], base: str) -> FeedEntry:
     url = resolve(base, _string(item, "url") or _string(item, "external_url")) or resolve("", _string(item, "id"))
     published, updated = _string(item, "date_published"), _string(item, "date_modified")
-    entry = Entry(_string(item, "id"), url, _string(item, "title"), "", False, published, updated)
+    entry = FeedEntry(_string(item, "id"), url, _string(item, "title"), "", False, published, updated)
     try:
         text, summary = _string(item, "content_text"), _string(item, "summary")
         uncut, body = fragment_texts(_string(item, "content_html"))
@@ -211,7 +212,7 @@ def _json_entry(item: dict[str, Any], base: str) -> Entry:
     return entry
 
 
-def _set_text(entry: Entry, contents: list[tuple[str, str]], summary: tuple[str, str]) -> None:
+def _set_text(entry: FeedEntry, contents: list[tuple[str, str]], summary: tuple[str, str]) -> None:
     """Take the longest of an entry's texts. Each is given uncut, and then without captions and links."""
     content = max((body for _, body in contents), key=len, default="")
     uncut = max((uncut for uncut, _ in (*contents, summary)), key=len)
@@ -223,7 +224,7 @@ def _set_text(entry: Entry, contents: list[tuple[str, str]], summary: tuple[str,
     entry.is_summary = (is_short and not has_content) or trails_off
 
 
-def _identified(entries: list[Entry], feed_name: str) -> list[Entry]:
+def _identified(entries: list[FeedEntry], feed_name: str) -> list[FeedEntry]:
     """Give each entry its id: by its link, unless the link is missing or shared by different articles."""
     entries = [entry for entry in entries if entry.title or entry.text or entry.url or entry.error]
     keys = [article_key(entry.url) if entry.url else "" for entry in entries]
@@ -231,7 +232,7 @@ def _identified(entries: list[Entry], feed_name: str) -> list[Entry]:
     for key, entry in zip(keys, entries, strict=True):
         titles_at_link[key].add(entry.title)
         links_at_guid[entry.guid].add(key or entry.title)
-    unique: dict[str, Entry] = {}
+    unique: dict[str, FeedEntry] = {}
     for key, entry in zip(keys, entries, strict=True):
         if len(links_at_guid[entry.guid]) > 1:
             entry.guid = ""

@@ -1,6 +1,5 @@
 """`mustalah feeds`"""
 
-import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +13,6 @@ from mustalah_services.cli.output import printable, write, write_table
 from mustalah_services.cli.remote import Corpus, Url
 
 if TYPE_CHECKING:
-    from mustalah_services.client import Client
     from mustalah_services.protocol.calls.feeds import Feed
 
 feeds = typer.Typer(no_args_is_help=True)
@@ -42,8 +40,7 @@ def add(
     from mustalah_services.client import Client
 
     with Client(url) as client:
-        feed = _subscribe(client, address, corpus, interval)
-        feed = client.call("GET", f"/v1/feeds/{feed.id}", type(feed), params={"wait": _FIRST_POLL_SECONDS})
+        feed = client.feed(client.add_feed(_with_scheme(address), corpus, interval).id, wait=_FIRST_POLL_SECONDS)
     _print_table([feed])
     if feed.failures:
         advice = f"It will be tried again; `mustalah feeds remove {feed.id}` gives it up."
@@ -60,7 +57,7 @@ def list_feeds(
     from mustalah_services.client import Client
 
     with Client(url) as client:
-        found = _all_feeds(client, corpus)
+        found = sorted(client.feeds(corpus), key=lambda feed: (feed.corpus, feed.url))
     if as_json:
         write(msgspec.json.Encoder().encode_lines(found))
     elif found:
@@ -78,13 +75,13 @@ def remove(
 
     with Client(url) as client:
         names = {feed, _with_scheme(feed)}
-        found = [one for one in _all_feeds(client, corpus) if names & {one.id, one.url, one.page}]
+        found = [one for one in client.feeds(corpus) if names & {one.id, one.url, one.page}]
         if not found:
             raise NotFoundError(f"there is no feed {feed!r}: see `mustalah feeds list`")
         if len(corpora := sorted({one.corpus for one in found})) > 1:
             raise InputError(f"several corpora follow it ({', '.join(corpora)}): choose one with --corpus")
         for one in found:
-            client.request("DELETE", f"/v1/feeds/{one.id}")
+            client.remove_feed(one.id)
             write(f"Removed {one.id} ({printable(one.url)}).\n")
 
 
@@ -106,7 +103,7 @@ def import_feeds(
     with Client(url) as client:
         for address in addresses:
             try:
-                _subscribe(client, address, corpus, interval)
+                client.add_feed(_with_scheme(address), corpus, interval)
             except ApiError as error:
                 if not str(error).startswith("url: "):  # The other addresses would fare no better.
                     raise
@@ -117,21 +114,8 @@ def import_feeds(
         raise typer.Exit(1)
 
 
-def _subscribe(client: "Client", address: str, corpus: str, interval: float | None) -> "Feed":
-    from mustalah_services.protocol.calls.feeds import Feed
-
-    body = json.dumps({"url": _with_scheme(address), "corpus": corpus, "interval": interval})
-    return client.call("POST", "/v1/feeds", Feed, content=body, headers={"content-type": "application/json"})
-
-
-def _all_feeds(client: "Client", corpus: str | None) -> "list[Feed]":
-    from mustalah_services.protocol.calls.feeds import Feed
-
-    return sorted(client.pages("/v1/feeds", Feed, corpus=corpus), key=lambda feed: (feed.corpus, feed.url))
-
-
 def _with_scheme(address: str) -> str:
-    """As people type a site's address, and as some readers export a feed's."""
+    """Complete an address as people type it, or as some readers export it."""
     address = address.strip()
     return re.sub("^feed://", "http://", address) if "://" in address else f"https://{address}"
 

@@ -1,91 +1,79 @@
-"""Subscriptions to feeds."""
+"""Subscriptions to feeds, and the entries that they bring."""
 
-from datetime import UTC, datetime
-
-from msgspec.structs import asdict, replace
+import msgspec
+from msgspec.structs import asdict
 
 from mustalah.columns import unpack
-from mustalah.errors import NotFoundError
+from mustalah.corpus import feed_entries, feeds
+from mustalah.corpus.feed_offers import OfferOutcome
 from mustalah.readers.feeds import digest
-from mustalah.store.collections import Collection
-from mustalah_services.protocol.calls.feeds import (
-    DEFAULT_INTERVAL,
-    HEALTH_KEY,
-    SUBSCRIPTIONS_CHANNEL,
-    AddFeed,
-    Feed,
-    GetFeed,
-    Health,
-    ListFeeds,
-    ListSubscriptions,
-    RemoveFeed,
-    Subscription,
-)
+from mustalah.text.documents import Document
+from mustalah_services.pipeline.batches import Submission
+from mustalah_services.pipeline.polls import POLL_STATES_KEY, SUBSCRIPTIONS_CHANNEL, PollState
+from mustalah_services.protocol.calls import feeds as calls
+from mustalah_services.protocol.calls.jobs import Admit
 from mustalah_services.statistics.context import Context
-from mustalah_services.statistics.registry import operation
-
-SUBSCRIPTIONS = Collection("feeds-1", Subscription)
+from mustalah_services.statistics.operations.jobs import admit
+from mustalah_services.statistics.registry import chore, operation
 
 
 @operation
-def add_feed(context: Context, call: AddFeed) -> tuple[Feed, bool]:
-    feed_id = digest(call.corpus, call.url)[:16]
-    with context.store.change(call.corpus) as change:
-        stored = context.store.get(SUBSCRIPTIONS, call.corpus, feed_id)
-        subscription = stored or Subscription(feed_id, call.url, call.corpus, DEFAULT_INTERVAL, datetime.now(UTC))
-        subscription = replace(subscription, interval=call.interval or subscription.interval)
-        change.put(SUBSCRIPTIONS, subscription, feed_id)
+def add_feed(context: Context, call: calls.AddFeed) -> tuple[calls.Feed, bool]:
+    subscription, is_new = feeds.subscribe(context.store, call.corpus, call.url, call.interval)
     context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
-    return _described(context, [subscription])[0], stored is None
+    return _described(context, [subscription])[0], is_new
 
 
 @operation
-def get_feed(context: Context, call: GetFeed) -> Feed:
-    return _described(context, [_find(context, call.id)])[0]
+def get_feed(context: Context, call: calls.GetFeed) -> calls.Feed:
+    return _described(context, [feeds.find_subscription(context.store, call.id)])[0]
 
 
 @operation
-def list_feeds(context: Context, call: ListFeeds) -> list[Feed]:
-    following = (one for one in _subscriptions(context, call.corpus) if one.id > call.after)
+def list_feeds(context: Context, call: calls.ListFeeds) -> list[calls.Feed]:
+    following = (one for one in context.store.get_all(feeds.SUBSCRIPTIONS, call.corpus) if one.id > call.after)
     return _described(context, sorted(following, key=lambda one: one.id)[: call.limit])
 
 
 @operation
-def remove_feed(context: Context, call: RemoveFeed) -> None:
-    """Its articles stay, and so does the record of them: adding it again brings none twice."""
-    with context.store.change(_find(context, call.id).corpus) as change:
-        change.put(SUBSCRIPTIONS, None, call.id)
+def remove_feed(context: Context, call: calls.RemoveFeed) -> None:
+    feeds.unsubscribe(context.store, call.id)
     context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
 
 
 @operation
-def list_subscriptions(context: Context, call: ListSubscriptions) -> tuple[int, list[Subscription]]:
-    return store_number(context), _subscriptions(context)
+def list_subscriptions(context: Context, call: calls.ListSubscriptions) -> tuple[int, list[calls.PolledFeed]]:
+    stored = context.store.get_all(feeds.SUBSCRIPTIONS)
+    return _store_number(context), msgspec.convert(stored, list[calls.PolledFeed], from_attributes=True)
 
 
-def store_number(context: Context) -> int:
-    """A restored backup is another file, which has not seen the entries that came after it."""
+@operation
+def offer_entries(context: Context, call: calls.OfferEntries) -> OfferOutcome:
+    def queue(documents: list[Document], versions: list[str]) -> None:
+        # The same entries make the same job, so one that was accepted just before a crash is not run again.
+        submission = Submission(digest(str(_store_number(context)), call.key, *versions), call.corpus, documents)
+        admission = admit(context, Admit([submission.id]))
+        if not admission.known:
+            context.ledger.accept([submission], admission.version_floor)
+
+    return feed_entries.accept_entries(context.store, call.corpus, call.key, call.offers, queue)
+
+
+@chore(86_400)
+def forget_old_entries(context: Context) -> None:
+    feed_entries.forget_old_entries(context.store)
+
+
+def _store_number(context: Context) -> int:
+    """The number of the store's file. A restored backup is another, which has not seen the entries since."""
     return context.folder.store.stat().st_ino
 
 
-def _subscriptions(context: Context, corpus: str | None = None) -> list[Subscription]:
-    return context.store.get_all(SUBSCRIPTIONS, corpus)
-
-
-def _find(context: Context, feed_id: str) -> Subscription:
-    for subscription in _subscriptions(context):
-        if subscription.id == feed_id:
-            return subscription
-    raise NotFoundError(f"there is no feed {feed_id!r}")
-
-
-def _described(context: Context, subscriptions: list[Subscription]) -> list[Feed]:
-    stored = context.ledger.redis.hmget(HEALTH_KEY, [one.key for one in subscriptions]) if subscriptions else []
-    feeds = []
+def _described(context: Context, subscriptions: list[feeds.Subscription]) -> list[calls.Feed]:
+    stored = context.ledger.redis.hmget(POLL_STATES_KEY, [one.key for one in subscriptions]) if subscriptions else []
+    described = []
     for subscription, packed in zip(subscriptions, stored, strict=True):
-        fields = asdict(subscription) | asdict(unpack(packed, Health) if packed else Health())
-        del fields["validators"], fields["store"]
-        found = fields.pop("feed_url")
-        fields.update(url=found or subscription.url, page=subscription.url if found else None)
-        feeds.append(Feed(**fields))
-    return feeds
+        state = unpack(packed, PollState) if packed else PollState()
+        addresses = {"url": state.feed_url or subscription.url, "page": subscription.url if state.feed_url else None}
+        described.append(msgspec.convert(asdict(subscription) | asdict(state) | addresses, calls.Feed))
+    return described

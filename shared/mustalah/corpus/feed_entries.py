@@ -1,26 +1,23 @@
 """Counting each article of the feeds once. One process decides, so two feeds can't both take an article for new."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from mustalah.errors import NotFoundError
+from mustalah.corpus.feed_offers import EntryOffer, OfferOutcome
+from mustalah.corpus.feeds import current_subscription
 from mustalah.readers.feeds import digest
 from mustalah.store.collections import Collection
-from mustalah_services.pipeline.batches import Submission
-from mustalah_services.protocol.calls.feeds import Offer, OfferEntries, Taken
-from mustalah_services.protocol.calls.jobs import Admit
-from mustalah_services.statistics.context import Context
-from mustalah_services.statistics.operations.feeds import SUBSCRIPTIONS, store_number
-from mustalah_services.statistics.operations.jobs import admit
-from mustalah_services.statistics.registry import chore, operation
+from mustalah.store.store import Store
+from mustalah.text.documents import Document
 
 # An entry that a feed still lists after this is analysed again, and replaces itself.
 SEEN_DAYS = 400
 
 
-class _Seen(Struct):
+class SeenArticle(Struct):
     """An article: a digest of the text last queued, and what each feed said of it when last looked at."""
 
     first_seen: datetime
@@ -33,7 +30,7 @@ class _Seen(Struct):
         """Feeds word one article differently, so only a change within one feed is an edit."""
         return self.views[feed_id] != view if feed_id in self.views else not self.is_whole
 
-    def take(self, offer: Offer) -> bool:
+    def take(self, offer: EntryOffer) -> bool:
         """Make the offer's text the article's, unless it is no different or only a part of it."""
         text = digest(offer.document.title, offer.document.text)
         is_whole = offer.text == "whole"
@@ -43,28 +40,27 @@ class _Seen(Struct):
         return True
 
 
-_SEEN, _ALIASES = Collection("feed-entries-1", _Seen), Collection("feed-aliases", str)
+_SEEN, _ALIASES = Collection("feed-entries-1", SeenArticle), Collection("feed-aliases", str)
 
 
-@operation
-def offer_entries(context: Context, call: OfferEntries) -> Taken:
-    subscription, store, corpus = call.subscription, context.store, call.subscription.corpus
+def accept_entries(
+    store: Store, corpus: str, key: str, offers: list[EntryOffer], queue: Callable[[list[Document], list[str]], None]
+) -> OfferOutcome:
+    """`queue` the new and edited articles of a subscription, with a name for each version. Then mark them."""
     with store.change(corpus) as change:
-        stored = store.get(SUBSCRIPTIONS, corpus, subscription.id)
-        if stored is None or stored.key != subscription.key:
-            raise NotFoundError(f"there is no feed {subscription.id!r}")
-        ids = [offer.document.id for offer in call.offers]
-        aliases = store.get_many(_ALIASES, corpus, [*ids, *(offer.alias for offer in call.offers)])
+        subscription = current_subscription(store, corpus, key)
+        ids = [offer.document.id for offer in offers]
+        aliases = store.get_many(_ALIASES, corpus, [*ids, *(offer.alias for offer in offers)])
         known = store.get_many(_SEEN, corpus, [*ids, *aliases.values()])
-        changes: dict[str, _Seen] = {}
+        changes: dict[str, SeenArticle] = {}
         new_aliases: dict[str, str] = {}
         documents, revisions, wanted = [], [], []
-        for offer in call.offers:
+        for offer in offers:
             document, given_id = offer.document, offer.document.id
             # An article keeps the id of its first link, although a new headline often changes the link.
             if given_id not in known:
                 document.id = aliases.get(given_id) or aliases.get(offer.alias) or given_id
-            seen = changes.get(document.id) or deepcopy(known.get(document.id)) or _Seen(datetime.now(UTC))
+            seen = changes.get(document.id) or deepcopy(known.get(document.id)) or SeenArticle(datetime.now(UTC))
             if seen.is_outdated_by(subscription.id, offer.view):
                 if offer.text == "teaser":
                     wanted.append(given_id)
@@ -77,23 +73,14 @@ def offer_entries(context: Context, call: OfferEntries) -> Taken:
             changes[document.id] = seen
             new_aliases |= dict.fromkeys({offer.alias, given_id} - {"", document.id}, document.id)
         if documents:
-            # The same entries make the same job, so one that was accepted just before a crash is not run again.
-            job_id = digest(str(store_number(context)), subscription.key, *revisions)
-            _accept(context, Submission(job_id, subscription.corpus, documents))
+            queue(documents, revisions)
         change.put_many(_SEEN, {key: seen for key, seen in changes.items() if known.get(key) != seen})
         change.put_many(_ALIASES, {key: name for key, name in new_aliases.items() if aliases.get(key) != name})
-    return Taken(len(documents), wanted)
+    return OfferOutcome(len(documents), wanted)
 
 
-@chore(86_400)
-def forget_old_entries(context: Context) -> None:
-    for corpus in context.store.corpora():
-        with context.store.change(corpus.name) as change:
+def forget_old_entries(store: Store) -> None:
+    for corpus in store.corpora():
+        with store.change(corpus.name) as change:
             for collection in (_SEEN, _ALIASES):
                 change.expire(collection, datetime.now(UTC) - timedelta(days=SEEN_DAYS))
-
-
-def _accept(context: Context, submission: Submission) -> None:
-    admission = admit(context, Admit([submission.id]))
-    if not admission.known:
-        context.ledger.accept([submission], admission.version_floor)

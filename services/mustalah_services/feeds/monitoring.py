@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from redis import RedisError
 
 from mustalah.columns import pack, unpack
+from mustalah_services.pipeline.polls import POLL_STATES_KEY, PollState
 from mustalah_services.pipeline.presence import Figure
-from mustalah_services.protocol.calls.feeds import HEALTH_KEY, Health, Subscription
+from mustalah_services.protocol.calls.feeds import PolledFeed
 from mustalah_services.runtime.connections import AsyncRedis
 
 POLL_OUTCOMES = "changed", "unchanged", "status", "timeout", "network", "refused", "too_large", "unreadable", "internal"
@@ -19,7 +20,7 @@ _WRITE_GAP_SECONDS = 0.1
 
 
 @dataclass
-class Tally:
+class FeedCounters:
     """Counts since the service started. No label names a feed, so there are as few series for any number of them."""
 
     polls: dict[str, int] = field(default_factory=lambda: dict.fromkeys(POLL_OUTCOMES, 0))
@@ -27,7 +28,7 @@ class Tally:
     articles: int = 0
     refusals: int = 0
 
-    def figures(self, feeds: Collection[Health]) -> Iterator[Figure]:
+    def figures(self, feeds: Collection[PollState]) -> Iterator[Figure]:
         states = ["failing" if feed.failures else "ok" if feed.last_poll else "new" for feed in feeds]
         for state in ("ok", "failing", "new"):
             yield Figure("mustalah_feeds", "Feeds, by how their last poll went.", states.count(state), {"state": state})
@@ -41,25 +42,25 @@ class Tally:
         yield Figure("mustalah_feed_lag_seconds", "How late the most overdue poll is.", max([0, *lags]))
 
 
-class HealthBook:
+class PollStateWriter:
     """Writes changes in batches, since Redis syncs each write to disk."""
 
     def __init__(self, redis: AsyncRedis) -> None:
         self._redis = redis
-        self._unwritten: dict[str, Health] = {}
+        self._unwritten: dict[str, PollState] = {}
         self._changed = asyncio.Event()
 
-    def report(self, subscription: Subscription, health: Health) -> None:
-        self._unwritten[subscription.key] = health
+    def report(self, subscription: PolledFeed, state: PollState) -> None:
+        self._unwritten[subscription.key] = state
         self._changed.set()
 
-    async def load(self, keys: list[str]) -> list[Health]:
-        stored = await self._redis.hmget(HEALTH_KEY, keys) if keys else []
-        return [unpack(packed, Health) if packed else Health() for packed in stored]
+    async def load(self, keys: list[str]) -> list[PollState]:
+        stored = await self._redis.hmget(POLL_STATES_KEY, keys) if keys else []
+        return [unpack(packed, PollState) if packed else PollState() for packed in stored]
 
     async def keep_only(self, keys: Collection[str]) -> None:
-        if ended := [key for key in await self._redis.hkeys(HEALTH_KEY) if key.decode() not in keys]:
-            await self._redis.hdel(HEALTH_KEY, *ended)
+        if ended := [key for key in await self._redis.hkeys(POLL_STATES_KEY) if key.decode() not in keys]:
+            await self._redis.hdel(POLL_STATES_KEY, *ended)
 
     async def keep_writing(self) -> None:
         while await self._changed.wait():
@@ -71,7 +72,7 @@ class HealthBook:
         batch, self._unwritten = self._unwritten, {}
         try:
             if batch:
-                await self._redis.hset(HEALTH_KEY, mapping={key: pack(health) for key, health in batch.items()})
+                await self._redis.hset(POLL_STATES_KEY, mapping={key: pack(state) for key, state in batch.items()})
         except RedisError:
             self._unwritten = batch | self._unwritten
             self._changed.set()

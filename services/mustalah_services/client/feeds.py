@@ -1,0 +1,22 @@
+"""The client's methods for feeds."""
+
+from collections.abc import Iterator
+
+from mustalah_services.client.connection import Connection, segment
+from mustalah_services.protocol.calls.feeds import Feed
+
+
+class FeedMethods(Connection):
+    def add_feed(self, url: str, corpus: str = "default", interval: float | None = None) -> Feed:
+        """Follow a feed or a page that links to one, or set its interval in seconds."""
+        return self._send("POST", "/v1/feeds", Feed, {"url": url, "corpus": corpus, "interval": interval})
+
+    def feed(self, id: str, *, wait: float = 0) -> Feed:
+        """A feed, after waiting up to `wait` seconds for its first poll."""
+        return self.call("GET", f"/v1/feeds/{segment(id)}", Feed, params={"wait": wait})
+
+    def feeds(self, corpus: str | None = None) -> Iterator[Feed]:
+        return self.pages("/v1/feeds", Feed, corpus=corpus)
+
+    def remove_feed(self, id: str) -> None:
+        self.request("DELETE", f"/v1/feeds/{segment(id)}")
