@@ -49,16 +49,21 @@ def test_unlisted_addresses_are_refused_by_every_route(monitor, listed, site):
     assert not site.visits
 
 
-def test_a_crash_loses_no_subscription_or_entry_and_repeats_none(monitor, listed):
+def test_a_crash_loses_no_subscription_address_or_entry_and_repeats_none(monitor, listed):
     gate = listed.gate()
     teaser = item(SECOND, listed.put("/story", page(SECOND), headers=HTML, gate=gate), summary="ملخص")
     feed = monitor.add(listed.put("/crash", rss(teaser, item(FIRST))))
     monitor.documents(1)
     monitor.polled_again(feed)
+    gone = monitor.add(listed.put("/gone", status=410))
+    moved = monitor.add(listed.put("/old", status=301, headers={"Location": listed.put("/new", rss())}))
+    until(lambda: monitor.feed(gone)["gone"] and monitor.feed(moved)["moved_from"], "the addresses")
     before = monitor.events()
     monitor.stack.kill_all()
     gate.set()
     monitor.stack.start()
+    monitor.polled_again(moved)
+    assert len(listed.visits_to("/gone")) == len(listed.visits_to("/old")) == 1
     assert monitor.texts(2) == [FIRST.text, SECOND.text]
     assert monitor.events()[:1] == before
 

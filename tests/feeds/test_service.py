@@ -6,21 +6,12 @@ from msgspec.structs import replace
 
 from mustalah_services.feeds.poller import back_off
 from tests.articles import ARTICLES
-from tests.feeds.monitor import Monitor
 from tests.readers.files import atom, item, json_feed, page, rss
 from tests.stack import until
 
 FIRST, SECOND, THIRD = ARTICLES[:3]
 EDITED = replace(FIRST, text=FIRST.text + "\nوصححت الوزارة الأرقام لاحقا.")
 HTML = {"Content-Type": "text/html"}
-
-
-@pytest.fixture
-def monitor(stack, corpus, site):
-    """It takes `site` so as to end first: no feed outlives the server that it points at."""
-    yield Monitor(stack, corpus)
-    for feed in stack.http.get("/v1/feeds", params={"corpus": corpus}).json()["items"]:
-        stack.http.delete(f"/v1/feeds/{feed['id']}")
 
 
 def test_each_kind_of_feed_flows_into_its_corpus(monitor, site):
@@ -99,7 +90,8 @@ def test_a_summary_is_completed_from_its_page_or_kept(monitor, site):
     feed = monitor.add(site.put("/rss", rss(*(item(FIRST, link, summary=f"ملخص {n}") for n, link in enumerate(links)))))
     assert set(monitor.texts(4)) == {FIRST.text, "ملخص 1", "ملخص 2", "ملخص 3"}
     monitor.polled_again(feed)
-    assert len(site.visits_to("/story")) == 1
+    assert len(site.visits_to("/story")) == len(site.visits_to("/robots.txt")) == 1
+    assert (monitor.feed(feed)["pages_rejected"], monitor.feed(feed)["pages_failed"]) == (2, 1)
     monitor.add(site.put("/full", rss(item(SECOND, links[1]))))
     until(lambda: set(monitor.texts()) == {FIRST.text, SECOND.text, "ملخص 2", "ملخص 3"}, "the whole text")
 

@@ -7,19 +7,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from mustalah.corpus.feed_offers import EntryOffer
-from mustalah.errors import MustalahError
-from mustalah.readers.feeds import FeedEntry, ParsedFeed, digest, entry_document
+from mustalah.errors import InputError, MustalahError
+from mustalah.readers.feeds import FeedEntry, ParsedFeed
 from mustalah.readers.links import host_of
 from mustalah.readers.records import Records
-from mustalah.text.documents import MAX_DOCUMENT_CHARACTERS, Document
+from mustalah_services.feeds.articles import complete_offer
 from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.feeds.monitoring import FeedCounters
-from mustalah_services.feeds.source import FeedStatusError, read_article, read_feed
+from mustalah_services.feeds.offers import entry_offer, entry_view
+from mustalah_services.feeds.source import MAX_ENTRIES, FeedStatusError, read_feed, read_older_page
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.polls import PollState, Validators
-from mustalah_services.protocol.calls.feeds import OfferEntries, PolledFeed
+from mustalah_services.protocol.calls import Call
+from mustalah_services.protocol.calls.feeds import FindSeenEntries, NoteFeedAddress, OfferEntries, PolledFeed
 from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.outbound import OutboundError
 
@@ -27,8 +32,14 @@ LONGEST_BACK_OFF_SECONDS = 3600
 # Polling waits while this many of a feed's articles are still to be fetched.
 MOST_PENDING_PAGES = 500
 
+LONGEST_TTL_SECONDS = 86_400
+MOST_OLDER_PAGES = 50
+# After this many polls that failed at an older page, the newer entries are taken without it.
+OLDER_PAGE_TRIES = 3
+
 _WAITING = "entries are waiting to be accepted"
 _REFUSED_SECONDS = 10
+Reply = TypeVar("Reply")
 _log = logging.getLogger(__name__)
 
 
@@ -55,16 +66,20 @@ class Poller:
         self._validators = state.validators
         self._views: dict[str, str] = {}
         self._pages: dict[str, asyncio.Task[None]] = {}
+        self._older_page_failures = 0
         self._dates = Records(f"feed {subscription.id}")
 
     async def run(self) -> None:
         try:
-            while True:
+            while not self.subscription.is_gone:
                 due = self.state.next_poll
                 await asyncio.sleep(due.timestamp() - time.time() if due else 0)
                 while len(self._pages) >= MOST_PENDING_PAGES:
                     await asyncio.wait(self._pages.values(), return_when=asyncio.FIRST_COMPLETED)
                 await self._poll_and_schedule()
+            self.state.next_poll = None
+            self._report()
+            await asyncio.Event().wait()  # Its last pages are still to come, and an ended task would be started again.
         except SubscriptionEndedError:
             return
         finally:
@@ -72,11 +87,11 @@ class Poller:
                 task.cancel()
 
     async def _poll_and_schedule(self) -> None:
-        state, interval, started = self.state, self.subscription.interval, datetime.now(UTC)
+        state, started = self.state, datetime.now(UTC)
         try:
             outcome = await self._poll()
             state.failures, state.last_success = 0, started
-            state.next_poll = started + timedelta(seconds=interval)
+            state.next_poll = started + timedelta(seconds=self._interval())
         except SubscriptionEndedError:
             raise
         except Exception as error:
@@ -84,12 +99,16 @@ class Poller:
             state.failures += 1
             state.last_error = str(error) if outcome != "internal" else "the feeds service failed: see its log"
             asked = error.retry_after if isinstance(error, FeedStatusError) else 0
-            state.next_poll = datetime.now(UTC) + timedelta(seconds=max(back_off(interval, state.failures), asked))
+            wait = max(back_off(self._interval(), state.failures), asked)
+            state.next_poll = datetime.now(UTC) + timedelta(seconds=wait)
             fields = {"feed": self.subscription.id, "error": str(error), "failures": state.failures}
             _log.warning("a poll failed", extra=fields, exc_info=outcome == "internal")
         state.last_poll = started
         self._shared.counters.polls[outcome] += 1
         self._report()
+
+    def _interval(self) -> float:
+        return max(self.subscription.interval, self.state.ttl or 0)
 
     async def _poll(self) -> str:
         given, state = self.subscription.url, self.state
@@ -100,12 +119,18 @@ class Poller:
         except FeedStatusError as error:
             if state.feed_url and error.status in (404, 410):  # The page may say where its feed has moved.
                 state.feed_url, self._validators, state.last_success = "", Validators(), None
+            elif error.is_gone:
+                await self._note_address(given, is_gone=True)
             raise
-        state.feed_url = "" if fetched.url == given else fetched.url
+        if fetched.is_discovered or state.feed_url:
+            state.feed_url = fetched.url
+        elif fetched.url != given:
+            await self._note_address(fetched.url, is_gone=False)
         if fetched.feed is not None or state.failures:
             state.last_error = None
         if fetched.feed is not None:
-            await self._take(fetched.feed)
+            state.title, state.ttl = fetched.feed.title[:300], min(fetched.feed.ttl, LONGEST_TTL_SECONDS) or None
+            await self._take(await self._with_missed_entries(fetched.feed, fetched.base))
         self._validators = fetched.validators
         return "unchanged" if fetched.feed is None else "changed"
 
@@ -113,55 +138,90 @@ class Poller:
         """Whether to look for a feed in a page. One that has worked and now serves a page is only down."""
         return not self.state.feed_url and self.state.last_success is None
 
-    async def _take(self, feed: ParsedFeed) -> None:
-        self.state.title = feed.title[:300]
-        source = self.state.title or host_of(self.state.feed_url or self.subscription.url)
-        views = {entry.id: digest(entry.title, entry.text, entry.updated) for entry in feed.entries}
+    async def _note_address(self, url: str, *, is_gone: bool) -> None:
+        await self._call(NoteFeedAddress(self.subscription.corpus, self.subscription.key, url, is_gone))
+        self.subscription = replace(self.subscription, url=url, is_gone=is_gone)
+
+    async def _with_missed_entries(self, feed: ParsedFeed, url: str) -> list[FeedEntry]:
+        """A feed's entries, and its older pages' back to one seen before. A new feed's archive is left alone."""
+        entries, visited = {entry.id: entry for entry in feed.entries}, {"", url}
+        if not (feed.next_url and feed.entries and (self.state.validators.body or self.state.articles)):
+            return feed.entries
+        seen = await self._seen(feed.entries)
+        has_gap = not seen[-1] and 2 * sum(seen) <= len(seen)  # An old entry may be pinned above the new ones.
+        try:
+            while has_gap and feed.next_url not in visited:
+                if len(visited) > MOST_OLDER_PAGES + 1 or len(entries) >= MAX_ENTRIES:
+                    self.state.last_error = f"after an outage, only the newest {len(entries):,} entries were taken"
+                    break
+                visited.add(feed.next_url)
+                feed = await read_older_page(self._shared.fetcher, feed.next_url, url)
+                older = [entry for entry in feed.entries[:MAX_ENTRIES] if entry.id not in entries]
+                seen = await self._seen(older)
+                has_gap = bool(older) and not any(seen)
+                end = max((number + 1 for number, is_seen in enumerate(seen) if is_seen), default=len(older))
+                entries |= {entry.id: entry for entry in older[:end]}
+        except MustalahError as error:
+            self._older_page_failures += 1
+            if self._older_page_failures < OLDER_PAGE_TRIES:
+                raise
+            self.state.last_error = f"entries may be missing, as {feed.next_url} can't be read: {error}"
+        self._older_page_failures = 0
+        return list(entries.values())
+
+    async def _seen(self, entries: list[FeedEntry]) -> list[bool]:
+        offers = self._offers([entry for entry in entries if entry.id not in self._views])
+        answers = await self._call(FindSeenEntries(self.subscription.corpus, self.subscription.key, [*offers.values()]))
+        seen = dict(zip(offers, answers, strict=True))
+        return [seen.get(entry.id, entry.id in self._views) for entry in entries]
+
+    async def _take(self, entries: list[FeedEntry]) -> None:
+        views = {entry.id: entry_view(entry, entry.text) for entry in entries}
         # Feeds list the newest first, and events should come in the order of publication.
-        changed = [entry for entry in reversed(feed.entries) if self._views.get(entry.id) != views[entry.id]]
-        offers = {e.id: offer for e in changed if (offer := self._as_offer(e, views[e.id], source))}
+        offers = self._offers([e for e in entries[::-1] if self._views.get(e.id) != views[e.id] or not e.has_own_link])
         for entry_id in offers.keys() & self._pages.keys():
             self._pages.pop(entry_id).cancel()
-        wanted = await self._offer(list(offers.values())) if offers else []
+        wanted = await self._offer(list(offers.values())) if offers else {}
         self._views = views
-        for entry_id in wanted:
-            self._pages[entry_id] = asyncio.create_task(self._complete(offers[entry_id]))
+        for entry_id, is_stored in wanted.items():
+            self._pages[entry_id] = asyncio.create_task(self._complete(offers[entry_id], is_stored))
 
-    def _as_offer(self, entry: FeedEntry, view: str, source: str) -> EntryOffer | None:
-        document = None if entry.error else entry_document(entry, source, self._dates)
-        if not isinstance(document, Document):
-            cause = document.error if document else entry.error
-            self.state.last_error = f"the entry {entry.url or entry.title[:100]} was skipped: {cause}"
-            _log.warning("an entry was skipped", extra={"feed": self.subscription.id, "error": cause})
-            return None
-        # Some feeds number their entries from 1 each time, so a guid alone doesn't prove two entries the same.
-        has_guid = entry.guid not in ("", entry.url)
-        alias = digest(self.subscription.id, entry.guid, entry.published or entry.title) if has_guid else ""
-        return EntryOffer(document, view, alias, "teaser" if entry.is_summary else "whole")
+    def _offers(self, entries: list[FeedEntry]) -> dict[str, EntryOffer]:
+        source = self.state.title or host_of(self.state.feed_url or self.subscription.url)
+        offers = {}
+        for entry in entries:
+            try:
+                offers[entry.id] = entry_offer(entry, self.subscription.id, source, self._dates)
+            except InputError as error:
+                self.state.last_error = f"the entry {entry.url or entry.title[:100]} was skipped: {error}"
+                _log.warning("an entry was skipped", extra={"feed": self.subscription.id, "error": str(error)})
+        return offers
 
-    async def _complete(self, offer: EntryOffer) -> None:
+    async def _complete(self, offer: EntryOffer, is_stored: bool) -> None:
         """Fetch a teaser's page beside the polls, so that a slow page holds up no other entry."""
-        document = offer.document
-        try:
-            text = await read_article(self._shared.fetcher, document.url, document.title)
-        except Exception:
-            _log.exception("a page could not be read", extra={"feed": self.subscription.id})
-            text = ""
-        is_whole = len(document.text) < len(text) <= MAX_DOCUMENT_CHARACTERS - len(document.title)
-        document.text, offer.text = (text, "whole") if is_whole else (document.text, "summary")
-        self._shared.counters.pages["fetched" if is_whole else "summary_kept"] += 1
+        outcome = await complete_offer(self._shared.fetcher, offer, is_stored)
         with suppress(SubscriptionEndedError):
             await self._offer([offer])
-        del self._pages[document.id]
+        self._shared.counters.pages["fetched" if outcome == "fetched" else "summary_kept"] += 1
+        self.state.pages_rejected += outcome == "rejected"
+        self.state.pages_disallowed += outcome == "disallowed"
+        self.state.pages_failed += outcome == "failed"
+        del self._pages[offer.document.id]
         self._report()
 
-    async def _offer(self, offers: list[EntryOffer]) -> list[str]:
-        """Offer entries until they are accepted, since by the next poll the feed may no longer list them."""
-        shared, call = self._shared, OfferEntries(self.subscription.corpus, self.subscription.key, offers)
+    async def _offer(self, offers: list[EntryOffer]) -> dict[str, bool]:
+        outcome = await self._call(OfferEntries(self.subscription.corpus, self.subscription.key, offers))
+        self.state.articles += outcome.articles
+        self._shared.counters.articles += outcome.articles
+        return outcome.wanted
+
+    async def _call(self, call: Call[Reply]) -> Reply:
+        """Call statistics until it answers, since by the next poll the feed may no longer list these entries."""
+        shared = self._shared
         while True:
             async with shared.offer_slots:
                 try:
-                    outcome = await shared.statistics.call(call)
+                    reply = await shared.statistics.call(call)
                     break
                 except ProblemError as problem:
                     if problem.status == 404:
@@ -171,13 +231,11 @@ class Poller:
                     shared.report(self.subscription, self.state)
                     await asyncio.sleep(problem.retry_after or 0)
                     concerns_all = problem.retry_after is not None
-            if not concerns_all:  # Such as a corpus that needs reindexing, which must not hold up the others.
+            if not concerns_all:  # A refusal that concerns one corpus must not hold up the others.
                 await asyncio.sleep(_REFUSED_SECONDS)
         if (self.state.last_error or "").startswith(_WAITING):
             self.state.last_error = None
-        self.state.articles += outcome.articles
-        shared.counters.articles += outcome.articles
-        return outcome.wanted
+        return reply
 
     def _report(self) -> None:
         if not self._pages:

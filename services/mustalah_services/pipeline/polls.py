@@ -32,3 +32,7 @@ class PollState(Struct):
     articles: int = 0
     validators: Validators = Validators()
     store: int = 0
+    ttl: float | None = None
+    pages_rejected: int = 0
+    pages_disallowed: int = 0
+    pages_failed: int = 0

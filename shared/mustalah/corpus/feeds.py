@@ -17,13 +17,20 @@ class FeedNotFoundError(NotFoundError): ...
 
 
 class Subscription(Struct, frozen=True):
-    """`url` is as the user gave it: a feed, or a page that has one."""
+    """`url` is as the user gave it: a feed, or a page that has one.
+
+    `moved_to` is where that address redirects for good, and `gone` when the feed was said to be withdrawn.
+    `has_text_aliases` once its entries that have no link can be found by their text.
+    """
 
     id: str
     url: str
     corpus: str
     interval: float
     added: datetime
+    moved_to: str = ""
+    gone: datetime | None = None
+    has_text_aliases: bool = False
 
     @property
     def key(self) -> str:
@@ -35,14 +42,25 @@ SUBSCRIPTIONS = Collection("feeds-1", Subscription)
 
 
 def subscribe(store: Store, corpus: str, url: str, interval: float | None) -> tuple[Subscription, bool]:
-    """Follow a feed, or set its interval. Also returns whether it is new."""
-    feed_id = digest(corpus, url)[:16]
+    """Follow a feed, set its interval, or start one again that was gone. Also returns whether it is new."""
+    feed_id, now = digest(corpus, url)[:16], datetime.now(UTC)
     with store.change(corpus) as change:
-        stored = store.get(SUBSCRIPTIONS, corpus, feed_id)
-        subscription = stored or Subscription(feed_id, url, corpus, DEFAULT_INTERVAL, datetime.now(UTC))
+        moved_here = (one for one in store.get_all(SUBSCRIPTIONS, corpus) if one.moved_to == url)
+        stored = store.get(SUBSCRIPTIONS, corpus, feed_id) or next(moved_here, None)
+        subscription = stored or Subscription(feed_id, url, corpus, DEFAULT_INTERVAL, now)
+        if subscription.gone:
+            subscription = replace(subscription, added=now, gone=None, moved_to="" if url == subscription.url else url)
         subscription = replace(subscription, interval=interval or subscription.interval)
-        change.put(SUBSCRIPTIONS, subscription, feed_id)
+        change.put(SUBSCRIPTIONS, subscription, subscription.id)
     return subscription, stored is None
+
+
+def note_address(store: Store, corpus: str, key: str, url: str, is_gone: bool) -> None:
+    """Remember where a feed now is, and whether it has been withdrawn from there."""
+    with store.change(corpus) as change:
+        stored = current_subscription(store, corpus, key)
+        noted = replace(stored, moved_to="" if url == stored.url else url, gone=datetime.now(UTC) if is_gone else None)
+        change.put(SUBSCRIPTIONS, noted, stored.id)
 
 
 def unsubscribe(store: Store, feed_id: str) -> None:

@@ -38,7 +38,8 @@ class NotAFeedError(InputError):
 class FeedEntry(Struct):
     """An article as a feed gives it, in plain text. Every feed that carries its link gives it the same `id`.
 
-    `uncut_texts` are its longest text with captions and links left in, and then the descriptions of its media.
+    `uncut_texts` are its longest text with captions and links left in, and then each text that feedparser
+    would take for the article if it were shown the descriptions of media.
     """
 
     guid: str
@@ -191,7 +192,9 @@ def _xml_entry(item: Any, base: str) -> FeedEntry:
         _set_text(entry, contents, _texts(summary))
         # A podcast's or a video's entry may have no other text.
         entry.text = entry.text or max(map(fragment_text, media), key=len, default="")
-        entry.uncut_texts += dict.fromkeys([*map(fragment_text, media), *media])
+        if media:
+            own = [*(uncut for uncut, _ in contents), repaired(summary["value"]).strip()]
+            entry.uncut_texts += dict.fromkeys([*map(fragment_text, media), *media, *own])
     except InputError as error:
         entry.error = str(error)
     return entry

@@ -30,6 +30,7 @@ _LEAD_CLASS = re.compile(
 _CREDIT_CLASS = re.compile(r"author|byline|writer|share|social|breadcrumb|advert|promo")
 _FEWEST_LEAD_WORDS = 8
 _MOST_LEAD_LINES = 4
+_MOST_HEADER_LINES = 30
 _MOST_DATE_WORDS = 14
 # How many lines a date may stand above the headline, or below the text.
 _DATE_REACH = 3
@@ -70,7 +71,7 @@ def read_page(page: str) -> PageArticle:
     headlines = [title for title in (shared, kept[start].text if start >= 0 else "", window) if title]
     paragraphs = [text for text in paragraphs if text not in headlines] or paragraphs
     body = _body_places(kept, paragraphs, start)
-    above = [line for line in kept[start + 1 : body.start] if start >= 0]
+    above = kept[start + 1 : body.start][:_MOST_HEADER_LINES] if start >= 0 else []
     # The nearest date after the headline wins, since a site's masthead shows today's.
     before = [
         line for line in reversed(kept[max(0, start - _DATE_REACH) : max(0, start)]) if _shares_box(line, kept[start])

@@ -42,7 +42,7 @@ def add(
     with Client(url) as client:
         feed = client.feed(client.add_feed(_with_scheme(address), corpus, interval).id, wait=_FIRST_POLL_SECONDS)
     _print_table([feed])
-    if feed.failures:
+    if feed.failures and not feed.gone:
         advice = f"It will be tried again; `mustalah feeds remove {feed.id}` gives it up."
         typer.echo(f"The feed was added, but its last poll failed. {advice}", err=True)
 
@@ -75,7 +75,7 @@ def remove(
 
     with Client(url) as client:
         names = {feed, _with_scheme(feed)}
-        found = [one for one in client.feeds(corpus) if names & {one.id, one.url, one.page}]
+        found = [one for one in client.feeds(corpus) if names & {one.id, one.url, one.page, one.moved_from}]
         if not found:
             raise NotFoundError(f"there is no feed {feed!r}: see `mustalah feeds list`")
         if len(corpora := sorted({one.corpus for one in found})) > 1:
@@ -125,12 +125,20 @@ def _print_table(found: "list[Feed]") -> None:
         (
             feed.id,
             feed.corpus,
-            f"{feed.interval:g} s",
+            "stopped" if feed.gone else f"{max(feed.interval, feed.ttl or 0):g} s",
             f"{feed.last_poll:%Y-%m-%d %H:%M:%S}" if feed.last_poll else "not yet",
             feed.articles,
+            _kept_summaries(feed),
             feed.url,
             f"error: {feed.last_error}" if feed.last_error else feed.title,
         )
         for feed in found
     ]
-    write_table(("id", "corpus", "interval", "last poll (UTC)", "articles", "url", "title or error"), rows)
+    write_table(
+        ("id", "corpus", "interval", "last poll (UTC)", "articles", "pages not used", "url", "title or error"), rows
+    )
+
+
+def _kept_summaries(feed: "Feed") -> str:
+    causes = {"not the article": feed.pages_rejected, "robots.txt": feed.pages_disallowed, "failed": feed.pages_failed}
+    return ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count) or "0"

@@ -16,10 +16,16 @@ class PolledFeed(Struct, frozen=True):
     url: str
     corpus: str
     interval: float
+    is_gone: bool
 
 
 class Feed(Struct):
-    """A subscription as users see it. `page` is the address that they gave, if the feed was found through it."""
+    """A subscription as users see it. `page` is the address that they gave, if the feed was found through it.
+
+    `moved_from` is the address that they gave, if it redirects for good. `gone` is when the server answered 410, which
+    ended the polls. `ttl` is the seconds that the feed asks for between polls. A summary was kept for each of the pages
+    that were `rejected` as not the article, `disallowed` by `robots.txt`, or `failed` to come.
+    """
 
     id: str
     url: str
@@ -34,6 +40,12 @@ class Feed(Struct):
     last_error: str | None
     failures: int
     articles: int
+    moved_from: str | None = None
+    gone: datetime | None = None
+    ttl: float | None = None
+    pages_rejected: int = 0
+    pages_disallowed: int = 0
+    pages_failed: int = 0
 
 
 class AddFeed(ChangeCall[tuple[Feed, bool]]):
@@ -70,3 +82,20 @@ class OfferEntries(ChangeCall[OfferOutcome]):
     corpus: str
     key: str
     offers: list[EntryOffer]
+
+
+class FindSeenEntries(QuickCall[list[bool]]):
+    """Whether the feed has listed each entry before."""
+
+    corpus: str
+    key: str
+    offers: list[EntryOffer]
+
+
+class NoteFeedAddress(ChangeCall[None]):
+    """The feed has moved to `url` for good, or is gone from there."""
+
+    corpus: str
+    key: str
+    url: str
+    is_gone: bool

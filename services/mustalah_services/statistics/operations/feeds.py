@@ -43,8 +43,20 @@ def remove_feed(context: Context, call: calls.RemoveFeed) -> None:
 
 @operation
 def list_subscriptions(context: Context, call: calls.ListSubscriptions) -> tuple[int, list[calls.PolledFeed]]:
-    stored = context.store.get_all(feeds.SUBSCRIPTIONS)
-    return _store_number(context), msgspec.convert(stored, list[calls.PolledFeed], from_attributes=True)
+    return _store_number(context), [
+        calls.PolledFeed(one.id, one.key, one.moved_to or one.url, one.corpus, one.interval, one.gone is not None)
+        for one in context.store.get_all(feeds.SUBSCRIPTIONS)
+    ]
+
+
+@operation
+def note_feed_address(context: Context, call: calls.NoteFeedAddress) -> None:
+    feeds.note_address(context.store, call.corpus, call.key, call.url, call.is_gone)
+
+
+@operation
+def find_seen_entries(context: Context, call: calls.FindSeenEntries) -> list[bool]:
+    return feed_entries.seen_entries(context.store, call.corpus, call.key, call.offers)
 
 
 @operation
@@ -74,6 +86,11 @@ def _described(context: Context, subscriptions: list[feeds.Subscription]) -> lis
     described = []
     for subscription, packed in zip(subscriptions, stored, strict=True):
         state = unpack(packed, PollState) if packed else PollState()
-        addresses = {"url": state.feed_url or subscription.url, "page": subscription.url if state.feed_url else None}
-        described.append(msgspec.convert(asdict(subscription) | asdict(state) | addresses, calls.Feed))
+        fields = asdict(subscription) | asdict(state)
+        fields["url"] = state.feed_url or subscription.moved_to or subscription.url
+        fields["page"] = subscription.url if state.feed_url else None
+        fields["moved_from"] = subscription.url if subscription.moved_to else None
+        if subscription.gone:
+            fields |= {"next_poll": None, "last_error": "the server answered 410 Gone: add the feed again to retry"}
+        described.append(msgspec.convert(fields, calls.Feed))
     return described

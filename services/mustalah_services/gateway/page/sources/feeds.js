@@ -61,16 +61,21 @@ function pace(seconds) {
 }
 
 function row(feed, remove) {
-  const [tone, health] = feed.last_error ? ["bad", "failing"] : feed.last_poll ? ["good", "ok"] : ["neutral", "new"];
+  const trouble = feed.gone ? "gone" : "failing";
+  const [tone, health] = feed.last_error ? ["bad", trouble] : feed.last_poll ? ["good", "ok"] : ["neutral", "new"];
   const link = outsideLink(feed.url, feed.url);
   if (link) link.dataset.focus = `link ${feed.id}`;
   const facts = [
     t("count.articles", { n: feed.articles }),
-    pace(feed.interval),
+    !feed.gone && pace(Math.max(feed.interval, feed.ttl ?? 0)),
     feed.last_poll && t("feeds.lastPoll", { when: relative(feed.last_poll) }),
+    feed.moved_from && t("feeds.moved"),
+    feed.pages_rejected > 0 && t("feeds.rejected", { n: feed.pages_rejected }),
+    feed.pages_disallowed > 0 && t("feeds.disallowed", { n: feed.pages_disallowed }),
+    feed.pages_failed > 0 && t("feeds.pagesFailed", { n: feed.pages_failed }),
   ];
-  const trouble = [
-    feed.failures > 0 && t("feeds.failures", { n: feed.failures }),
+  const advice = [
+    feed.gone ? t("feeds.goneAdvice") : feed.failures > 0 && t("feeds.failures", { n: feed.failures }),
     feed.next_poll && t("feeds.nextPoll", { when: relative(feed.next_poll) }),
   ];
   return h(
@@ -83,7 +88,7 @@ function row(feed, remove) {
         "p.facts",
         facts.map((fact) => fact && h("span", fact)),
       ),
-      feed.last_error && h("div.refusal", h("p", trouble.filter(Boolean).join(" ")), serverWords(feed.last_error)),
+      feed.last_error && h("div.refusal", h("p", advice.filter(Boolean).join(" ")), serverWords(feed.last_error)),
     ),
     iconButton("remove", t("feeds.remove", { name: feed.title || feed.url }), () => attempt(() => remove(feed)), {
       "data-focus": `remove ${feed.id}`,
