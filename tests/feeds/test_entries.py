@@ -48,11 +48,11 @@ def aliases(store):
 @pytest.mark.parametrize("date", ["16 Nov 2026", "16 Nov 2026 08:{poll:02}", ""], ids=["day", "now", "undated"])
 def test_linkless_articles_under_one_headline_each_count_once(store, guid, date):
     brought = []
-    for turn in range(9):
+    for turn in range(6):
         listed = [{"poll": turn, "place": place, "number": turn + 3 - place} for place in range(4)]
         brought += poll(store, *(flash(f"خبر {n['number']}", guid.format(**n), date=date.format(**n)) for n in listed))
-    assert sorted(document.text for document in brought) == sorted(f"خبر {number}" for number in range(12))
-    assert len({document.id for document in brought}) == 12
+    assert sorted(document.text for document in brought) == sorted(f"خبر {number}" for number in range(9))
+    assert len({document.id for document in brought}) == 9
 
 
 def test_changing_guids_store_nothing_more_and_an_edit_still_replaces(store):

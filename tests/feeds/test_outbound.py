@@ -137,10 +137,10 @@ def test_a_host_gets_a_limited_number_of_requests_at_once(site, kind, limit):
         answers = asyncio.gather(
             *(fetcher.feed(url, {}) if kind == "feed" else fetcher.article(url) for _ in range(30))
         )
-        while len(site.visits) < limit:
+        while len(site.visits_to("/a")) < limit:
             await asyncio.sleep(0.02)
         await asyncio.sleep(1)
-        at_once = len(site.visits)
+        at_once = len(site.visits_to("/a"))
         gate.set()
         return at_once, len(await answers)
 
@@ -150,5 +150,5 @@ def test_a_host_gets_a_limited_number_of_requests_at_once(site, kind, limit):
 def test_articles_wait_when_their_host_asks(site):
     url = site.put("/a", status=429, headers={"Retry-After": "1"})
     assert asyncio.run(Fetcher(Outbound(["127.0.0.1"])).article(url)) is None
-    first, second = site.visits
+    first, second = site.visits_to("/a")
     assert second.time - first.time > 0.95

@@ -2,16 +2,21 @@
 
 import asyncio
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
+from mustalah.corpus.feed_entries import SeenArticle
+from mustalah.corpus.feed_offers import EntryOffer
+from mustalah.readers.feeds import digest
+from mustalah.text.documents import Document
+from mustalah_services.feeds.articles import complete_offer
 from mustalah_services.feeds.fetcher import Fetcher
 from mustalah_services.feeds.robots import PageDisallowedError
 from mustalah_services.runtime.outbound import Outbound
 from tests.articles import ARTICLES
 from tests.readers.files import item, json_feed, page, rss
-from tests.readers.test_pages import WALLS
+from tests.readers.test_pages import BODY, LEAD, PARAGRAPHS, TITLE, WALLS
 from tests.stack import until
 
 FIRST, SECOND, THIRD = ARTICLES[:3]
@@ -73,6 +78,15 @@ def test_a_crawl_delay_beyond_the_longest_pause_lets_one_page_through(site):
         return [await fetcher.article(site.put("/a", "a")) is not None for _ in range(2)]
 
     assert asyncio.run(fetch_twice()) == [True, False]
+
+
+def test_a_page_stored_without_its_lead_is_not_taken_for_edited(site):
+    markup = f'<html><body><div><h1>{TITLE}</h1><div class="lead">{LEAD}</div></div>'
+    markup += f'<div class="entry-content">{PARAGRAPHS}</div>'
+    offer = EntryOffer(Document("ملخص", TITLE, url=site.put("/a", markup)), "", "", "teaser")
+    assert asyncio.run(complete_offer(Fetcher(Outbound(["127.0.0.1"])), offer, is_stored=True)) == "fetched"
+    assert offer.document.text.splitlines() == [LEAD, *BODY]
+    assert not SeenArticle(datetime.now(UTC), digest(TITLE, "\n".join(BODY)), is_whole=True).take(offer)
 
 
 def test_ttl_lengthens_the_interval(monitor, site):

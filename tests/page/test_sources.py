@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.feeds.site import Site
 from tests.page.browsing import button, top_dialog, upload
-from tests.readers.files import delimited
+from tests.readers.files import delimited, item, rss
 
 FEED = f"""<rss version="2.0"><channel><title>صحيفة المثال</title>
 <item><guid>1</guid><title>{ARTICLES[0].title}</title><description>{ARTICLES[0].text}</description></item>
@@ -32,6 +32,11 @@ def test_feeds_are_added_show_their_health_and_are_removed(visit, visitor, stack
         follow(page, f"{site.url}/gone")
         expect(page.locator(".feeds li").first).to_contain_text("Failing")
         expect(page.locator(".feeds li").first).to_contain_text("404")
+        site.put("/rss", rss(item(ARTICLES[1], site.put("/wall", "<html>Log in"), summary="ملخص")))
+        stack.client.add_feed(f"{site.url}/rss", corpus, 0.2)
+        expect(working).to_contain_text("Pages that were not the article: 1")
+        site.put("/rss", status=410)
+        expect(working).to_contain_text("Withdrawn")
 
         button(page, "Remove “صحيفة المثال”").click()
         button(top_dialog(page), "Cancel").click()

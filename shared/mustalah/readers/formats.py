@@ -16,7 +16,6 @@ from mustalah.readers.limits import (
     MAX_ROWS_AWAITING_DATE_ORDER,
     MAX_UPLOAD_METADATA_BYTES,
     FileTooLargeError,
-    check_html_size,
 )
 from mustalah.readers.reader import Fields, OnWarning, Reader
 from mustalah.readers.records import Item, Records
@@ -180,7 +179,6 @@ def read_markup(content: Content, records: Records) -> Iterator[Item]:
         return feeds.saved_feed_documents(feeds.xml_feed(markup), records)
     if is_xml and not root and not is_named_page:
         raise DamagedFileError("the file is damaged, or is not really XML")
-    check_html_size(markup)
     return iter([records.convert_article(pages.saved_page(markup))])
 
 

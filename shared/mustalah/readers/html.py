@@ -10,6 +10,7 @@ from lxml import etree
 from lxml.html import HTMLParser
 
 from mustalah.errors import InputError
+from mustalah.readers.limits import check_html_size
 
 WORD = re.compile(r"[^\W\d_]+(?:[\u064b-\u0652]+[^\W\d_]*)*")
 VOWEL_MARKS = re.compile("[\u064b-\u0652ـ]")
@@ -82,6 +83,7 @@ def body_text(fragment: str) -> str:
 def fragment_texts(fragment: str) -> tuple[str, str]:
     """`fragment_text` and `body_text`, from one parse."""
     if not _TAG.search(fragment):
+        check_html_size(fragment)
         text = "\n".join(filter(None, (" ".join(line.split()) for line in unescape(fragment).split("\n"))))
         return text, text
     root = parse_html(fragment)
@@ -91,6 +93,7 @@ def fragment_texts(fragment: str) -> tuple[str, str]:
 
 
 def parse_html(markup: str) -> Any:
+    check_html_size(markup)
     # The text is already decoded, so whatever encoding it declares is overruled.
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
     root = etree.fromstring(markup.encode(errors="replace"), parser)

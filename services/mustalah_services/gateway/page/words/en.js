@@ -296,6 +296,12 @@ export default {
   "feeds.untitled": "Untitled feed",
   "feeds.lastPoll": "Last checked {when}",
   "feeds.nextPoll": "Next try: {when}.",
+  "feeds.gone": "Withdrawn",
+  "feeds.goneAdvice": "The site says that this feed is gone, so it is no longer checked. Add it again to retry.",
+  "feeds.moved": "Moved here from the address that was added",
+  "feeds.rejected": "Pages that were not the article: {n}",
+  "feeds.disallowed": "Pages closed by robots.txt: {n}",
+  "feeds.pagesFailed": "Pages that failed: {n}",
   "feeds.failures": {
     one: "The last try failed: check the address.",
     other: "{n} tries in a row failed: check the address.",
