@@ -99,7 +99,7 @@ FILES = {
     "tags-in-a-post.json": lambda: packed('{"content": {"rendered": "', "<p>", 19, '"}}'),
     "attributes.nitf": lambda: f"<nitf {' '.join(f'a{n}={chr(34) * 2}' for n in range(450_000))}/>".encode(),
     "long-story.nitf": lambda: packed(
-        "<nitf><body><body.content>", f"<p>{'a' * 999}😀</p>", 60, "</body.content></body></nitf>"
+        "<nitf><body><body.content>", f"<p>{'a' * 999}😀</p>", 16, "</body.content></body></nitf>"
     ),
     "items.rss": lambda: packed("<rss><channel>", "<item/>", 16, "</channel></rss>"),
     "items-within-limit.rss": lambda: f"<rss><channel>{'<item/>' * 490_000}</channel></rss>".encode(),

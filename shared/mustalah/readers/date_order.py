@@ -12,7 +12,7 @@ from mustalah.readers.dates import parse_date
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
-_NUMERIC = re.compile(r"\d\W{1,4}\d\d?\W{1,4}\d{4}")
+_NUMERIC = re.compile(r"(?!\d{4}-)(?s:.*?)\d\W{1,4}\d\d?\W{1,4}\d{4}")
 _IN_MEMORY_BYTES = 1 << 20
 
 
@@ -34,7 +34,7 @@ class DateColumn:
     def read(self, value: object, where: str) -> tuple[datetime | None, bool]:
         """The date, and whether it contradicts the column's order."""
         moment = parse_date(value, month_first=bool(self.month_first))
-        if (moment and self.month_first is not None) or not (isinstance(value, str) and _NUMERIC.search(value[:200])):
+        if (moment and self.month_first is not None) or not (isinstance(value, str) and _NUMERIC.match(value, 0, 200)):
             return moment, False
         swapped = parse_date(value, month_first=not self.month_first)
         if self.month_first is not None:

@@ -28,7 +28,7 @@ _MARKERS = {*_DIALECT_WORDS.split()} | {
 _FOLDS = str.maketrans("أإآة", "اااه", "\u064b\u064c\u064d\u064e\u064f\u0650\u0651\u0652ـ")
 _WORD = re.compile("[ء-ي]+")
 _SAMPLE_CHARACTERS = 400
-_ALL_SAMPLED, _THEN_ONE_IN = 200, 20
+_ALL_SAMPLED = 50
 _LEAST_SHARE, _LEAST_DIFFERENT = 0.05, 3
 
 
@@ -41,7 +41,9 @@ class DialectGauge:
 
     def add(self, document: Document) -> None:
         self._documents += 1
-        weight = 1 if self._documents <= _ALL_SAMPLED else _THEN_ONE_IN
+        weight = (
+            1 << (self._documents // _ALL_SAMPLED).bit_length()
+        )  # Ever fewer are sampled, and each counts for more.
         if self._documents % weight:
             return
         text = document.text or document.title

@@ -182,7 +182,7 @@ def as_id(value: object, field: str) -> str:
 def as_name(value: object) -> str:
     """A short label. Exports often give one as a number, as {"name": ...} or as a list with the main one first."""
     if isinstance(value, str):
-        return cast(str, repaired(value)).strip()
+        return value and cast(str, repaired(value)).strip()
     if isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, dict):

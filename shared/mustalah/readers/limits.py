@@ -21,6 +21,8 @@ MAX_VALUES = 500_000
 MAX_PAGE_TAGS = 100_000
 MAX_PAGE_WORDS = 2_000_000
 MAX_FAILURES_AT_START = 10_000
+# One story of an XML file, or one paragraph or row of an Office file.
+MAX_ELEMENT_BYTES = 32 * MEBIBYTE
 # As many as a spreadsheet has.
 MAX_COLUMNS = 1 << 14
 # As `metadata.py` counts, which is about what they take in memory.
@@ -44,6 +46,8 @@ class FileTooLargeError(OverLimitError):
 
 def check_html_size(html: str) -> None:
     """Refuse a page or fragment whose tree, or list of words, would take far more memory than an article needs."""
+    if len(html) > MAX_MARKUP_BYTES:
+        raise OverLimitError(too_large("the HTML", MAX_MARKUP_BYTES))
     if len(html) > MAX_PAGE_TAGS and html.count("<") > MAX_PAGE_TAGS:
         raise OverLimitError(too_many("the HTML", MAX_PAGE_TAGS, "tags"))
     if len(html) > MAX_PAGE_WORDS and next(islice(re.finditer(r"\S+", html), MAX_PAGE_WORDS, None), None):

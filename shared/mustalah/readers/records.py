@@ -149,17 +149,17 @@ class Records:
             values["text"] = record[self._roles.full_text]
         text, given = values["text"], values.get
         title = as_title(given("title", ""), "title")
+        if title and not isinstance(text, str) and is_blank(text):
+            text = ""  # As pandas writes an empty cell.
         return Document(
-            ""
-            if title and not isinstance(text, str) and is_blank(text)
-            else as_text(text, chosen.get("text") or self._roles.fields["text"]),
+            as_text(text, chosen.get("text") or self._roles.fields["text"]),
             title,
             as_id(given("id", ""), "id"),
             self._date(given("published"), row),
             as_name(given("source", "")),
             as_name(given("url", "")),
             as_name(given("topic", "")),
-            split_list(given("keyphrases", [])),
+            split_list(values["keyphrases"]) if "keyphrases" in values else [],
             self._metadata(record, text, row) if self._roles.others else {},
         )
 

@@ -203,13 +203,18 @@ def without_escapes(data: bytes | bytearray) -> bytes:
     return bytes(data).replace(b"\\\\", b"__").replace(b'\\"', b"__")
 
 
+def has_surrogate(text: str) -> bool:
+    try:
+        text.isascii() or text.encode("utf-16")  # Many times quicker than a search.
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
 def repaired(value: Any) -> Any:
     """A parsed value with U+FFFD for each lone surrogate, which keeps offsets and makes it encodable."""
     if isinstance(value, str):
-        try:
-            value.encode()  # Several times quicker than the search.
-        except UnicodeEncodeError:
-            return SURROGATE.sub("\ufffd", value)
+        return SURROGATE.sub("\ufffd", value) if has_surrogate(value) else value
     if isinstance(value, list):
         return [repaired(item) if isinstance(item, str) else item for item in value]
     return value

@@ -22,7 +22,7 @@ from mustalah.readers.limits import (
     too_many,
 )
 from mustalah.readers.records import Item, Records
-from mustalah.readers.streams import NOT_TEXT, SURROGATE, Content
+from mustalah.readers.streams import NOT_TEXT, Content, has_surrogate
 
 SEPARATORS = ",;\t|؛،"
 # Wins where the header has one cell, so that commas in the text stay text.
@@ -189,7 +189,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[list[str] | str]:
             continue
         if cells is None:
             return
-        yield NOT_TEXT if any(map(SURROGATE.search, taken)) else cells
+        yield NOT_TEXT if any(map(has_surrogate, taken)) else cells
 
 
 def _split_loosely(line: str, separator: str) -> list[str] | str:
@@ -197,7 +197,7 @@ def _split_loosely(line: str, separator: str) -> list[str] | str:
         return too_many("the row", MAX_RECORD_CHARACTERS, "characters")
     if line.count(separator) >= MAX_VALUES:
         return too_many("the row", MAX_VALUES, "separators")
-    if SURROGATE.search(line):
+    if has_surrogate(line):
         return NOT_TEXT
     line = line.rstrip("\r\n")
     if separator in ("\t", _ONE_COLUMN):  # Most programs write these with no quoting, so a quote is just a character.

@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml import etree
 
-from mustalah.readers.limits import MAX_LINE_BYTES, MAX_VALUES, OverLimitError, check_html_size, too_large, too_many
+from mustalah.readers.limits import MAX_ELEMENT_BYTES, MAX_VALUES, OverLimitError, check_html_size, too_large, too_many
 from mustalah.readers.streams import ROOT_ELEMENT, Content, DamagedFileError, check_markup_encoding, count_marks
 
 _CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
@@ -36,8 +36,8 @@ def elements(chunks: Iterable[bytes], *names: str, most: int = maxsize) -> Itera
     for chunk in _ending(chunks):
         found = count_marks(chunk)
         size, marks, total = size + len(chunk), marks + found, total + found
-        if size > MAX_LINE_BYTES:
-            raise OverLimitError(too_large("an element", MAX_LINE_BYTES))
+        if size > MAX_ELEMENT_BYTES:
+            raise OverLimitError(too_large("an element", MAX_ELEMENT_BYTES))
         if marks > MAX_VALUES or total > most:
             what = ("an element", MAX_VALUES) if marks > MAX_VALUES else ("the XML", most)
             raise OverLimitError(too_many(*what, "tags and attributes"))

@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 
 from mustalah.readers.html import body_text
+from mustalah.readers.limits import check_html_size
 from mustalah.readers.records import Item, Records
 from mustalah.readers.shapes import NotAStoryError, check_is_story
 from mustalah.readers.streams import Content
@@ -28,6 +29,7 @@ def read_news_items(content: Content, records: Records) -> Iterator[Item]:
 
 def nitf_text(markup: str) -> str:
     """The text of NITF that comes as a string, which an HTML parser reads well enough."""
+    check_html_size(markup)
     body = re.split(r"</?body\.content\b[^<>]*>", markup, maxsplit=2)
     tag = rf"(?<=[</])({'|'.join(_NITF_AS_HTML)})(?=[\s>])"
     return body_text(re.sub(tag, lambda name: _NITF_AS_HTML[name[0]], body[min(1, len(body) - 1)]))

@@ -7,6 +7,7 @@ from typing import Any
 
 from mustalah.readers.feeds import digest
 from mustalah.readers.html import body_text, fragment_text
+from mustalah.readers.limits import check_html_size
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Item, Records
 from mustalah.readers.shapes import NotAStoryError, Record, merged, objects_in, string_at
@@ -111,6 +112,7 @@ def _labels(terms: list[tuple[str, str]]) -> dict[str, object]:
 
 def _without_shortcodes(html: str) -> str:
     """Drop codes such as [gallery ids="1,2"], with what they enclose if that is a picture or a player."""
+    check_html_size(html)
     closed = set(re.findall(r"\[/([a-z][\w-]{0,50})\]", html))
 
     def replace(code: re.Match[str]) -> str:
