@@ -20,7 +20,7 @@ def submit(
     paths: Paths,
     wait: Annotated[
         bool | None,
-        typer.Option(help="Print the results, and not just the jobs; or return at once, without checking the outcome."),
+        typer.Option(help="--wait prints the results in place of the jobs. --no-wait returns before they are stored."),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace other articles that have the same ids.")] = False,
     output_format: OutputFormat = PrintFormat.TABLE,

@@ -1,0 +1,34 @@
+"""The manual lists every code that an HTTP error can have, with its status."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+from mustalah.errors import MustalahError
+from mustalah_services.protocol.problems import InternalError, ProblemError, RelayedError, as_refusal
+
+ROOT = Path(__file__).parents[1]
+# Base classes, and errors that a command, the feeds service or a reader deals with itself.
+NEVER_SENT = {"conflict", "fingerprint", "folder_in_use", "not_a_feed", "not_a_story", "not_an_article"}
+FROM_THE_FRAMEWORK = {("method_not_allowed", 405)}
+
+
+def descendants(kind):
+    for child in kind.__subclasses__():
+        yield child
+        yield from descendants(child)
+
+
+def test_the_table_of_codes_is_complete_and_true():
+    for folder in (ROOT / "shared", ROOT / "services"):
+        for file in folder.rglob("*.py"):
+            if re.search(r"^class \w+Error\(", file.read_text(), re.MULTILINE):
+                import_module(".".join(file.relative_to(folder).with_suffix("").parts))
+    kinds = set(descendants(MustalahError)) - {ProblemError, RelayedError}
+    refusals = [as_refusal(kind.__new__(kind)) for kind in kinds if kind.code not in NEVER_SENT]
+    # Any other 500 is an error of no known kind, which no route means to raise.
+    sent = {(one.code, one.status) for one in refusals if one.status != 500 or one.code == InternalError.code}
+
+    rows = re.findall(r"^\| (\d{3}) \| (.*?) \|", (ROOT / "docs/http-api.md").read_text(), re.MULTILINE)
+    listed = {(code, int(status)) for status, codes in rows for code in re.findall(r"`(\w+)`", codes)}
+    assert listed == sent | FROM_THE_FRAMEWORK
