@@ -10,6 +10,7 @@ import pytest
 
 from mustalah.errors import InputError
 from mustalah.results import Failure
+from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document
 from mustalah_services.client import ApiError, Client, transport
 from mustalah_services.client.payloads import JOB_DOCUMENTS
@@ -84,3 +85,10 @@ def test_documents_come_in_any_form(stack, corpus):
 def test_a_single_text_is_not_taken_for_its_letters(stack):
     with pytest.raises(InputError, match="list"):
         stack.client.submit("نص واحد")
+
+
+def test_settings_and_the_stop_list_have_methods(stack, corpus):
+    client, stop_list = stack.client, StopList(add=["وزارة"])
+    assert client.change_settings(corpus, keep=["عليه السلام"]).keep == client.settings(corpus).keep == ["عليه السلام"]
+    assert client.set_stop_list(corpus, stop_list) == client.stop_list(corpus) == stop_list
+    assert list(client.set_stop_list(corpus, stop_list, "sport").topics) == ["sport"]

@@ -19,7 +19,7 @@ from mustalah_services.gateway.stack import StackParameter
 from mustalah_services.protocol.calls import terms as calls
 from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, PARTIAL_HEADER, Page
 
-router = APIRouter(prefix="/v1/corpora/{name}", tags=["terms"])
+router = APIRouter(prefix="/v1/corpora/{name}")
 
 Format = Annotated[Literal["json", "jsonl", "csv", "tbx"], Query(alias="format")]
 # Generated clients name their methods after these. Any other is `list_` and the question's name.
@@ -50,7 +50,8 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
         responses[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type in EXPORTS.values()}
     ask.__signature__ = signature(ask).replace(parameters=parameters)  # type: ignore[attr-defined]
     operation_id = _OPERATION_IDS.get(kind.name(), f"list_{kind.name()}")
-    router.get(f"/{kind.path()}", name=operation_id, description=kind.__doc__, responses=responses)(ask)
+    tag = kind.path().rpartition("/")[0] or "terms"
+    router.get(f"/{kind.path()}", name=operation_id, tags=[tag], description=kind.__doc__, responses=responses)(ask)
 
 
 def _query_parameter(one: QuestionParameter) -> Parameter:
@@ -64,13 +65,16 @@ for _kind in QUESTIONS:
     _add_question_route(_kind)
 
 
-@router.get("/stop-list", responses=answers(StopList))
+@router.get("/stop-list", tags=["terms"], responses=answers(StopList))
 async def get_stop_list(stack: StackParameter, name: CorpusPath) -> Response:
     return reply(await stack.statistics.call(calls.GetStopList(name)))
 
 
 @router.put(
-    "/stop-list", responses=answers(StopList), openapi_extra=takes(StopList, **{"text/plain": {"type": "string"}})
+    "/stop-list",
+    tags=["terms"],
+    responses=answers(StopList),
+    openapi_extra=takes(StopList, **{"text/plain": {"type": "string"}}),
 )
 async def set_stop_list(
     request: Request,
@@ -84,7 +88,7 @@ async def set_stop_list(
     return reply(await stack.statistics.call(calls.SetStopList(name, stop_list, topic or None)))
 
 
-@router.delete("/stop-list", status_code=204)
+@router.delete("/stop-list", tags=["terms"], status_code=204)
 async def clear_stop_list(stack: StackParameter, name: CorpusPath, topic: str | None = None) -> None:
     """Go back to the general stop list, for the corpus or for one topic."""
     await stack.statistics.call(calls.GetStopList(name))
