@@ -5,12 +5,13 @@ from typing import Any
 
 from mustalah.columns import pack
 from mustalah.corpus.models import MODEL_FILES, VOCABULARY_ENTRIES
+from mustalah.corpus.repeats import REPEATED
 from mustalah.corpus.settings import PHRASE_LISTS, SNAPSHOT_HISTORY, chosen_snapshot
 from mustalah.glossary.editing import GLOSSARY, read_glossary
 from mustalah.store.change import Change
 from mustalah.store.collections import Collection
 from mustalah.store.store import Store
-from mustalah_services.pipeline.analysis import FINGERPRINT, FREQUENCIES, PHRASES
+from mustalah_services.pipeline.analysis import FINGERPRINT, FREQUENCIES, PHRASES, REPEATED_SEGMENTS
 from mustalah_services.pipeline.own_models import ALIASES, MODEL, VOCABULARY
 from mustalah_services.pipeline.published import COMPLETE, published_corpora, write_part
 from mustalah_services.runtime.connections import Redis
@@ -19,6 +20,7 @@ from mustalah_services.runtime.connections import Redis
 _SOURCES: dict[str, tuple[Collection[Any], Callable[[Store, str], object] | None]] = {
     PHRASES.name: (PHRASE_LISTS, None),
     FREQUENCIES.name: (SNAPSHOT_HISTORY, chosen_snapshot),
+    REPEATED_SEGMENTS.name: (REPEATED, None),
     MODEL.name: (MODEL_FILES, None),
     VOCABULARY.name: (VOCABULARY_ENTRIES, None),
     ALIASES.name: (GLOSSARY, lambda store, corpus: read_glossary(store, corpus).groups()),

@@ -18,8 +18,8 @@ def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None
     text = whole.take(is_text)
     is_body = ~_sparing_whole_texts(text.tokens, model.find_boilerplate(text))
     tagged = text.take(is_body)
-    segments, firsts, ends = find_segments(tagged)
-    if repeated and (found := repeated.has(segments.hashes)).any():
+    segments, firsts, ends = find_segments(tagged, repeated)
+    if (found := segments.repeated).any():
         is_repeated = np.zeros(len(tagged.tokens), np.bool_)
         is_repeated[ranges(firsts[found], ends[found])[0]] = True
         is_new = ~_sparing_whole_texts(tagged.tokens, is_repeated)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from itertools import count
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -14,23 +15,24 @@ from msgspec.structs import replace
 
 from mustalah.analysis.analyzer import Analyzer, DocumentLike, as_documents, default_analyzer
 from mustalah.answers import Term, Trend
+from mustalah.body.segments import RepeatedSegments
 from mustalah.corpus.cache import AnswerCache
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import Answer, Detail, Question, TermsQuestion, TrendsQuestion
+from mustalah.corpus.repeats import REPEATED, update_repeats
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure
 from mustalah.store.bodies import identity
-from mustalah.store.commits import Commit, Prepared, Slot
+from mustalah.store.commits import Commit, Slot
 from mustalah.store.rows import prepare
 from mustalah.store.store import Store
 from mustalah.terminology.stop_lists import StopList
-from mustalah.text.documents import Document, batches
+from mustalah.text.documents import BATCH_DOCUMENTS, Document, batches
 
 _CORPUS = "documents"
 _MEMORY = "700MB"
-_BATCHES_PER_COMMIT = 8
-_unnamed = count()
+_BATCHES_PER_COMMIT, _WORDS_PER_BATCH = 8, 40_000
 
 
 def ask(
@@ -121,33 +123,39 @@ def _add_documents(
     fingerprint, arrived, versions = stages.fingerprint, datetime.now(UTC), count(store.highest_version() + 1)
     phrases = PhraseLists([keep] if isinstance(keep, str) else list(keep)) if keep else None
 
-    def analyse(batch: list[Document]) -> Prepared:
-        candidates = stages.candidates(batch)
+    def analyse(repeated: RepeatedSegments | None, numbered: tuple[list[Document], list[int]]) -> Commit:
+        batch, numbers = numbered
+        candidates = stages.candidates(batch, repeated)
         if detail == "results":
             classified = stages.classify(candidates, phrases=phrases)
         else:
             needed = detail == "topics" and not all(document.topic for document in batch)
             classified = stages.classify(candidates, fields=["topics"] if needed else [], phrases=phrases)
         prepared = prepare(*classified)
-        prepared.identities = np.array([_identity(document) for document in batch], np.int64)
-        return prepared
+        prepared.identities = np.array([*map(_identity, batch, numbers)], np.int64)
+        return Commit(corpus, fingerprint, arrived, slots=[Slot("", 0, n) for n in numbers], prepared=prepared)
+
+    def add(numbered: Iterable[tuple[list[Document], list[int]]], repeated: RepeatedSegments | None = None) -> None:
+        commits = map_batches(partial(analyse, repeated), numbered, jobs)
+        while waiting := list(islice(commits, _BATCHES_PER_COMMIT)):
+            store.commit(waiting)
+
+    def outdated(after: int = 0) -> Iterator[tuple[list[Document], list[int]]]:
+        while found := store.outdated_documents(corpus, after, BATCH_DOCUMENTS, _WORDS_PER_BATCH):
+            yield [stored.document for stored in found], [stored.version for stored in found]
+            after = found[-1].version
 
     with store.change(corpus) as change:
         change.create()
-    waiting: list[Commit] = []
-    for prepared in map_batches(analyse, batches(_usable(documents)), jobs):
-        slots = [Slot("", 0, next(versions)) for _ in range(len(prepared))]
-        waiting.append(Commit(corpus, fingerprint, arrived, slots=slots, prepared=prepared))
-        if len(waiting) == _BATCHES_PER_COMMIT:
-            store.commit(waiting)
-            waiting = []
-    store.commit(waiting)
+    add((batch, list(islice(versions, len(batch)))) for batch in batches(_usable(documents)))
+    update_repeats(store, corpus)
+    add(outdated(), store.get(REPEATED, corpus))
 
 
-def _identity(document: Document) -> int:
+def _identity(document: Document, version: int) -> int:
     """Two files may both number their documents from 1, so only the same text under the same given id counts once."""
     content = document.content_id()
-    return identity(f"{document.id} {content}" if document.id != content else str(next(_unnamed)))
+    return identity(f"{document.id} {content}" if document.id != content else str(version))
 
 
 def _usable(documents: Iterable[DocumentLike]) -> Iterator[Document]:

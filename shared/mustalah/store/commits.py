@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 
 from mustalah.columns import Array, Bytes, Ints
 from mustalah.errors import ConflictError, MustalahError
+from mustalah.tagging.protocol import Segments
 from mustalah.text.documents import Document
 
 # The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
@@ -55,6 +56,7 @@ class Prepared(Struct):
     analyses: list[bytes]
     results: list[bytes]
     occurrences: dict[Kind, Occurrences]
+    segments: Segments | None
 
     def __len__(self) -> int:
         return len(self.bodies)

@@ -71,6 +71,7 @@ def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
         analyses=pack_analyses(candidates),
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
         occurrences=_occurrences(candidates, results),
+        segments=body.segments if (body := candidates.tagged.body) else None,
     )
 
 

@@ -35,6 +35,9 @@ TABLES: dict[str, str] = {
     "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB",
     # A result stays while its document or its job does.
     "results": "corpus INTEGER, doc BIGINT, result BLOB",
+    # `depth` counts the segments between this one and the nearer end of the text.
+    "segments": """corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER, repeated BOOLEAN,
+        subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER""",
     "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
     "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
         body BLOB""",

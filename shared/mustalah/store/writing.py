@@ -17,6 +17,7 @@ from mustalah.store.database import Columns, among, objects
 from mustalah.store.jobs import JobProgress, SlotOutcome, read_bodies
 from mustalah.store.rows import UNDATED
 from mustalah.store.schema import BANDS
+from mustalah.store.segments import segment_rows
 from mustalah.store.times import to_micros
 
 _DELETED = "the document was deleted while it was on its way"
@@ -237,6 +238,8 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) 
         },
         "results": {"doc": docs, "result": objects(prepared.results)[rows]},
     }
+    if prepared.segments:
+        tables["segments"] = segment_rows(prepared.segments, rows, docs)
     wanted = np.zeros(len(prepared), np.bool_)
     wanted[rows] = True
     for kind, found in prepared.occurrences.items():

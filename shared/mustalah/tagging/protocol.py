@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bools, Bytes, Hashes, Ints
+from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
 from mustalah.results import Span
 from mustalah.text.documents import Document
 from mustalah.text.tokens import Tokens
@@ -29,6 +29,10 @@ class Segments(Struct):
 
     documents: Ints
     hashes: Hashes
+    words: Ints
+    repeated: Bools  # Whether the corpus had it as repeated.
+    subjects: Letters  # 16 bits of each of the document's commonest nouns, or 0 for one that only this segment has.
+    on_subject: Ints  # How many of those the segment has too.
 
 
 class Body(Struct):

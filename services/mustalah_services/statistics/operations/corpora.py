@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from mustalah.corpus import corrections, settings
+from mustalah.corpus import corrections, repeats, settings
 from mustalah.errors import DocumentNotFoundError
 from mustalah_services.protocol.calls import corpora as calls
 from mustalah_services.statistics.context import Context
@@ -77,6 +77,11 @@ def get_reindex(context: Context, call: calls.GetReindex) -> calls.Reindexing:
     corpus = context.store.corpus(call.corpus)
     waiting = max(corpus.outdated, corpus.stale)
     return calls.Reindexing(corpus.outdated > 0, corpus.documents, waiting, corpus.fingerprint)
+
+
+@corpus_chore(share=0.03)
+def find_repeats(context: Context, corpus: str) -> None:
+    repeats.update_repeats(context.store, corpus)
 
 
 @chore(0.5)
