@@ -3,13 +3,11 @@
 import os
 
 import pytest
-from msgspec.structs import replace
 
 from mustalah import Analyzer
 from mustalah.training.keyphrases.training import base_analyzer, train_keyphrases
-from mustalah_services.client import ApiError
 from tests.articles import ARTICLES
-from tests.stack import Stack
+from tests.stack import Stack, until
 
 SAMPLE = ARTICLES[:4]
 
@@ -32,9 +30,8 @@ def test_a_corpus_moves_to_stanza(tmp_path):
         stack.add(SAMPLE, "news")
     stanza = Analyzer(tagger="stanza")
     with Stack(tmp_path, tagger="stanza", stanza_dir=os.environ["MUSTALAH_STANZA_DIR"]) as stack:
-        with pytest.raises(ApiError, match="reindex"):
-            stack.add([replace(SAMPLE[0], id="later")], "news")
-        assert stack.run("reindex", "news").returncode == 0
+        until(lambda: stack.client.corpus("news").fingerprint == stanza.fingerprint)
+        until(lambda: not stack.client.corpus("news").stale)
         corpus = stack.client.corpus("news")
         assert (corpus.documents, corpus.fingerprint) == (len(SAMPLE), stanza.fingerprint)
         assert stack.add(SAMPLE[:1], "news") == list(stanza.analyze(SAMPLE[:1]))

@@ -72,7 +72,8 @@ class Records:
         values: dict[str, object] = {}
         try:
             document = self.document(record, row, own_names=own_names, values=values)
-            if is_blank(document.text) and is_blank(document.title):
+            # Only a corpus refuses it. Analysis alone, whose ids are rows' numbers, gives it an empty result.
+            if is_blank(document.text) and is_blank(document.title) and not self._row_ids:
                 raise EmptyDocumentError("has neither a title nor a text")
         except InputError as error:
             return self._outcome_of(error, row, as_name(values.get("id")))
