@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -28,3 +29,9 @@ def test_only_the_store_handles_sql():
     inside = {place for place in found if place[0].is_relative_to(STORE)}
     assert inside
     assert found - inside == set()
+
+
+def test_no_two_classes_share_a_name():
+    classes = (node for tree in TREES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    names = Counter(node.name.lstrip("_") for node in classes)
+    assert [name for name, times in names.items() if times > 1] == []

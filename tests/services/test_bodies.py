@@ -101,7 +101,7 @@ def test_one_document_reaches_every_filtered_stream(limited):
 def test_large_requests_take_turns_and_small_ones_pass_them(monkeypatch):
     async def scenario():
         budget = bodies.Budget(Settings())
-        first, second, third, small = (bodies.Body(budget, Request({"type": "http"})) for _ in range(4))
+        first, second, third, small = (bodies.RequestBody(budget, Request({"type": "http"})) for _ in range(4))
         await first.reserve(100 * MB)
         waiting = [asyncio.create_task(body.reserve(100 * MB)) for body in (second, third)]
         await small.reserve(1000)

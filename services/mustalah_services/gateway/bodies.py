@@ -57,7 +57,7 @@ class Budget:
         self.free_disk = _LARGEST_BODIES_ON_DISK * settings.max_body
 
 
-class Body:
+class RequestBody:
     """One request's body and its place in the budget, which it keeps until it is answered."""
 
     def __init__(self, budget: Budget, request: Request) -> None:
@@ -172,7 +172,7 @@ class Body:
 
 
 class ShareBudget:
-    """Gives each request its `Body`. A large answer to one also waits on disk, so a slow reader holds no memory."""
+    """Gives each request its body. A large answer to one also waits on disk, so a slow reader holds no memory."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._budget = app, Budget(settings)
@@ -181,7 +181,7 @@ class ShareBudget:
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             await self._app(scope, receive, send)
             return
-        scope["body"] = body = Body(self._budget, Request(scope, receive))
+        scope["body"] = body = RequestBody(self._budget, Request(scope, receive))
         stored = False
 
         async def send_or_store(message: Message) -> None:
@@ -208,9 +208,9 @@ class ShareBudget:
             await send({"type": "http.response.body"})
 
 
-async def receive_body(request: Request, limit: int, expansion: float) -> Body:
+async def receive_body(request: Request, limit: int, expansion: float) -> RequestBody:
     """The request's body, once there is memory for `expansion` times its size."""
-    body: Body = request.scope["body"]
+    body: RequestBody = request.scope["body"]
     await body.receive(limit)
     # Even a small file can be slow to read, so files stay out of the first lane.
     await body.reserve(max((body.size + 1) * expansion, _MEBIBYTE + 1 if body.media_type == FORM else 0))

@@ -16,7 +16,7 @@ from mustalah.errors import InputError
 from mustalah.readers import decode_record
 from mustalah.readers.limits import OverLimitError
 from mustalah.readers.streams import DamagedFileError, WrongEncodingError
-from mustalah_services.gateway.bodies import Body, receive_body
+from mustalah_services.gateway.bodies import RequestBody, receive_body
 from mustalah_services.protocol.problems import MalformedBodyError, TooLargeError
 
 Value = TypeVar("Value")
@@ -99,7 +99,7 @@ async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY
     return await parse_body(await receive_body(request, limit, JSON_EXPANSION), kind)
 
 
-async def parse_body(body: Body, kind: type[Value]) -> Value:
+async def parse_body(body: RequestBody, kind: type[Value]) -> Value:
     """The body as a struct, or a 4xx that names the field."""
     try:
         return await body.run(lambda: msgspec.json.decode(body.open().read(), type=kind))

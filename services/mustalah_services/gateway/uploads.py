@@ -13,7 +13,7 @@ from mustalah.readers import JobBody, parse_fields, read_streams
 from mustalah.readers.limits import FileTooLargeError
 from mustalah.results import Failure
 from mustalah.text.documents import Document
-from mustalah_services.gateway.bodies import FORM, Body, files_of, receive_body
+from mustalah_services.gateway.bodies import FORM, RequestBody, files_of, receive_body
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, body_errors, check_corpus_name
 from mustalah_services.protocol.problems import TooLargeError
 from mustalah_services.runtime.settings import Settings
@@ -64,7 +64,7 @@ async def read_job(request: Request, corpus: str | None, options: ReaderOptions,
 
 
 class _JobReader:
-    def __init__(self, body: Body, options: ReaderOptions, settings: Settings) -> None:
+    def __init__(self, body: RequestBody, options: ReaderOptions, settings: Settings) -> None:
         self._body, self._settings = body, settings
         self._items: Items = []
         self._warnings: list[str] = []

@@ -63,7 +63,7 @@ class Held(NamedTuple):
     seconds: float
 
 
-class Survey(NamedTuple):
+class PipelineSurvey(NamedTuple):
     """The ledger at one moment. `active` has the stage, lane and seconds there of each batch in the pipeline."""
 
     active: list[tuple[str, str, float]]
@@ -206,9 +206,9 @@ class Ledger:
         rows = self.step("sweep", patience=patience)
         return [Held(batch.decode(), stage.decode(), holder.decode(), float(age)) for batch, stage, holder, age in rows]
 
-    def survey(self) -> Survey:
+    def survey(self) -> PipelineSurvey:
         active, waiting, oldest = self.step("survey")
-        return Survey(
+        return PipelineSurvey(
             [(stage.decode(), lane.decode(), float(age)) for stage, lane, age in active], waiting, float(oldest)
         )
 

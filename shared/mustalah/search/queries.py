@@ -63,6 +63,7 @@ Query = Condition | Not | And | Or
 class QueryError(InputError):
     """A malformed query. `offset` is the place of the fault, in code points from 0."""
 
+    code = "invalid_query"
     offset = 0
 
 

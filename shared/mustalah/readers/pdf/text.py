@@ -81,7 +81,7 @@ def pdf_text(file: BinaryIO) -> PdfText:
 def _read_pages(file: BinaryIO) -> tuple[list[PrintedPage], dict[str, list[int]]]:
     """Each page's lines, and the numbers of the pages that have each fault."""
     with _opening():
-        document = _Document(PDFParser(file))
+        document = _UncachedDocument(PDFParser(file))
         count = int_value(dict_value(document.catalog.get("Pages")).get("Count", 0))
         sources = [] if count > MAX_PAGES else list(islice(PDFPage.create_pages(document), MAX_PAGES + 1))
     if max(count, len(sources)) > MAX_PAGES:
@@ -160,7 +160,7 @@ def _listed(pages: list[int]) -> str:
     return f"page {pages[0]} is" if len(pages) == 1 else f"pages {', '.join(map(str, pages[:20]))}{more} are"
 
 
-class _Document(PDFDocument):
+class _UncachedDocument(PDFDocument):
     _cached_objs: dict[int, tuple[Any, int]]
     _kept = 0
 
