@@ -161,6 +161,22 @@ def test_turned_pages_are_read_but_not_watermarks_tagged_heads_or_doubled_letter
     assert text_of(setter.pdf(b"0 1 -1 0 600 0 cm " + body, page_entries=b"/Rotate 90")) == "نص الوثيقة"
 
 
+def test_cells_that_nearly_touch_stay_apart():
+    setter = Typesetter()
+    row = setter.line("سعر صرف العملة", 600) + setter.line("ثمن عملة بأخرى", 600, right=550 - 14 * 6 - 4)
+    assert text_of(setter.pdf(row)) == "سعر صرف العملة\nثمن عملة بأخرى"
+
+
+def test_the_hidden_text_that_ocr_lays_over_a_scan_is_read():
+    setter, layer = Typesetter(), b"3 Tr "
+    lines = textwrap.wrap(PROSE.replace(".", "،"), 60)[:3]
+    for row, (text, size) in enumerate(zip(lines, (12, 15, 11), strict=True)):
+        # Mirrored, with the letters in reading order.
+        drawn = setter.line(text[::-1], 600 - 20 * row, right=6 * len(text)).replace(b"12 Tf", b"%d Tf" % size)
+        layer += b"q -1 0 0 1 550 0 cm %d Tz %b Q " % (1200 // size, drawn)
+    assert text_of(setter.pdf(SCAN + layer)) == " ".join(lines)
+
+
 def test_every_way_to_show_text():
     page = rb"""BT /H 10 Tf 12 TL 50 700 Td [(A \(sm\141ll\))-300(t)20(est.)] TJ % Tj
         (Two (nested) words.) ' 1 0 (Third line.) " ET BI /W 1 /H 1 ID (Tj EI BT 50 600 TD (End.) Tj ET"""

@@ -1,7 +1,6 @@
 """Groups a page's lines into blocks, such as a column or a table cell, and puts those in reading order."""
 
 from functools import cached_property
-from itertools import pairwise
 
 from mustalah.readers.pdf.lines import PrintedLine, PrintedPage, same_size
 
@@ -39,12 +38,7 @@ class TextBlock:
 
 def ordered_blocks(page: PrintedPage, number: int, right_to_left: bool) -> list[TextBlock]:
     """Most programs draw text in reading order, so that order stands unless the blocks' places contradict it."""
-    runs: list[list[PrintedLine]] = []
-    for line in page.lines:
-        if not runs or not _is_next_under(runs[-1][-1], line):
-            runs.append([])
-        runs[-1].append(line)
-    blocks = [TextBlock(run, number) for run in runs]
+    blocks = _blocks(page.lines, number)
     if not 1 < len(blocks) <= _MOST_BLOCKS_TO_ORDER:
         return blocks
     ordered: list[TextBlock] = []
@@ -56,13 +50,19 @@ def ordered_blocks(page: PrintedPage, number: int, right_to_left: bool) -> list[
             earlier.discard(index)
         ordered.append(blocks[index])
     # Lines of two columns that were drawn in turns have only now come together.
-    merged = [ordered[0].lines]
-    for last, block in pairwise(ordered):
-        if _is_next_under(last.lines[-1], block.lines[0]):
-            merged[-1] = merged[-1] + block.lines
-        else:
-            merged.append(block.lines)
-    return [TextBlock(run, number) for run in merged]
+    return _blocks([line for block in ordered for line in block.lines], number)
+
+
+def _blocks(lines: list[PrintedLine], page: int) -> list[TextBlock]:
+    runs: list[list[PrintedLine]] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        last = runs[-1][-1] if runs else None
+        # Where the line above spans two that are level, a table starts.
+        starts_row = last and following and abs(following.y - line.y) < line.size / 2 and _overlap(last, following)
+        if not last or starts_row or not _is_next_under(last, line):
+            runs.append([])
+        runs[-1].append(line)
+    return [TextBlock(run, page) for run in runs]
 
 
 def _predecessors(blocks: list[TextBlock], right_to_left: bool) -> list[set[int]]:

@@ -45,6 +45,7 @@ class DrawnPage:
         self.glyphs: dict[int, list[Glyph]] = defaultdict(list)
         self.picture_area = 0.0
         self.curves = 0
+        self.has_hidden_text = False  # As OCR lays over a scan.
         self._fonts = fonts
         self._state = _GraphicsState((1, 0, 0, 1, -min(left, right), -min(bottom, top)))
         self._line: Matrix = MATRIX_IDENTITY
@@ -103,6 +104,8 @@ class DrawnPage:
             state.matrix = mult_matrix(_matrix(operands.split()), state.matrix)
         elif operator in _TEXT_SETTINGS:
             setattr(state, _TEXT_SETTINGS[operator], float(operands))
+        elif operator == b"Tr":
+            self.has_hidden_text |= float(operands) == 3
         elif operator == b"TD":
             x, y = map(float, operands.split())
             state.leading = -y
@@ -128,7 +131,9 @@ class DrawnPage:
         a, b, c, d, x, y = mult_matrix(self._line, state.matrix)
         is_visible = state.bottom - 1 <= y <= state.top + 1
         width, height, turns = self.width, self.height, 0
-        while a * size <= abs(b * size) and turns < 4:
+        # OCR programs mirror their invisible Arabic words, so that the letters advance to the left.
+        is_mirrored = a * size < 0 < d * size
+        while a * size <= abs(b * size) and turns < 4 and not is_mirrored:
             a, b, c, d, x, y, width, height, turns = b, -a, d, -c, y, width - x, height, width, turns + 1
         y += state.rise * d
         # Slanted text is a watermark or a stamp.
@@ -141,7 +146,8 @@ class DrawnPage:
             for code in font.decode(_bytes(hexadecimal, literal)):
                 text, glyph_width = font[code]
                 left = x + advance * a
-                glyphs.append((text, left, left + glyph_width * scale * a, y, em))
+                right = left + glyph_width * scale * a
+                glyphs.append((text, right, left, y, em) if is_mirrored else (text, left, right, y, em))
                 spacing = state.letter_space + (state.word_space if code == 32 and font.is_simple else 0)
                 advance += glyph_width * scale + spacing * stretch
         self._advance = advance
@@ -153,7 +159,8 @@ class DrawnPage:
             if drawn := glyphs[start:]:
                 # Dots and marks lie off the baseline. They have no width, or are drawn before their letter.
                 bases = [glyph for glyph in drawn if glyph[2] > glyph[1]] or drawn
-                _, left, right, y, em = bases.pop()
+                level = [glyph for glyph in bases if start and glyph[3] == glyphs[start - 1][3]]
+                _, left, right, y, em = (level or bases)[-1]
                 for glyph in bases:
                     if abs(glyph[3] - y) < em / 2:
                         left, right = min(left, glyph[1]), max(right, glyph[2])

@@ -12,7 +12,7 @@ from mustalah.readers.pdf.glyphs import Glyph
 
 _ONLY_MARKS = re.compile(f"[{MARKS}\u0300-\u036f]+")
 # The least gap that parts two words. Where a page draws spaces, its Arabic words may have wider gaps inside.
-_WORD_GAP, _WORD_GAP_BESIDE_SPACES = 0.15, 0.4
+_WORD_GAP, _WORD_GAP_BESIDE_SPACES = 0.15, 0.22
 # A gap this wide parts two cells or columns, unless it is a space of a justified line.
 _CELL_GAP, _WIDEST_SPACE = 0.9, 4.0
 # How far kerning may pull a glyph back past the start of its neighbour.
@@ -32,6 +32,7 @@ class PrintedLine:
     size: float
     # The widths of its leftmost and rightmost words.
     end_words: tuple[float, float] = (0.0, 0.0)
+    is_after_bare_gap: bool = False  # Of a word: no space is drawn before it, on a page that draws spaces.
 
     @property
     def width(self) -> float:
@@ -122,7 +123,7 @@ def _rows(glyphs: list[Glyph]) -> list[list[Glyph]]:
             baseline, size = y, em
         elif left < last_left and rows[-1][-1][0] == " " and abs(right - rows[-1][-1][2]) < 0.02 * em:
             rows[-1].pop()  # Word ends a run with a space that lies under the next letter.
-        elif left < last_left < left + _KERNING * em:
+        elif left < last_left < left + _KERNING * em and (right == left or abs(right - last_left) > 0.005 * em):
             glyph, left = (text, last_left, right, y, em), last_left
         elif em > size:
             baseline, size = y, em
@@ -137,8 +138,17 @@ def _cells(words: list[PrintedLine]) -> list[PrintedLine]:
         return []
     gaps = [(second.left - first.right) / max(first.size, second.size) for first, second in pairwise(words)]
     widest = min(_WIDEST_SPACE, max(_CELL_GAP, 2.2 * min((gap for gap in gaps if gap > _WORD_GAP), default=0)))
-    cuts = [0, *(index + 1 for index, gap in enumerate(gaps) if gap > widest), len(words)]
+    starts = (at for at, gap in enumerate(gaps, 1) if gap > widest or _are_tight_cells(words[at - 1], words[at]))
+    cuts = [0, *starts, len(words)]
     return [_joined(words[start:end]) for start, end in pairwise(cuts)]
+
+
+def _are_tight_cells(first: PrintedLine, second: PrintedLine) -> bool:
+    """Whether two words, one of them Arabic, stand apart with no space, as in a table without padding."""
+    if not second.is_after_bare_gap:
+        return False
+    letters = first.text[-2:] + second.text[:2]
+    return len(letters) == 4 and letters.isalpha() and not letters.isascii()
 
 
 def _words(row: list[Glyph], word_gap: float) -> list[PrintedLine]:
@@ -151,12 +161,15 @@ def _words(row: list[Glyph], word_gap: float) -> list[PrintedLine]:
             continue
         if text == UNMAPPED and right - left < _NARROWEST_LETTER * em:
             text = ""
+        elif word and text == last[0] == UNMAPPED and left < last[2] - 0.02 * em:
+            word.text, text = word.text.rstrip(UNMAPPED), ""  # Strokes that stretch a word overlap.
         elif text == last[0] and left - last[1] < 0.3 * (right - left):
             continue  # Drawn twice, to look bold.
         is_raised_number = em != last[4] and abs(y - last[3]) > 0.2 * em and (text.isdigit() or last[0].isdigit())
         least_gap = _WORD_GAP if "A" <= text <= "z" and last[0] <= "z" else word_gap
         if word is None or left - word.right > least_gap * em or is_raised_number:
-            words.append(word := PrintedLine(text, left, right, y, em))
+            is_bare = word is not None and word_gap == _WORD_GAP_BESIDE_SPACES and not is_raised_number
+            words.append(word := PrintedLine(text, left, right, y, em, is_after_bare_gap=is_bare))
         else:
             word.text += text
             if right > word.right:

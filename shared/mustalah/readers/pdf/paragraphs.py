@@ -49,13 +49,16 @@ def _split(block: TextBlock, is_wrapped: bool, among_arabic: bool) -> list[list[
     """A paragraph ends at a line that had room for the next word, or at a full stop before a gap or an indent."""
     spacings = [line.y - following.y for line, following in pairwise(block.lines)]
     usual = median_low(sorted(spacings)[: len(spacings) * 2 // 3 + 1] or [0])
+    items = {id(line) for line in block.lines if _LIST_MARKER.match(line.text[::-1] if among_arabic else line.text)}
     parts = [[block.lines[0]]]
     for (line, following), spacing in zip(pairwise(block.lines), spacings, strict=True):
         right_to_left = is_right_to_left(f"{line.text}\n{following.text}", among_arabic)
         indent = line.right - following.right if right_to_left else following.left - line.left
         ends_sentence = _ends_sentence(line, right_to_left)
         is_apart = (spacing > 1.12 * usual or indent > 0.7 * line.size) if ends_sentence else spacing > 1.7 * usual
-        if is_apart or not is_wrapped or not _wraps(line, block, following, right_to_left):
+        # A lone dash or number at the start of a line is part of its sentence.
+        is_item = id(following) in items and (len(items) > 1 or ends_sentence)
+        if is_apart or is_item or not is_wrapped or not _wraps(line, block, following, right_to_left):
             parts.append([])
         parts[-1].append(following)
     return parts
@@ -74,14 +77,16 @@ def _flows_into(block: TextBlock, following: TextBlock, among_arabic: bool) -> b
 
 
 def _wraps(line: PrintedLine, block: TextBlock, following: PrintedLine, right_to_left: bool) -> bool:
-    """Whether `following` starts with a word that would not have fitted on `line`, and not with a list's marker."""
+    """Whether `following` starts with a word that would not have fitted on `line`."""
     room = line.left - block.left if right_to_left else block.right - line.right
-    opening = following.text[::-1] if right_to_left else following.text
     # Where a line starts with words of the other direction, the first of them is not at its end.
-    word = max(following.end_words[right_to_left], 5 * line.size * (opening[0].isascii() == right_to_left))
+    word = max(
+        following.end_words[right_to_left],
+        5 * line.size * (following.text[-1 if right_to_left else 0].isascii() == right_to_left),
+    )
     # Words that a no-break space binds move down together.
     slack = line.size if _ends_sentence(line, right_to_left) or not block.is_prose else 3.5 * line.size
-    return room < word + slack and not _LIST_MARKER.match(opening)
+    return room < word + slack
 
 
 def _ends_sentence(line: PrintedLine, right_to_left: bool) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
+from statistics import median
 from typing import Any, BinaryIO
 
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
@@ -122,8 +123,11 @@ def _read_page(source: PDFPage, fonts: dict[object, Font]) -> tuple[PrintedPage,
         return nothing, "scan"
     if is_garbled(text):
         return nothing, "font"
+    usual_size = median(line.size for line in lines) if lines else 0
     for line in lines:
         line.text = line.text.replace(UNMAPPED, "").strip()
+        if drawn.has_hidden_text and 0.6 < line.size / usual_size < 1.5:
+            line.size = usual_size  # OCR only guesses each line's size.
     width, height = (drawn.height, drawn.width) if turns and turns[0] % 2 else (drawn.width, drawn.height)
     # A lone unmapped glyph is a bullet or an ornament.
     lost = len(re.findall(rf"{UNMAPPED}(?:[\w{UNMAPPED}]|(?<=\w.))", text))
