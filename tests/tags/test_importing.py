@@ -10,7 +10,7 @@ from openpyxl import Workbook
 from mustalah.errors import InputError
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import parse_vocabulary, read_vocabulary, vocabulary_csv
-from mustalah.vocabulary.names import AmbiguousTagError, Directory, checked
+from mustalah.vocabulary.names import AmbiguousTagError, EntryIndex, checked
 
 ENTRIES = [Entry("1", "الولايات المتحدة", ["أمريكا", "أميركا"]), Entry("2", "الطاقة الشمسية")]
 TABLE = "id,label,aliases\n1,الولايات المتحدة,أمريكا|أميركا\n2,الطاقة الشمسية,\n"
@@ -136,7 +136,7 @@ def test_labels_that_differ_in_marks_or_are_chinese_get_their_own_ids():
 
 def test_a_name_that_two_entries_have_finds_neither():
     entries = [Entry("om", "عُمان"), Entry("am", "عمّان"), Entry("a", "هجرة"), Entry("b", "هجرة")]
-    directory = Directory([*entries, Entry("c", "نزوح", ["لجوء"]), Entry("d", "لجوء")])
+    directory = EntryIndex([*entries, Entry("c", "نزوح", ["لجوء"]), Entry("d", "لجوء")])
     assert [directory.entry(name).id for name in ("عُمان", "عمّان", "b", "لجوء")] == ["om", "am", "b", "d"]
     assert [directory.unique_name(entry) for entry in entries] == ["عُمان", "عمّان", "a", "b"]
     for name, ids in (("عمان", "om .*am "), ("الهجرة", "a .*b ")):

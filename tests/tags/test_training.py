@@ -16,7 +16,7 @@ from mustalah.training.tags.evaluation import TagScores, evaluate_tags
 from mustalah.training.tags.training import train_tags
 from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.vocabulary.entries import Entry
-from mustalah.vocabulary.names import Directory, checked, name_key
+from mustalah.vocabulary.names import EntryIndex, checked, name_key
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import json_lines, mustalah
 from tests.tags.archive import VOCABULARY_PATH, archive, story
@@ -62,7 +62,7 @@ def test_tags_that_only_look_alike_stay_apart(tag_lists):
 def test_a_learnt_vocabulary_could_be_imported_and_has_every_tag(tag_lists):
     entries = learn_vocabulary([*tag_lists, ["مصر"]])
     assert checked(entries) == entries
-    directory = Directory(entries)
+    directory = EntryIndex(entries)
     assert all(directory.entry(name) for names in tag_lists for name in names if name_key(name))
 
 

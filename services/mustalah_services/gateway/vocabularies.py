@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from mustalah_services.gateway.stack import Stack
 
 if TYPE_CHECKING:
-    from mustalah.vocabulary.names import Directory
+    from mustalah.vocabulary.names import EntryIndex
 
 
-async def directory_of(stack: Stack, corpus: str) -> "Directory | None":
-    def look() -> "Directory | None":
+async def directory_of(stack: Stack, corpus: str) -> "EntryIndex | None":
+    def look() -> "EntryIndex | None":
         assigner = stack.analyzers.of(stack.published.of(corpus)).assigner
         return assigner.directory if assigner else None
 

@@ -36,7 +36,7 @@ from mustalah.text.letters import NORMALISER_VERSION
 from mustalah.vocabulary.entries import Entry, Spellings
 
 if TYPE_CHECKING:
-    from mustalah.tags.assigner import Assigner
+    from mustalah.tags.assigner import TagAssigner
 
 Kind = TypeVar("Kind", bound=Annotator)
 DocumentLike = Document | Failure | Mapping[str, Any] | str
@@ -110,7 +110,7 @@ class Analyzer:
         return self.annotator(KeyphraseAnnotator).ranker
 
     @property
-    def assigner(self) -> "Assigner | None":
+    def assigner(self) -> "TagAssigner | None":
         return self.annotator(TagAnnotator).assigner
 
     @property

@@ -14,7 +14,7 @@ from mustalah.topics.model import TopicModel
 from mustalah.vocabulary.entries import TAGS, Entry, Spellings
 
 if TYPE_CHECKING:
-    from mustalah.tags.assigner import Assigner
+    from mustalah.tags.assigner import TagAssigner
     from mustalah.tags.model import TagModel
 
 
@@ -103,12 +103,12 @@ class TagAnnotator(Annotator):
         return replace(self, vocabulary=vocabulary, spellings=spellings) if vocabulary or spellings else self
 
     @cached_property
-    def assigner(self) -> "Assigner | None":
+    def assigner(self) -> "TagAssigner | None":
         if not self.model and not self.vocabulary:
             return None
-        from mustalah.tags.assigner import Assigner
+        from mustalah.tags.assigner import TagAssigner
 
-        return Assigner(self.model, self.vocabulary, self.spellings)
+        return TagAssigner(self.model, self.vocabulary, self.spellings)
 
     @property
     def version(self) -> str | None:

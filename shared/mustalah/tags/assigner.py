@@ -12,19 +12,19 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.keyphrases.network import probability
 from mustalah.results import Tag
-from mustalah.tags.evidence import Survey, weigh
+from mustalah.tags.evidence import BatchEvidence, shortlist_entries
 from mustalah.tags.mentions import MentionFinder, Mentions
 from mustalah.tags.model import TagClassifier, TagModel
 from mustalah.tags.sparse import Sparse
 from mustalah.tags.spellings import with_spellings
 from mustalah.vocabulary.entries import Entry, Spellings
-from mustalah.vocabulary.names import Directory
+from mustalah.vocabulary.names import EntryIndex
 
 # An entry that the text doesn't name is not offered on less than this.
 _LEAST_CHANCE = 0.02
 
 
-class Assigner:
+class TagAssigner:
     """Tags from a model, from a vocabulary alone, or from both.
 
     With both, the vocabulary says which entries exist and what they are called. Those that the model knows, by id or
@@ -35,7 +35,7 @@ class Assigner:
         self._classifier = model.classifier if model else None
         trained = model.entries if model and model.classifier else []
         entries = self._unmerged = list(vocabulary or (model.entries if model else []))
-        shown = [self._counterpart(entry) for entry in trained] if vocabulary else list(range(len(trained)))
+        shown = [self._vocabulary_number(entry) for entry in trained] if vocabulary else list(range(len(trained)))
         if spellings:
             entries, merged = with_spellings(entries, spellings)
             shown = [-1 if number < 0 else merged[number] for number in shown]
@@ -57,18 +57,18 @@ class Assigner:
         self.version = blake2b(identity, digest_size=6).hexdigest()
 
     @cached_property
-    def directory(self) -> Directory:
-        """Of every entry, whatever spellings are merged for now."""
-        return Directory(self._unmerged)
+    def directory(self) -> EntryIndex:
+        """An index of the entries as they were given, before spellings were merged."""
+        return EntryIndex(self._unmerged)
 
     def tags(self, candidates: Candidates, top: int = 10, min_score: float = 0.0) -> list[list[Tag]]:
         """Each document's tags, best first."""
         mentions = self._finder.find(candidates)
         named = mentions.prominence
         untrained = probability(mentions.untrained_log_odds()) * mentions.shares
-        chances = named.holding(untrained * (named.columns >= self._trained))
+        chances = named.with_values(untrained * (named.columns >= self._trained))
         if self._classifier:
-            chances = Sparse.side_by_side(chances, self._predict(candidates, mentions, self._classifier))
+            chances = Sparse.concatenate_rows(chances, self._predict(candidates, mentions, self._classifier))
         best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)
         scores = best.values.astype(np.float64).round(4).tolist()
         entries = map(self.entries.__getitem__, best.columns.tolist())
@@ -78,13 +78,13 @@ class Assigner:
         ]
 
     def _predict(self, candidates: Candidates, mentions: Mentions, classifier: TagClassifier) -> Sparse:
-        survey = Survey.of(candidates, classifier.words, mentions.within(self._trained))
-        shortlist, features = weigh(survey, classifier.memory)
+        batch = BatchEvidence.of(candidates, classifier.words, mentions.within(self._trained))
+        shortlist, features = shortlist_entries(batch, classifier.tables)
         chances = probability(classifier.network.log_odds(features))
-        return shortlist.holding(chances * ((chances >= _LEAST_CHANCE) | features["is_named"]))
+        return shortlist.with_values(chances * ((chances >= _LEAST_CHANCE) | features["is_named"]))
 
     def _as_shown(self, chances: Sparse, wanted: Array) -> Sparse:
-        """By entry, for the wanted documents. Of columns that are one entry, editors would choose at least one."""
+        """Chances by entry, for the wanted documents. An entry with several columns gets the chance of any of them."""
         entries = self._shown.take(chances.columns)
         cells = np.flatnonzero((entries >= 0) & (chances.values > 0) & wanted.take(chances.rows))
         misses = np.log1p(-chances.values.take(cells).clip(max=0.9999))
@@ -92,9 +92,9 @@ class Assigner:
             chances.rows.take(cells), entries.take(cells), misses, chances.height, len(self.entries)
         )
         shown = shown.merged()
-        return shown.holding(-np.expm1(shown.values))
+        return shown.with_values(-np.expm1(shown.values))
 
-    def _counterpart(self, trained: Entry) -> int:
+    def _vocabulary_number(self, trained: Entry) -> int:
         """Which of the vocabulary's entries the model's is, or -1."""
         if trained.id in self.directory.ids:
             return self.directory.ids[trained.id]

@@ -1,4 +1,4 @@
-"""Where documents name the entries of a vocabulary, and what that alone is worth."""
+"""Finds where documents name a vocabulary's entries, and scores those mentions without a model."""
 
 import re
 from collections.abc import Sequence

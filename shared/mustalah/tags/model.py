@@ -11,7 +11,7 @@ from mustalah.errors import ModelError
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.network import Network
 from mustalah.model_files import find_part, load_part, make_part, save_part
-from mustalah.tags.memory import Memory
+from mustalah.tags.archive_tables import ArchiveTables
 from mustalah.vocabulary.entries import TAGS, Entry
 
 _FORMAT = 1
@@ -20,7 +20,7 @@ _FORMAT = 1
 @dataclass(frozen=True)
 class TagClassifier:
     words: KeyIndex
-    memory: Memory
+    tables: ArchiveTables
     network: Network
 
 
@@ -40,13 +40,13 @@ class TagModel:
             if "words" not in part.arrays:
                 return cls(entries, None, part.version)
             words = KeyIndex(part.arrays["words"])
-            memory = Memory.from_arrays(part.arrays, len(words), len(entries))
-            return cls(entries, TagClassifier(words, memory, Network.from_arrays(part.arrays, "judge")), part.version)
+            tables = ArchiveTables.from_arrays(part.arrays, len(words), len(entries))
+            return cls(entries, TagClassifier(words, tables, Network.from_arrays(part.arrays, "judge")), part.version)
         except (ValueError, KeyError, msgspec.MsgspecError) as error:
             raise ModelError(f"{find_part(folder, TAGS)} is damaged: {error}") from error
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Array] = {"entries": np.frombuffer(msgspec.json.encode(self.entries), np.uint8)}
         if learnt := self.classifier:
-            arrays |= {"words": learnt.words.keys, **learnt.memory.to_arrays(), **learnt.network.to_arrays("judge")}
+            arrays |= {"words": learnt.words.keys, **learnt.tables.to_arrays(), **learnt.network.to_arrays("judge")}
         save_part(folder, TAGS, make_part(arrays), _FORMAT)

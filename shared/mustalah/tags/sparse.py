@@ -26,7 +26,7 @@ class Sparse:
         return cls(bounds, columns.astype(np.int32), values.astype(np.float32), width)
 
     @classmethod
-    def side_by_side(cls, *terms: "Sparse") -> "Sparse":
+    def concatenate_rows(cls, *terms: "Sparse") -> "Sparse":
         """The cells of several matrices of one shape, row by row."""
         bounds = np.asarray(sum(term.bounds for term in terms), np.int32)
         columns, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
@@ -43,7 +43,7 @@ class Sparse:
     def rows(self) -> Ints:
         return owners(self.bounds)
 
-    def holding(self, values: Array) -> "Sparse":
+    def with_values(self, values: Array) -> "Sparse":
         return Sparse(self.bounds, self.columns, values.astype(np.float32, copy=False), self.width)
 
     def row_sums(self) -> Floats:
@@ -52,8 +52,8 @@ class Sparse:
         sums[filled] = np.add.reduceat(self.values, self.bounds[:-1][filled])
         return sums
 
-    def rows_over(self, divisors: Array) -> "Sparse":
-        return self.holding(self.values / divisors.repeat(np.diff(self.bounds)))
+    def divide_rows(self, divisors: Array) -> "Sparse":
+        return self.with_values(self.values / divisors.repeat(np.diff(self.bounds)))
 
     def merged(self) -> "Sparse":
         """With the cells that share a place added up."""

@@ -1,4 +1,4 @@
-"""A vocabulary under a corpus's merged spellings."""
+"""Adds a corpus's merged spellings to a vocabulary's names."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,7 +34,7 @@ def with_spellings(entries: Sequence[Entry], groups: Spellings) -> tuple[list[En
             if other and other != words[start:end]
         }
 
-    def demerit(number: int) -> int:
+    def spelling_rank(number: int) -> int:
         words = tuple(bare_words(entries[number].label))
         return sum(by_words[words[start:end]][0] for start, end in pieces(words))
 
@@ -51,7 +51,7 @@ def with_spellings(entries: Sequence[Entry], groups: Spellings) -> tuple[list[En
         others = {words: name for own in entry.names for words, name in respelled(without_qualifier(own)).items()}
         added.append(list(others.values())[:_MOST_RESPELLINGS])
         for rival in (owners[words] for words in others if words in owners):
-            kept, dropped = sorted((head(number), head(rival)), key=lambda one: (demerit(one), one))
+            kept, dropped = sorted((head(number), head(rival)), key=lambda one: (spelling_rank(one), one))
             heads[dropped] = kept
 
     places = {number: place for place, number in enumerate(n for n in range(len(entries)) if heads[n] == n)}

@@ -13,7 +13,7 @@ from mustalah.readers.limits import MEBIBYTE
 from mustalah.readers.streams import Content, naming
 from mustalah.spreadsheet import csv_lines
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
-from mustalah.vocabulary.names import Directory, checked, derived_id, spelling
+from mustalah.vocabulary.names import EntryIndex, checked, derived_id, spelling
 
 MAX_VOCABULARY_BYTES = 64 * MEBIBYTE
 # A published thesaurus in all its languages, read from a path.
@@ -112,7 +112,7 @@ def _with_parents_ids(entries: list[Entry]) -> list[Entry]:
     """A table may name a parent by its label. A parent that it lacks stays as written."""
     ids = {entry.id for entry in entries}
     if any(parent not in ids for entry in entries for parent in entry.broader):
-        directory = Directory(entries)
+        directory = EntryIndex(entries)
         for entry in entries:
             # A label may have a comma in it, which has been taken for a separator.
             whole = directory.named(" ".join(entry.broader)) if ids.isdisjoint(entry.broader) else None

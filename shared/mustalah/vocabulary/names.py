@@ -20,7 +20,7 @@ _MOST_PARENTS = 100
 
 
 def name_key(name: str) -> str:
-    """A name without what readers don't notice: vowel marks, hamza seats, punctuation and letter case."""
+    """A name without vowel marks, hamza seats, punctuation and letter case."""
     return fold(" ".join(clean_words(name))) or "".join(one for one in name if unicodedata.category(one) == "Lo")
 
 
@@ -40,7 +40,7 @@ def loose_key(name: str) -> str:
 
 
 def without_qualifier(name: str) -> str:
-    """What stands in a text: the brackets in عمان (الأردن) only tell two entries apart."""
+    """The name without its final brackets, which in عمان (الأردن) only tell two entries apart."""
     return _QUALIFIER.sub("", name)
 
 
@@ -51,7 +51,7 @@ def derived_id(name: str, key: Callable[[str], str] = name_key) -> str:
 class AmbiguousTagError(InputError): ...
 
 
-class Directory:
+class EntryIndex:
     """Finds an entry by its id or any of its names: as spelled if it can, and ever more loosely otherwise."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:

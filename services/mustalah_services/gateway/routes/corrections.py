@@ -24,7 +24,7 @@ from mustalah_services.protocol.calls.tags import Correction, GivenTag
 from mustalah_services.protocol.shapes import Page
 
 if TYPE_CHECKING:
-    from mustalah.vocabulary.names import Directory
+    from mustalah.vocabulary.names import EntryIndex
 
 router = APIRouter(prefix="/v1/corpora/{name}/corrections", tags=["tags"])
 
@@ -86,7 +86,7 @@ async def delete_correction(
     await stack.statistics.call(calls.DeleteCorrection(name, document_id))
 
 
-def _resolve(names: list[str], directory: "Directory | None") -> list[GivenTag]:
+def _resolve(names: list[str], directory: "EntryIndex | None") -> list[GivenTag]:
     tags = {}
     for name in map(str.strip, names):
         entry = directory.entry(name) if directory else None
@@ -96,7 +96,7 @@ def _resolve(names: list[str], directory: "Directory | None") -> list[GivenTag]:
 
 
 async def _labelled_documents(
-    stack: Stack, corpus: str, corrections: list[Correction], directory: "Directory | None"
+    stack: Stack, corpus: str, corrections: list[Correction], directory: "EntryIndex | None"
 ) -> AsyncIterator[bytes]:
     # An entry may have been renamed since.
     used = {tag.id for correction in corrections for tag in correction.tags or ()}

@@ -9,7 +9,7 @@ import numpy as np
 from mustalah.analysis.analyzer import Analyzer
 from mustalah.errors import InputError, ModelError
 from mustalah.text.documents import Document, batches
-from mustalah.vocabulary.names import Directory, loose_key
+from mustalah.vocabulary.names import EntryIndex, loose_key
 
 CUTS = (3, 5, 10)
 THRESHOLDS = (0.2, 0.5, 0.8)
@@ -53,7 +53,7 @@ def evaluate_tags(documents: Iterable[Document], analyzer: Analyzer) -> TagScore
     assigner, scores = analyzer.assigner, TagScores()
     if assigner is None:
         raise ModelError("there are no tags to evaluate: give --model a folder from `train tags`, or give --vocabulary")
-    directory = Directory(assigner.entries)
+    directory = EntryIndex(assigner.entries)
 
     @cache
     def identity(name: str) -> int | str:

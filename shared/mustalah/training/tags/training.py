@@ -1,6 +1,6 @@
-"""`train tags`: a vocabulary, a memory of how it was used, and a network that weighs the evidence.
+"""`train tags`: a vocabulary, tables of how it was used, and a network that weighs the evidence.
 
-The network learns as it will work: from articles that come after all those in the memory. So its scores allow for how
+The network learns as it will work: from articles that come after all those in the tables. So its scores allow for how
 news and editors' habits move on.
 """
 
@@ -17,8 +17,8 @@ from mustalah.columns import Array, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex
 from mustalah.keyphrases.network import Network, probability
-from mustalah.tags.evidence import Survey, weigh
-from mustalah.tags.memory import Memory
+from mustalah.tags.archive_tables import ArchiveTables
+from mustalah.tags.evidence import BatchEvidence, shortlist_entries
 from mustalah.tags.mentions import MentionFinder
 from mustalah.tags.model import TagClassifier, TagModel
 from mustalah.tags.sparse import Sparse
@@ -27,15 +27,15 @@ from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.training.hash_sums import HashSums
 from mustalah.training.keyphrases.classifiers import FeatureRows, Shape, fit
+from mustalah.training.tags.archive_tables import ArchiveShard, build_tables
 from mustalah.training.tags.evaluation import CUTS, NO_TAGS, TagScores
-from mustalah.training.tags.memory import ArchiveShard, build_memory
 from mustalah.training.tags.vocabulary import learn_vocabulary
 from mustalah.vocabulary.entries import Entry
-from mustalah.vocabulary.names import Directory, loose_key, without_qualifier
+from mustalah.vocabulary.names import EntryIndex, loose_key, without_qualifier
 
 SHAPE = Shape(units=32, members=3, epochs=40, decay=0.05, dropout=0)
 
-# The archive is cut into periods. From the third on, a memory of the earlier ones is tried on the next few.
+# The archive is cut into periods. From the third on, the tables of the earlier ones are tried on the next few.
 _PERIODS, _FIRST_TRIAL, _TRIED_PERIODS = 10, 2, 2
 _TRIED_BATCHES = 12
 _LONGEST_GAP_DAYS = 7
@@ -91,17 +91,17 @@ def train_tags(
     unknown = Counter({name: count for name, count in uses.items() if vocabulary and name not in numbers})
     words, label_words, periods = _prepare_shards(archive, days, entries, numbers, analyzer or Analyzer())
 
-    def memory_of(count: int) -> Memory:
-        return build_memory(
+    def tables_of(count: int) -> ArchiveTables:
+        return build_tables(
             [one for period in periods[:count] for one in period], label_words, is_closed=bool(vocabulary)
         )
 
     trials = []
     for start in range(_FIRST_TRIAL, len(periods)):
-        memory = memory_of(start)
+        tables = tables_of(start)
         for period in range(start, min(start + _TRIED_PERIODS, len(periods))):
             step = -(-len(periods[period]) // _TRIED_BATCHES)
-            trials += [(start, _run_trial(memory, shard, period)) for shard in periods[period][::step]]
+            trials += [(start, _run_trial(tables, shard, period)) for shard in periods[period][::step]]
     network = _fit_network([trial for _, trial in trials])
     if network is None:
         return TrainedTags(TagModel(entries, None), len(archive), None, unknown)
@@ -109,7 +109,7 @@ def train_tags(
     earlier_network = _fit_network([trial for _, trial in trials if trial.period < last])
     held_out = _score(earlier_network, [trial for start, trial in trials if start == last]) if earlier_network else None
     return TrainedTags(
-        TagModel(entries, TagClassifier(words, memory_of(len(periods)), network)), len(archive), held_out, unknown
+        TagModel(entries, TagClassifier(words, tables_of(len(periods)), network)), len(archive), held_out, unknown
     )
 
 
@@ -126,7 +126,7 @@ def _in_order(documents: list[Document]) -> tuple[list[Document], Array]:
 
 def _commonest_first(entries: list[Entry], uses: Counter[str]) -> tuple[list[Entry], dict[str, int]]:
     """The entries, and which of them each tag is."""
-    directory = Directory(entries)
+    directory = EntryIndex(entries)
     numbers = {name: number for name in uses if (number := directory.find(name)) is not None}
     totals = np.bincount(np.array([*numbers.values()], int), [uses[name] for name in numbers], len(entries))
     order = np.argsort(-totals, kind="stable")
@@ -152,9 +152,9 @@ def _prepare_shards(
             rows = owners(np.cumsum([0, *map(len, tags)]))
             carried = Sparse.of_cells(rows, columns, np.ones(len(rows)), len(batch), len(entries))
             lacking = [len({loose_key(name) for name in one.keyphrases if name not in numbers}) for one in batch]
-            survey = Survey.of(candidates, words, finder.find(candidates))
+            evidence = BatchEvidence.of(candidates, words, finder.find(candidates))
             shards.append(
-                ArchiveShard(survey, carried, np.diff(carried.bounds) + lacking, days[done : done + len(batch)])
+                ArchiveShard(evidence, carried, np.diff(carried.bounds) + lacking, days[done : done + len(batch)])
             )
             done += len(batch)
         periods.append(shards)
@@ -179,8 +179,8 @@ def _shared_words(archive: list[Document], analyzer: Analyzer) -> Hashes:
     return np.asarray(words[commonest[totals[commonest, 0] > 1]])
 
 
-def _run_trial(memory: Memory, shard: ArchiveShard, period: int) -> _Trial:
-    shortlist, features = weigh(shard.survey, memory)
+def _run_trial(tables: ArchiveTables, shard: ArchiveShard, period: int) -> _Trial:
+    shortlist, features = shortlist_entries(shard.evidence, tables)
     rows = np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
     chosen = shard.carried.find(shortlist) >= 0
     return _Trial(period, shard, shortlist, FeatureRows(list(features), rows, chosen, np.ones(len(rows), np.float32)))
@@ -200,7 +200,7 @@ def _score(network: Network, trials: Sequence[_Trial]) -> TagScores:
     scores = TagScores()
     for trial in trials:
         features = dict(zip(network.features, trial.examples.rows.T, strict=True))
-        best = trial.shortlist.holding(probability(network.log_odds(features))).best(max(CUTS))
+        best = trial.shortlist.with_values(probability(network.log_odds(features))).best(max(CUTS))
         tags = list(zip(best.values.tolist(), (trial.shard.carried.find(best) >= 0).tolist(), strict=True))
         scores.given += trial.shard.given.tolist()
         scores.assigned += [tags[start:end] for start, end in pairwise(best.bounds.tolist())]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from mustalah.vocabulary.entries import MAX_ENTRIES, MAX_NAME_CHARACTERS, Entry
-from mustalah.vocabulary.names import Directory, bare_words, derived_id, loose_key, name_key
+from mustalah.vocabulary.names import EntryIndex, bare_words, derived_id, loose_key, name_key
 
 _VOWELS = re.compile("(?<=.)[اوي](?=.)")
 # Transliterations seldom have these letters, and in Arabic words a vowel matters: محمد, محمود; تجارة, تجارية.
@@ -25,7 +25,7 @@ def learn_vocabulary(tag_lists: Sequence[Sequence[str]], earlier: Sequence[Entry
     for name, key in keys.items():
         groups[heads[key]].append(name)
     ranked = sorted(groups.values(), key=lambda names: -sum(uses[name] for name in names))
-    directory, taken, entries = Directory(earlier), set(), []
+    directory, taken, entries = EntryIndex(earlier), set(), []
     reserved = {entry.id for entry in earlier}
     for names in ranked[:MAX_ENTRIES]:
         if sum(uses[name] for name in names) < least:

@@ -1,4 +1,4 @@
-"""Building the tables of a `Memory` from surveyed articles."""
+"""Builds `ArchiveTables` from tagged articles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, diags_array, vstack
 
 from mustalah.columns import Array
-from mustalah.tags.evidence import Survey, unit_vectors
-from mustalah.tags.memory import HABITS, Memory
+from mustalah.tags.archive_tables import ENTRY_STATISTICS, ArchiveTables
+from mustalah.tags.evidence import BatchEvidence, unit_vectors
 from mustalah.tags.sparse import Sparse
 
 Matrix = Any  # SciPy's, which has no annotations.
@@ -29,16 +29,16 @@ _LINEAR_LEAST_USES, _RIDGE, _BLOCK = 2, 0.5, 256
 class ArchiveShard:
     """A batch of tagged articles."""
 
-    survey: Survey
+    evidence: BatchEvidence
     carried: Sparse
     given: Array  # How many tags each has, in the vocabulary or not.
     days: Array
 
 
-def build_memory(shards: Sequence[ArchiveShard], label_words: Sparse, *, is_closed: bool) -> Memory:
-    """Build a memory from shards, oldest first. Unless `is_closed`, an entry that none carries doesn't exist yet."""
-    words = vstack([_to_scipy(shard.survey.words) for shard in shards], "csr")
-    named = vstack([_to_scipy(shard.survey.mentions.prominence) for shard in shards], "csr")
+def build_tables(shards: Sequence[ArchiveShard], label_words: Sparse, *, is_closed: bool) -> ArchiveTables:
+    """Build the tables from shards, oldest first. Unless `is_closed`, an entry that none carries doesn't exist yet."""
+    words = vstack([_to_scipy(shard.evidence.words) for shard in shards], "csr")
+    named = vstack([_to_scipy(shard.evidence.mentions.prominence) for shard in shards], "csr")
     carried = vstack([_to_scipy(shard.carried) for shard in shards], "csr")
     days = np.concatenate([shard.days for shard in shards])
     ages = days.max() - days
@@ -52,16 +52,16 @@ def build_memory(shards: Sequence[ArchiveShard], label_words: Sparse, *, is_clos
     typical = _to_scipy(vectors.best(_TYPICAL_WORDS))
     mentioned = _ones(named)
     latest = slice(-_NEIGHBOUR_ARTICLES, None)
-    labels = label_words.holding(rarity[label_words.columns] + 0.1)
+    labels = label_words.with_values(rarity[label_words.columns] + 0.1)
 
     def chances(givens: Matrix, *, of_others: bool) -> Sparse:
         """The chance of each tag where each column of `givens` holds."""
         table = csr_array(diags_array(1 / (weight @ givens + 2)) @ (givens.T @ (diags_array(weight) @ carried)))
         return _from_scipy(table - diags_array(table.diagonal()) if of_others else table).best(_SUGGESTIONS)
 
-    return Memory(
+    return ArchiveTables(
         rarity=shared_rarity,
-        habits=_habits(carried, named, ages, np.diff(label_words.bounds), is_closed),
+        entry_statistics=_statistics(carried, named, ages, np.diff(label_words.bounds), is_closed),
         postings=_from_scipy((diags_array(0.5 + 0.5 * season) @ typical).tocsr()[latest].T).best(_POSTINGS),
         carried=_from_scipy(carried[latest]),
         mentioned=_from_scipy(mentioned[latest]),
@@ -70,18 +70,18 @@ def build_memory(shards: Sequence[ArchiveShard], label_words: Sparse, *, is_clos
         suggested_by_mention=chances(named, of_others=True),
         companions=chances(carried, of_others=True),
         word_weights=_linear_models(*(rows[-_LINEAR_ARTICLES:] for rows in (_to_scipy(vectors), carried, weight))),
-        label_words=labels.rows_over(labels.row_sums()),
+        label_words=labels.divide_rows(labels.row_sums()),
     )
 
 
-def _habits(carried: Matrix, named: Matrix, ages: Array, label_lengths: Array, is_closed: bool) -> Array:
+def _statistics(carried: Matrix, named: Matrix, ages: Array, label_lengths: Array, is_closed: bool) -> Array:
     lately, season = 0.5 ** (ages / _LATELY), 0.5 ** (ages / _SEASON)
     weight, mentioned = _LASTING + season, _ones(named)
     confirmed, uses = mentioned.multiply(carried), carried.sum(axis=0)
     rate = (weight @ confirmed + 0.1) / (weight @ mentioned + 1)
     unused = np.full(len(uses), ages.max())
     np.minimum.at(unused, carried.indices, ages.repeat(np.diff(carried.indptr)))
-    habits = {
+    statistics = {
         "articles": np.where(is_closed | (uses > 0), np.log1p(uses), -1),
         "share_lately": np.log(lately @ carried / lately.sum() + 1e-4),
         "share_this_season": np.log(season @ carried / season.sum() + 1e-4),
@@ -93,7 +93,7 @@ def _habits(carried: Matrix, named: Matrix, ages: Array, label_lengths: Array, i
         "rate_lately": np.log((lately @ confirmed + rate) / (lately @ mentioned + 1) + 0.01),
         "rate_when_prominent": np.log((weight @ named.multiply(carried) + 0.3) / (weight @ named + 1) + 0.01),
     }
-    return np.column_stack([habits[name] for name in HABITS]).astype(np.float32)
+    return np.column_stack([statistics[name] for name in ENTRY_STATISTICS]).astype(np.float32)
 
 
 def _linear_models(vectors: Matrix, carried: Matrix, weight: Array) -> Sparse:
