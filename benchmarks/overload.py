@@ -126,6 +126,26 @@ def long_extracts(stack: Stack) -> Callable[[], object]:
     return lambda: dict(at_once(13, lambda: stack.http.post("/v1/extract", content=_chunks(body), headers=JSON)))
 
 
+def dense_bodies(stack: Stack) -> Callable[[], object]:
+    """The most values that fit each route's limits, and far more."""
+    lists = [b'"ab",' * 2_900_000, b'"ab",' * 13_000_000, b"{}," * 20_000_000]
+    entries = b",".join(b'{"id":"%d","label":"%d"}' % (n, n) for n in range(990_000))
+    requests = [
+        *(("POST", "/v1/corpora/cheap/corrections", b'{"id": 1, "tags": [%s"a"]}' % many) for many in lists),
+        *(("POST", "/v1/extract", b'{"text": "a", "more": [%s"a"]}' % many) for many in lists),
+        ("POST", "/v1/tag", b'{"text": "%s"}' % (b"a." * 500_000)),
+        ("PUT", "/v1/corpora/dense/vocabulary", b'{"items": [%s]}' % entries),
+        ("PUT", "/v1/corpora/dense/vocabulary", gzip.compress(b"label\n" + b"ab\n" * 20_000_000)),
+        ("PUT", "/v1/corpora/dense/stop-list", gzip.compress(b"ab\n" * 20_000_000)),
+    ]
+
+    def send(method: str, path: str, body: bytes) -> int:
+        headers = JSON if body.startswith(b"{") else None
+        return stack.http.request(method, path, content=_chunks(body), headers=headers).status_code
+
+    return lambda: [send(*request) for request in requests]
+
+
 def long_documents(stack: Stack) -> Callable[[], object]:
     text = json.dumps(long_text(9_900_000), ensure_ascii=False).encode()
     body = b'{"documents": [%s]}' % b",".join(b'{"id": "%d", "text": %s}' % (number, text) for number in range(13))
@@ -170,6 +190,7 @@ SCENARIOS = {
     "Eight uploads that stall after 200 MB": stalls,
     "Eight jobs of 250 MB at once": large_jobs,
     "Thirteen `/v1/extract` of 9.9 million characters": long_extracts,
+    "Corrections, vocabularies and other bodies of millions of values": dense_bodies,
     "A job of thirteen documents of 9.9 million characters": long_documents,
 }
 

@@ -77,6 +77,13 @@ def test_files_that_unpack_to_much_are_refused_in_little_memory(limited, name, m
     assert megabytes(limited.pids["gateway"], "VmHWM") < before + 200
 
 
+def test_bodies_that_are_parsed_whole_have_limits(limited, corpus):
+    many = b'{"id": 1, "tags": [%s"a"]}' % (b'"a",' * 3_000_000)
+    assert limited.http.post(f"/v1/corpora/{corpus}/corrections", content=many).status_code == 413
+    refusal = limited.http.put(f"/v1/corpora/{corpus}/stop-list", content=gzip.compress(b"ab\n" * 3 * MB))
+    assert "limit of 8 MiB" in refusal.json()["detail"]
+
+
 def test_a_small_file_that_unpacks_past_its_lane_is_read_whole_and_once(limited):
     rows = [{"text": overload.long_text(100_000), "published": "never" if n == 0 else None} for n in range(60)]
     content = gzip.compress("\n".join(json.dumps(row, ensure_ascii=False) for row in rows).encode())

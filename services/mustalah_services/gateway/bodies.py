@@ -19,6 +19,8 @@ from mustalah_services.runtime.settings import Settings
 Value = TypeVar("Value")
 
 FORM = "multipart/form-data"
+# For a body that may be compressed and is read in one go.
+UNKNOWN_EXPANSION = float("inf")
 _MEBIBYTE = 2**20
 # The bytes that a request may take in each lane but the last, and how many requests the lane holds.
 _SMALLER_LANES = ((_MEBIBYTE, 64), (4 * _MEBIBYTE, 8), (48 * _MEBIBYTE, 2))

@@ -24,7 +24,8 @@ Value = TypeVar("Value")
 DEFAULT_CORPUS = "default"
 SMALL_BODY_BYTES = 8 * 2**20
 # The most memory that a byte takes once parsed, as in a list of empty objects.
-JSON_EXPANSION = 32
+_JSON_EXPANSION = 32
+_MAX_JSON_VALUES = 3_000_000
 _CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -74,11 +75,6 @@ class PostedDocument(Struct):
     metadata: dict[str, Any] = {}
 
 
-async def read_body(request: Request, limit: int) -> bytes:
-    body = await receive_body(request, limit, JSON_EXPANSION)
-    return body.open().read()
-
-
 @contextmanager
 def body_errors() -> Iterator[None]:
     """Give the readers' refusals of a whole JSON body their HTTP status."""
@@ -96,13 +92,20 @@ def decode_json(body: bytes) -> object:
 
 
 async def read_json(request: Request, kind: type[Value], limit: int = SMALL_BODY_BYTES) -> Value:
-    return await parse_body(await receive_body(request, limit, JSON_EXPANSION), kind)
+    return await parse_body(await receive_body(request, limit, _JSON_EXPANSION), kind)
 
 
 async def parse_body(body: RequestBody, kind: type[Value]) -> Value:
     """The body as a struct, or a 4xx that names the field."""
+
+    def parse() -> Value:
+        content = body.open().read()
+        if sum(map(content.count, b"{[,")) > _MAX_JSON_VALUES:
+            raise TooLargeError(f"the body has more than {_MAX_JSON_VALUES:,} JSON values")
+        return msgspec.json.decode(content, type=kind)
+
     try:
-        return await body.run(lambda: msgspec.json.decode(body.open().read(), type=kind))
+        return await body.run(parse)
     except msgspec.ValidationError as error:
         raise InputError(f"body: {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

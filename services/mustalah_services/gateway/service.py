@@ -68,8 +68,8 @@ def create_app(stack: Stack) -> FastAPI:
     app.state.stack = stack
     for module in import_all(routes):
         app.include_router(module.router)
-    app.add_middleware(ShareBudget, stack.settings)
-    app.add_middleware(Guard, stack.settings)
+    app.add_middleware(ShareBudget, settings=stack.settings)
+    app.add_middleware(Guard, settings=stack.settings)
     app.add_middleware(TimeRequests)
     answer_errors(app)
     openapi.extend_description(app)

@@ -139,12 +139,12 @@ def read_table(file: IO[bytes], name: str, required: Collection[str], known: Col
             raise MissingFieldError(cause) from None
 
 
-def read_lines(file: IO[bytes], name: str) -> list[tuple[int, str]]:
+def read_lines(file: IO[bytes], name: str, max_bytes: int = MAX_LINE_BYTES) -> list[tuple[int, str]]:
     """A text file's lines that aren't blank, stripped and numbered."""
     with naming(name):
         content = Content(file, name)
         _refuse_binary(content)
-        lines = content.text(MAX_LINE_BYTES).splitlines()
+        lines = content.text(max_bytes).splitlines()
     return [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 

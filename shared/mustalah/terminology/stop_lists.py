@@ -12,6 +12,7 @@ from mustalah.errors import InputError
 from mustalah.readers import read_lines
 
 MAX_ENTRIES = 20_000
+_MAX_BYTES = 8 * 2**20
 
 
 class Entries(Struct, forbid_unknown_fields=True):
@@ -29,7 +30,7 @@ class StopList(Entries, forbid_unknown_fields=True):
     @classmethod
     def read(cls, file: IO[bytes], name: str) -> "StopList":
         """JSON, or an entry on each line: `!` before an exemption, `#` before a comment, `[topic]` above a topic's."""
-        lines = [line for _, line in read_lines(file, name)]
+        lines = [line for _, line in read_lines(file, name, _MAX_BYTES)]
         if lines and lines[0].startswith(("{", '["')):
             try:
                 return msgspec.json.decode("\n".join(lines), type=cls)

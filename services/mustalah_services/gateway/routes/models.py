@@ -1,7 +1,6 @@
 """A corpus's vocabulary of tags, and its own model."""
 
 import asyncio
-import math
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import IO, Annotated, Any, Literal
@@ -15,7 +14,7 @@ from mustalah.errors import InputError
 from mustalah.vocabulary.entries import MAX_ENTRIES, Entry
 from mustalah.vocabulary.importing import MAX_VOCABULARY_BYTES, parse_vocabulary, vocabulary_csv
 from mustalah.vocabulary.names import checked
-from mustalah_services.gateway.bodies import FORM, files_of, receive_body
+from mustalah_services.gateway.bodies import FORM, UNKNOWN_EXPANSION, files_of, receive_body
 from mustalah_services.gateway.inputs import CorpusPath, Cursor, parse_body
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
@@ -26,8 +25,6 @@ from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}", tags=["tags"])
 
-# Models are compressed, and vocabularies may be.
-_UNKNOWN_EXPANSION = math.inf
 _FILE: dict[str, Any] = {"type": "string", "format": "binary"}
 _FILES = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}, "required": ["file"]}
 _TAKES_FILES = {"requestBody": {"required": True, "content": {FORM: {"schema": _FILES}}}}
@@ -43,7 +40,7 @@ class NewVocabulary(Struct):
 @router.put("/vocabulary", responses=answers(CorpusModel), openapi_extra=takes(NewVocabulary, **_VOCABULARY_TYPES))
 async def import_vocabulary(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Replace the vocabulary with a table or a SKOS file, for documents from now on. Creates the corpus if need be."""
-    body = await receive_body(request, MAX_VOCABULARY_BYTES, _UNKNOWN_EXPANSION)
+    body = await receive_body(request, MAX_VOCABULARY_BYTES, UNKNOWN_EXPANSION)
     if body.media_type == "application/json":
         items = (await parse_body(body, NewVocabulary)).items
         entries = await body.run(lambda: checked(items))
@@ -84,7 +81,7 @@ async def remove_vocabulary(stack: StackParameter, name: CorpusPath) -> None:
 @router.put("/model", responses=answers(CorpusModel), openapi_extra=_TAKES_FILES)
 async def upload_model(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Replace the corpus's model with files of a model folder, for documents from now on. The stack's has the rest."""
-    body = await receive_body(request, MAX_MODEL_BYTES, _UNKNOWN_EXPANSION)
+    body = await receive_body(request, MAX_MODEL_BYTES, UNKNOWN_EXPANSION)
     async with body.form() as form:
         files = await body.run(lambda: _by_part(files_of(form)))
     await body.run(lambda: check_model(files, stack.analyzer))

@@ -1,7 +1,6 @@
 """A route for each question about a corpus, made from its struct, and the stop list that shapes the answers."""
 
 from inspect import Parameter, signature
-from io import BytesIO
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,7 +11,8 @@ from mustalah.answers import Term
 from mustalah.corpus.questions import QUESTIONS, Question, QuestionParameter, parameters_of
 from mustalah.terminology.exports import EXPORTS
 from mustalah.terminology.stop_lists import StopList
-from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusPath, read_body
+from mustalah_services.gateway.bodies import UNKNOWN_EXPANSION, receive_body
+from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusPath
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
@@ -83,8 +83,8 @@ async def set_stop_list(
     topic: Annotated[str | None, Query(description="Replace only this topic's entries.")] = None,
 ) -> Response:
     """Replace the stop list, from JSON or from a file. It applies at once, to the documents already stored too."""
-    body = await read_body(request, SMALL_BODY_BYTES)
-    stop_list = StopList.read(BytesIO(body), "body")
+    body = await receive_body(request, SMALL_BODY_BYTES, UNKNOWN_EXPANSION)
+    stop_list = await body.run(lambda: StopList.read(body.open(), "body"))
     return reply(await stack.statistics.call(calls.SetStopList(name, stop_list, topic or None)))
 
 
