@@ -168,6 +168,7 @@ def test_without_ids_an_entrys_id_depends_on_its_label_alone():
         (TURTLE + '[] skos:prefLabel "مصر" .', "«مصر» has no IRI"),
         (XML[:-5], "not valid RDF/XML.*line 11"),
         (f"@prefix skos: <{SKOS}> .", "no SKOS concept"),
+        ("label\n" + "ab\n" * (MAX_ENTRIES + 500), "and 99,990 more faults"),
         ("id,label\n" + "1,a\n" * (MAX_ENTRIES + 5), "may have 100,000 entries"),
     ],
     ids=lambda value: value[-30:],

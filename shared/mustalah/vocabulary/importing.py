@@ -48,9 +48,13 @@ def parse_vocabulary(file: IO[bytes], name: str, max_bytes: int = MAX_VOCABULARY
         if (concepts := _concepts(content)) is not None:
             return checked(concepts, [f"concept <{entry.id}>" for entry in concepts])
         table = io.BytesIO(content.read(MAX_VOCABULARY_BYTES))
-    entries, places, faults = [], [], []
+    entries: list[Entry] = []
+    faults: list[str] = []
+    places = []
     spellings: dict[str, dict[str, str]] = defaultdict(dict)
     for row in read_table(table, name, _LABELS, _IDS + _ALIASES + _BROADER):
+        if len(entries) + len(faults) > MAX_ENTRIES:
+            break
         place = f"row {row.number}" + (f" of {row.sheet}" if row.sheet else "")
         if row.error:
             faults.append(f"{place} {row.error}")
@@ -64,8 +68,6 @@ def parse_vocabulary(file: IO[bytes], name: str, max_bytes: int = MAX_VOCABULARY
             entry.id = derived_id(f"={entry.label}", spelling) if len(alike) > 1 else entry.id
             entries.append(entry)
             places.append(place)
-        if len(entries) + len(faults) > MAX_ENTRIES:
-            break
     with naming(name):
         return checked(_with_parents_ids(entries), places, faults)
 
