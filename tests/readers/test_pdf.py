@@ -49,7 +49,13 @@ def table(row, cell):
 
 
 @pytest.fixture(scope="module")
-def printed():
+def printers(pytestconfig):
+    if pytestconfig.getoption("quick"):
+        pytest.skip("it needs Chromium or LibreOffice")
+
+
+@pytest.fixture(scope="module")
+def printed(printers):
     """Each program's PDFs, by name."""
     works = {layout: (PARAGRAPHS, layout) for layout in LAYOUTS}
     works |= {"english": (ENGLISH, PrintLayout("Amiri", 2, rtl=False)), "list": (TERMS, PrintLayout(spacing=0))}
@@ -210,7 +216,7 @@ def test_a_font_with_no_map_or_a_wrong_one_is_refused(alphabet):
     assert (error.code, "OCR" in str(error)) == ("unmappable_font", True)
 
 
-def test_only_a_password_to_open_stops_reading():
+def test_only_a_password_to_open_stops_reading(printers):
     def locked(setting, value):
         options = (
             f'{{"{setting}": {{"type": "boolean", "value": "true"}}, "{value}": {{"type": "string", "value": "x"}}}}'
