@@ -23,7 +23,7 @@ def dense(table):
 @given(squares, squares, squares)
 def test_products_and_sums_agree_with_dense_ones(one, other, wanted):
     assert (dense(sparse(one).times(sparse(other))) == one @ other).all()
-    assert (dense(Sparse.concatenate_rows(sparse(one), sparse(other)).merged()) == one + other).all()
+    assert (dense(Sparse.join_rows(sparse(one), sparse(other)).merged()) == one + other).all()
     assert (sparse(one).row_sums() == one.sum(axis=1)).all()
     assert (sparse(one).at(sparse(wanted)) == one[wanted != 0]).all()
     assert (sparse(one).dots(sparse(wanted), sparse(other)) == (one @ other.T)[wanted != 0]).all()

@@ -44,7 +44,7 @@ class ArchiveTables:
     word_weights: Sparse  # A linear model for each entry.
     label_words: Sparse  # Each word's share of a label.
 
-    def entry_statistic(self, name: str, entries: Array) -> Floats:
+    def statistic(self, name: str, entries: Array) -> Floats:
         return np.asarray(self.entry_statistics[entries, ENTRY_STATISTICS.index(name)])
 
     def to_arrays(self) -> dict[str, Array]:

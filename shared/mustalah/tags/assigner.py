@@ -68,7 +68,7 @@ class TagAssigner:
         untrained = probability(mentions.untrained_log_odds()) * mentions.shares
         chances = named.with_values(untrained * (named.columns >= self._trained))
         if self._classifier:
-            chances = Sparse.concatenate_rows(chances, self._predict(candidates, mentions, self._classifier))
+            chances = Sparse.join_rows(chances, self._predict(candidates, mentions, self._classifier))
         best = self._as_shown(chances, candidates.tagged.tokens.have_arabic()).best(top)
         scores = best.values.astype(np.float64).round(4).tolist()
         entries = map(self.entries.__getitem__, best.columns.tolist())

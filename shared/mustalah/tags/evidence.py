@@ -43,10 +43,8 @@ class BatchEvidence:
         used = Sparse.of_cells(documents, words, weights, *shape).merged()
         early = np.flatnonzero(places < _OPENING_TOKENS)
         opening = Sparse.of_cells(documents[early], words[early], 0.5 + 0.5 * in_title[early], *shape).merged()
-        lengths = np.diff(tagged.tokens.document_bounds)
-        return cls(
-            used.with_values(np.log1p(used.values)), opening.with_values(opening.values.clip(max=1)), mentions, lengths
-        )
+        used, opening = used.with_values(np.log1p(used.values)), opening.with_values(opening.values.clip(max=1))
+        return cls(used, opening, mentions, np.diff(tagged.tokens.document_bounds))
 
 
 def unit_vectors(words: Sparse, rarity: Floats) -> Sparse:
@@ -62,18 +60,14 @@ def shortlist_entries(batch: BatchEvidence, tables: ArchiveTables) -> tuple[Spar
     similar = similar.with_values(similar.values**2)
     neighbours = _shares(similar)
     named = batch.mentions.prominence
-    rates = tables.entry_statistic("rate", named.columns)
+    rates = tables.statistic("rate", named.columns)
 
     by_neighbours = neighbours.times(tables.carried)
     by_words = _shares(typical).times(tables.suggested_by_word)
     by_mentions = named.divide_rows(named.row_sums() + 1).times(tables.suggested_by_mention)
     by_name = named.with_values(np.exp(rates / 2) * (0.15 + named.values))
-    votes = Sparse.concatenate_rows(
-        by_neighbours, by_words.with_values(2 * by_words.values), by_mentions, by_name
-    ).merged()
-    shortlist = votes.with_values(votes.values * (tables.entry_statistic("articles", votes.columns) >= 0)).best(
-        SHORTLIST
-    )
+    votes = Sparse.join_rows(by_neighbours, by_words.with_values(2 * by_words.values), by_mentions, by_name).merged()
+    shortlist = votes.with_values(votes.values * (tables.statistic("articles", votes.columns) >= 0)).best(SHORTLIST)
 
     rows, cells = shortlist.rows, named.find(shortlist)
     statistics = dict(zip(ENTRY_STATISTICS, tables.entry_statistics.take(shortlist.columns, axis=0).T, strict=True))

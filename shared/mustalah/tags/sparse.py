@@ -26,7 +26,7 @@ class Sparse:
         return cls(bounds, columns.astype(np.int32), values.astype(np.float32), width)
 
     @classmethod
-    def concatenate_rows(cls, *terms: "Sparse") -> "Sparse":
+    def join_rows(cls, *terms: "Sparse") -> "Sparse":
         """The cells of several matrices of one shape, row by row."""
         bounds = np.asarray(sum(term.bounds for term in terms), np.int32)
         columns, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
