@@ -1,4 +1,4 @@
-"""Clients of the statistics service, which announces its address and a token through Redis.
+"""The client of the statistics service, which announces its address and a token through Redis.
 
 Whatever goes wrong arrives as a `ProblemError`: the operation's own refusal, or 503 if statistics can't be reached.
 """
@@ -39,10 +39,11 @@ class _Address(NamedTuple):
     token: str
 
 
-class _Caller:
+class AsyncStatistics:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._address: _Address | None = None
+        self._http = httpx.AsyncHTTPTransport(**_OPTIONS)
 
     def _locate(self) -> _Address:
         try:
@@ -79,32 +80,6 @@ class _Caller:
             raise httpx.ConnectError("another server has this address")
         if response.is_error:
             raise RelayedError(unpack(response.content, Refusal))
-
-
-class Statistics(_Caller):
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger)
-        self._http = httpx.Client(**_OPTIONS)
-
-    def call(self, call: Call[Reply], timeout: float | None = QUERY_SECONDS) -> Reply:
-        with self._reaching():
-            try:
-                response = self._send(self._address or self._locate(), call, timeout)
-            except httpx.ConnectError:
-                response = self._send(self._locate(), call, timeout)
-        reply: Reply = unpack(response.content, call.reply_type())
-        return reply
-
-    def _send(self, address: _Address, call: Call[Any], timeout: float | None) -> httpx.Response:
-        response = self._http.send(self._request(address, call, timeout))
-        self._check(response)
-        return response
-
-
-class AsyncStatistics(_Caller):
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger)
-        self._http = httpx.AsyncHTTPTransport(**_OPTIONS)
 
     async def call(self, call: Call[Reply], timeout: float | None = QUERY_SECONDS) -> Reply:
         response = await self.open(call, timeout)
