@@ -8,19 +8,20 @@ import numpy as np
 
 from mustalah.columns import Array, Bytes, Ints, Letters
 from mustalah.compiled import kernel
-from mustalah.lexicon.boilerplate_words import CUE_CLASSES
-from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, PARTICLE, PRONOUN, UPOS, VERB, Tagged
+from mustalah.lexicon.boilerplate_words import CUE_CLASSES, NAME_CLASSES, OTHER_CLASSES
+from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NUM, PARTICLE, PRONOUN, UPOS, VERB, Tagged
 from mustalah.text.letters import ARABIC, DIGIT, LATIN, PLANE_SIZE, to_letters
 from mustalah.text.tokens import GLUED, LINE_START, SENTENCE_START
 
-FEATURES, FEATURE_BITS = 26, 16
-# What comes before a token.
-GAPS = 5
-_SPACE, _NO_SPACE, _SENTENCE, _LINE, _EDGE = range(GAPS)
+# Odd and even columns have a table of weights each, so that a feature fits in two bytes.
+FEATURES, FEATURE_BITS = 30, 16
+# What comes before a token. A wide gap is often a tatweel that stands for a dash.
+GAPS = 6
+_SPACE, _NO_SPACE, _WIDE, _SENTENCE, _LINE, _EDGE = range(GAPS)
 # Added to the gap of a token when the one before it has no features.
 RUN_START = 8
 
-_HEAD_TOKENS, _TAIL_TOKENS, _SHORT_SENTENCE = 28, 40, 22
+_HEAD_TOKENS, _TAIL_TOKENS, _SHORT_SENTENCE, _OPENING_TOKENS = 24, 32, 22, 16
 # A shape is a part of speech with its clitics, or one of these. The marks up to the closing bracket separate chunks.
 _MARKS = ("-–—‐‑−_", ":", "/|\\", "([", ")]", ".…", "؟?!", "،,؛;", "\"«»“”'‘’", "*•·●■", "@#©")
 _DASH, _, _, _, _CLOSE, _STOP, _, _, _, _, _, _OTHER, _LETTER, _LATIN, _NUMBER = range(len(UPOS), len(UPOS) + 15)
@@ -37,20 +38,21 @@ _GAP_OF_FLAGS = np.array(
 _STEPS = np.searchsorted([0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 28, 40, 64], np.arange(256))
 _MIXERS = np.array([pow(0x9E3779B97F4A7C15, n + 1, 1 << 64) for n in range(FEATURES)], np.uint64)
 _SHIFT = np.uint64(64 - FEATURE_BITS)
-_CUES = len(CUE_CLASSES)
+# Classes are numbered from 1: cues first, and names last.
+_CUES, _CLASSES = len(CUE_CLASSES), len(CUE_CLASSES) + len(OTHER_CLASSES) + len(NAME_CLASSES)
 
 
 def list_features(tagged: Tagged, words: Array) -> tuple[Ints, Bytes, Array]:
     """The tokens that have features, their gaps, and a row of features for each.
 
-    `words` has each token's number in the model and its class, or zeros.
+    `words` has each token's number in the model, its class, and whether it is usually a verb; or zeros.
     """
     tokens, size = tagged.tokens, len(tagged.tokens)
     rows, gaps, features = np.empty(size, np.int32), np.empty(size, np.uint8), np.empty((size, FEATURES), np.uint16)
     count = _list(
-        tokens.field_bounds, tokens.kinds, tokens.flags, tokens.letters, tokens.letter_bounds, tagged.tags,
-        tagged.clitics, words, _SHAPE_OF_MARK, np.empty((size + 3, 4), np.int16), np.empty(FEATURES, np.int64),
-        rows, gaps, features,
+        tokens.field_bounds, tokens.kinds, tokens.flags, tokens.starts, tokens.ends, tokens.letters,
+        tokens.letter_bounds, tagged.tags, tagged.clitics, words, _SHAPE_OF_MARK, np.empty((size + 3, 4), np.int16),
+        np.empty(FEATURES, np.int64), rows, gaps, features,
     )  # fmt: skip
     return rows[:count], gaps[:count], features[:count]
 
@@ -60,6 +62,8 @@ def _list(
     fields: Ints,
     kinds: Bytes,
     flags: Bytes,
+    starts: Ints,
+    ends: Ints,
     letters: Letters,
     bounds: Ints,
     tags: Bytes,
@@ -83,16 +87,30 @@ def _list(
                 if kinds[token] == ARABIC:
                     is_letter = bounds[token + 1] - bounds[token] == 1
                     shape = _LETTER if is_letter else tags[token] + _SHAPE_OF_CLITICS[clitics[token]]
+                    # A tagger takes the verb after a byline for more of the name.
+                    shape = VERB if words[token, 2] and shape & 31 != VERB else shape
                 elif kinds[token] == LATIN or kinds[token] == DIGIT:
                     shape = _LATIN if kinds[token] == LATIN else _NUMBER
                 else:
                     shape = mark_shapes[letters[bounds[token]]]
                 kind = 256 + 8 * words[token, 1] + (shape >> 5) if words[token, 1] else shape
                 word, gap = words[token, 0], _GAP_OF_FLAGS[flags[token]] if at > 1 else _EDGE
+                gap = _WIDE if gap == _SPACE and starts[token] > ends[token - 1] + 2 else gap
                 sentences += gap >= _SENTENCE
             facts[at, 0], facts[at, 1], facts[at, 2], facts[at, 3] = shape, kind, word, gap
 
-        start, sentence, chunk, verbs, listed = 1, 0, 0, 0, -1
+        # The opening runs up to the first verb, function word or line break.
+        opening, separators, names = 1, 0, 0
+        while opening <= min(size, _OPENING_TOKENS) and facts[opening, 3] != _LINE:
+            shape, word_class = facts[opening, 0], words[origin + opening - 1, 1]
+            if NUM < shape & 31 < _DASH and opening > 1 and not word_class:
+                break
+            if separators < 64 and (_DASH <= shape <= _CLOSE or facts[opening, 3] == _WIDE):
+                separators = separators << 3 | (shape - _DASH + 1 if _DASH <= shape <= _CLOSE else 1)
+            names |= 1 << min(_CLASSES - word_class, 2) if word_class else 0
+            opening += 1
+
+        start, sentence, chunk, verbs, listed, described, earlier = 1, 0, 0, 0, -1, 0, 0
         while start <= size:
             end, cue, last_cue, cues, sentence_verbs = start, 0, 0, 0, 0
             while end == start or facts[end, 3] < _SENTENCE:
@@ -114,14 +132,24 @@ def _list(
                 if at == chunk_end:
                     # A separator belongs to the chunk before it.
                     chunk_start, chunk_class, others, chunk = at, 0, 0, min(chunk + 1, 7)
-                    while chunk_end < end and not _DASH <= facts[chunk_end, 0] <= _CLOSE:
-                        chunk_class = chunk_class or words[origin + chunk_end - 1, 1]
-                        others |= 2 if facts[chunk_end, 0] & 31 == VERB else ADJ < facts[chunk_end, 0] & 31 < _DASH
+                    right = facts[end, 3] + 8 * stopped
+                    while chunk_end < end:
+                        shape = facts[chunk_end, 0]
                         chunk_end += 1
-                    left = facts[at - 1, 0] if at > start else facts[at, 3]
-                    sides = left << 8 | (facts[chunk_end, 0] if chunk_end < end else facts[end, 3] + 8 * stopped)
-                    extent = _STEPS[min(chunk_end - at, 255)] << 2 | others
-                    chunk_end = min(chunk_end + 1, end)
+                        if _DASH <= shape <= _CLOSE:
+                            right = shape
+                            break
+                        chunk_class = chunk_class or words[origin + chunk_end - 2, 1]
+                        others |= 2 if shape & 31 == VERB else ADJ < shape & 31 < _DASH
+                        if facts[chunk_end, 3] == _WIDE and not _DASH <= facts[chunk_end, 0] <= _CLOSE:
+                            right = _DASH
+                            break
+                    left = facts[at - 1, 0] if _DASH <= facts[at - 1, 0] <= _CLOSE else _DASH
+                    sides = (left if at > start else facts[at, 3]) << 8 | right
+                    extent = (
+                        _STEPS[min(chunk_end - at - (_DASH <= facts[chunk_end - 1, 0] <= _CLOSE), 255)] << 2 | others
+                    )
+                    earlier, described = described, chunk_class << 6 | extent
                 shape, kind, word, gap = facts[at, 0], facts[at, 1], facts[at, 2], facts[at, 3]
                 if 0 < words[origin + at - 1, 1] <= _CUES:
                     seen_cue, cue_at = words[origin + at - 1, 1] << 8 | facts[at + 1, 0], at
@@ -154,6 +182,11 @@ def _list(
                     values[23] = seen_cue << 4 | _STEPS[min(at - cue_at, 255)] >> 1
                     values[24] = (facts[1, 1] << 3 | chunk) << 4 | _STEPS[min(size, 255)] >> 1 if sentence < 2 else 0
                     values[25] = (facts[start, 2] << 1 | stopped) << 2 | place & 3
+                    inside, to_opening = min(at - chunk_start, 4), max(min(opening - at, 6), -2) + 2
+                    values[26] = (separators << 3 | names) << 4 | to_opening
+                    values[27] = ((separators << 4 | to_opening) << 3 | inside) << 10 | facts[opening, 1]
+                    values[28] = ((earlier << 8 | sides >> 8) << 3 | inside) << 10 | kind if chunk < 5 else 0
+                    values[29] = (pair << 3 | inside) << 8 | sides >> 8 if chunk < 5 else 0
                     for column in range(FEATURES):
                         features[count, column] = np.uint64(values[column] + 1) * _MIXERS[column] >> _SHIFT
                     rows[count], gaps[count] = origin + at - 1, gap + RUN_START * (listed != at - 1)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mustalah.body.features import FEATURES, RUN_START, list_features
+from mustalah.body.features import FEATURE_BITS, FEATURES, RUN_START, list_features
 from mustalah.columns import Array, Bools, Bytes, Floats
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyTable
@@ -22,25 +24,33 @@ _PART, _FORMAT = "body", 1
 
 @dataclass(frozen=True)
 class BodyModel:
-    words: KeyTable  # By stem: the word's number, and its class.
-    weights: Floats  # By feature: a score for each label, then one for changing to each label.
+    words: KeyTable  # By written form: its number, its class, and whether it is usually a verb.
+    weights: NDArray[np.int8]  # By feature: a score for each label, then one for changing to each label.
     transitions: Floats  # By the gap before a token, the label before it and its own.
     version: str = ""
 
     @classmethod
+    def quantise(cls, words: KeyTable, weights: Floats, transitions: Floats) -> "BodyModel":
+        scale = 127 / np.abs(weights).max()
+        return cls(words, np.rint(weights * scale).astype(np.int8), transitions * scale)
+
+    @classmethod
     def load(cls, folder: Path | None) -> "BodyModel":
         part = load_part(folder, _PART, _FORMAT)
-        weights = part.arrays["weights"] * np.float32(part.settings["unit"])
-        return cls(KeyTable.from_arrays(part.arrays, "words"), weights, part.arrays["transitions"], part.version)
+        arrays = part.arrays
+        return cls(KeyTable.from_arrays(arrays, "words"), arrays["weights"], arrays["transitions"], part.version)
 
     def save(self, folder: Path) -> None:
-        unit = float(np.abs(self.weights).max()) / 127
-        arrays = {"weights": np.rint(self.weights / unit).astype(np.int8), "transitions": self.transitions}
-        save_part(folder, _PART, make_part(arrays | self.words.to_arrays("words"), unit=unit), _FORMAT)
+        arrays: dict[str, Array] = {
+            "weights": self.weights,
+            "transitions": self.transitions,
+            **self.words.to_arrays("words"),
+        }
+        save_part(folder, _PART, make_part(arrays), _FORMAT)
 
     def find_boilerplate(self, tagged: Tagged) -> Bools:
         """Which tokens are boilerplate."""
-        tokens, gaps, features = list_features(tagged, self.words.look_up(tagged.stems))
+        tokens, gaps, features = list_features(tagged, self.words.look_up(tagged.tokens.forms))
         labels, links = np.empty(len(tokens), np.uint8), np.empty((len(tokens), LABELS), np.uint8)
         _label(features, gaps, self.weights, self.transitions, np.zeros((3, 2 * LABELS), np.float32), links, labels)
         is_boilerplate = np.zeros(len(tagged.tokens), np.bool_)
@@ -49,20 +59,13 @@ class BodyModel:
 
 
 @subroutine
-def add_up(features: Array, row: int, weights: Floats, scores: Floats, into: int) -> None:
-    """Sum the weights of one row of features."""
-    a = b = c = d = e = f = g = h = np.float32(0)
-    for column in range(FEATURES):
-        at = features[row, column]
-        a, b, c, d = a + weights[at, 0], b + weights[at, 1], c + weights[at, 2], d + weights[at, 3]
-        e, f, g, h = e + weights[at, 4], f + weights[at, 5], g + weights[at, 6], h + weights[at, 7]
-    scores[into, 0], scores[into, 1], scores[into, 2], scores[into, 3] = a, b, c, d
-    scores[into, 4], scores[into, 5], scores[into, 6], scores[into, 7] = e, f, g, h
+def weight_row(features: Array, row: int, column: Any) -> int:
+    return int(features[row, column] + ((column & 1) << FEATURE_BITS))
 
 
 @kernel
 def _label(
-    features: Array, gaps: Bytes, weights: Floats, transitions: Floats, scores: Floats, links: Bytes, labels: Bytes
+    features: Array, gaps: Bytes, weights: Array, transitions: Floats, scores: Floats, links: Bytes, labels: Bytes
 ) -> None:
     """Viterbi over each run of rows, which starts from BODY. Rows 0 and 1 of `scores` take turns to hold the totals."""
     for row in range(len(gaps)):
@@ -70,7 +73,14 @@ def _label(
         if gaps[row] & RUN_START:
             for label in range(LABELS):
                 scores[1 - now, label] = 0 if label == BODY else -1e9
-        add_up(features, row, weights, scores, 2)
+        # Eight scalars stay in registers, where an array would not.
+        a = b = c = d = e = f = g = h = 0
+        for column in range(FEATURES):
+            at = weight_row(features, row, column)
+            a, b, c, d = a + weights[at, 0], b + weights[at, 1], c + weights[at, 2], d + weights[at, 3]
+            e, f, g, h = e + weights[at, 4], f + weights[at, 5], g + weights[at, 6], h + weights[at, 7]
+        scores[2, 0], scores[2, 1], scores[2, 2], scores[2, 3] = a, b, c, d
+        scores[2, 4], scores[2, 5], scores[2, 6], scores[2, 7] = e, f, g, h
         labels[row] = BODY
         for label in range(LABELS):
             best, link = scores[1 - now, label] + transitions[gap, label, label], label

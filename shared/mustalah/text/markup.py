@@ -15,15 +15,16 @@ _HTML_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{2,6}|#[xX][0-9a-fA-F]{2,5})
 _MARKUP = {
     "<": re.compile(
         r"""<!--(?:(?!<!--).)*?-->
-        | <(script|style|noscript|iframe|svg|pre|code|figcaption|nav|form)\b(?:(?!<\1\b).)*?</\1\s*>
-        | <!\[CDATA\[ | <[!?][a-z][^<>]*> | </?[a-z][^<>]*>""",
+        | <(script|style|noscript|iframe|svg|code|figcaption|nav)\b(?:(?!<\1\b).)*?</\1\s*>
+        | <pre\b(?:(?!<pre\b)[^\u0621-\u064a])*?</pre>
+        | <!\[CDATA\[ | <[/!?]?[a-z](?:"[^"<]*"|'[^'<]*'|[\s!-;=?-~])*+>""",
         re.VERBOSE | re.IGNORECASE | re.DOTALL,
     ),
     "&": re.compile(r"&lt;(?:!--|/?[a-z])(?:(?!&lt;).)*?&gt;|&(?:amp;)++#?[a-z0-9]+;|&[a-z]+\d+;|&nbsp(?!;)", re.I),
     "[": re.compile(
         r"""\[(caption|embed|audio|video|code)\b(?:(?!\[\1\b).)*?\[/\1\]
         | !\[[^\[\]\n]*\](?:\([^()\n]*\))?
-        | \](?:\((?:[^()\s]|\([^()\s]*\))*+(?:\s+"[^"\n]*")?\)|\[[\w-]*\]|:[ \t]*(?:https?:|/)[^\n]*)
+        | \](?:\((?=[!-~])(?:[^()\s]|\([^()\s]*\))*+(?:\s+"[^"\n]*")?\)|\[[\w-]*\]|:[ \t]*(?:https?:|/)[^\n]*)
         | \[(?:/[a-z][\w-]*|[a-z][\w-]*(?:=[^\[\]]*|\s[^\[\]=]*=[^\[\]]*|\s*/)?)\](?!\()""",
         re.VERBOSE | re.DOTALL | re.ASCII,
     ),

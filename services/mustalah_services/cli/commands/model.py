@@ -24,8 +24,9 @@ def upload(
     found = [file for part in OWN_PARTS if (file := folder / f"{part}.npz").is_file()]
     if not found:
         raise ModelError(f"{folder} has no keyphrases, topics or tags: `mustalah train` writes them with --out")
-    if (folder / "tagger.npz").exists():
-        typer.echo("The tagger is left out: one serves the whole stack, through MUSTALAH_MODEL.", err=True)
+    for part in ("tagger", "body"):
+        if (folder / f"{part}.npz").exists():
+            typer.echo(f"The {part} is left out: one serves the whole stack, through MUSTALAH_MODEL.", err=True)
     _describe(remote.client.set_model(remote.corpus, found))
 
 

@@ -103,8 +103,8 @@ def _by_part(files: Iterable[tuple[IO[bytes], str]]) -> dict[str, bytes]:
     known = ", ".join(f"{part}.npz" for part in OWN_PARTS)
     for file, file_name in files:
         part = PurePath(file_name).name.removesuffix(".npz")
-        if part == "tagger":
-            raise InputError("tagger.npz: a tagger serves the whole stack, through MUSTALAH_MODEL, and not one corpus")
+        if part in ("tagger", "body"):
+            raise InputError(f"{part}.npz: a {part} serves the whole stack, through MUSTALAH_MODEL, and not one corpus")
         if part not in OWN_PARTS or part in parts:
             raise InputError(f"{file_name[:100]}: a corpus's model has at most one each of {known}")
         parts[part] = file.read()

@@ -3,29 +3,31 @@
 import numpy as np
 
 from mustalah.body.features import FEATURE_BITS, FEATURES, GAPS, RUN_START
-from mustalah.body.model import BODY, LABELS, add_up
+from mustalah.body.model import BODY, CREDIT, LABELS, weight_row
 from mustalah.columns import Array, Bytes, Floats
 from mustalah.compiled import kernel
 
-_EPOCHS, _RATE = 5, 0.06
+_EPOCHS, _RATE, _LEAST_ERROR = 6, 0.1, 1e-3
 # Each step leaves out this share of the columns, so that no feature has to be there.
 _DROPOUT = 0.15
-# In training, wrongly labelling a word of the body gains this score, so that the model learns a margin against it.
-_BODY_MARGIN = 0.4
+# In training a wrong label (column) gains this score over the right one (row), so the model learns a margin against it.
+# A missed dateline spoils the keyphrases, and a false teaser takes a whole sentence.
+_MARGINS = np.zeros((LABELS, LABELS))
+_MARGINS[BODY, CREDIT + 1 :], _MARGINS[CREDIT, BODY] = 0.4, 0.4
 
 
 def fit_crf(features: Array, gaps: Bytes, labels: Bytes) -> tuple[Floats, Floats]:
     """The weights and the transitions."""
     random = np.random.default_rng(0)
     bounds = np.append(np.flatnonzero(gaps & RUN_START), len(gaps))
-    # The last row stands for a feature that is left out. The second layer is AdaGrad's sums of squares.
-    weights = np.zeros((2, (1 << FEATURE_BITS) + 1, 2 * LABELS), np.float32)
+    # The second layer is AdaGrad's sums of squares.
+    weights = np.zeros((2, 2 << FEATURE_BITS, 2 * LABELS), np.float32)
     transitions = np.zeros((2, GAPS, LABELS, LABELS), np.float32)
     weights[1], transitions[1] = 1, 1
     for _ in range(_EPOCHS):
         dropped = random.random((len(bounds), FEATURES)) < _DROPOUT
         _learn(features, gaps, labels, bounds, random.permutation(len(bounds) - 1), dropped, weights, transitions)
-    return weights[0, :-1] * np.float32(1 - _DROPOUT), transitions[0]
+    return weights[0] * np.float32(1 - _DROPOUT), transitions[0]
 
 
 @kernel
@@ -36,26 +38,28 @@ def _learn(
     bounds: Array,
     order: Array,
     dropped: Array,
-    weights: Floats,
+    weights: Array,
     transitions: Floats,
 ) -> None:
-    longest, unused = np.diff(bounds).max(), weights.shape[1] - 1
-    used, scores = np.empty((longest, FEATURES), np.int32), np.empty((1, 2 * LABELS), np.float32)
+    longest = np.diff(bounds).max()
+    scores = np.empty(2 * LABELS, np.float32)
     odds, forward = np.empty((longest, LABELS, LABELS)), np.empty((longest + 1, LABELS))
     backward, earlier, errors = np.empty(LABELS), np.empty(LABELS), np.empty(2 * LABELS)
     for run in order:
         start, size = bounds[run], bounds[run + 1] - bounds[run]
+        used = np.flatnonzero(~dropped[run])
         forward[: size + 1] = 0
         forward[0, BODY] = 1
         for at in range(size):
-            for column in range(FEATURES):
-                used[at, column] = unused if dropped[run, column] else features[start + at, column]
-            add_up(used, at, weights[0], scores, 0)
+            scores[:] = 0
+            for column in used:
+                for output in range(2 * LABELS):
+                    scores[output] += weights[0, weight_row(features, start + at, column), output]
             for before in range(LABELS):
                 for label in range(LABELS):
-                    score = scores[0, label] + transitions[0, gaps[start + at] & ~RUN_START, before, label]
-                    score += scores[0, LABELS + label] * (before != label)
-                    score += _BODY_MARGIN * (label != BODY and labels[start + at] == BODY)
+                    score = scores[label] + transitions[0, gaps[start + at] & ~RUN_START, before, label]
+                    score += scores[LABELS + label] * (before != label)
+                    score += _MARGINS[labels[start + at], label]
                     odds[at, before, label] = np.exp(score)
                     forward[at + 1, label] += forward[at, before] * odds[at, before, label]
             forward[at + 1] /= forward[at + 1].sum()
@@ -78,7 +82,8 @@ def _learn(
             for label in range(LABELS):
                 backward[label] = earlier[label] / total
             for output in range(2 * LABELS):
-                for row in used[at] if abs(errors[output]) > 1e-3 else used[at, :0]:
-                    if row != unused:
+                if abs(errors[output]) > _LEAST_ERROR:
+                    for column in used:
+                        row = weight_row(features, start + at, column)
                         weights[1, row, output] += errors[output] ** 2
                         weights[0, row, output] -= _RATE * errors[output] / np.sqrt(weights[1, row, output])

@@ -15,7 +15,7 @@ LABEL_OF_KIND = {
 }  # fmt: skip
 
 # How often each place in a composed text gets something written, and how many things at most.
-_PLACES = {"above": (0.15, 2), "opening": (0.55, 1), "middle": (0.35, 2), "closing": (0.5, 3)}
+_PLACES = {"title": (0.2, 1), "above": (0.15, 2), "opening": (0.55, 1), "middle": (0.35, 2), "closing": (0.5, 3)}
 _FLATTENED, _LONGEST_BODY = 0.45, 7
 _SLOT, _CHOICE = re.compile(r"\{([\w ]+)\}"), re.compile(r"<([^<>]*)>")
 _SENTENCE_END = re.compile(r"\s*\n\s*|(?<=\w\w[.؟]) +|(?<=\w\w \.) +(?=\D)")
@@ -55,12 +55,17 @@ class Grammar:
         """Texts of a few real sentences each, with written parts around and among them."""
         random = self._random
         for _ in range(count):
-            sentences = _SENTENCE_END.split(random.choice(bodies))
-            start = 0 if random.random() < 0.85 else random.randrange(len(sentences))
-            parts = [(text, BODY) for text in sentences[start : start + random.randint(1, _LONGEST_BODY)]]
+            opening = self._written("opening")
+            parts = self._real(bodies, random.randint(1, _LONGEST_BODY), bool(opening))
             for part in self._written("middle"):
                 parts.insert(random.randint(1, max(len(parts) - 1, 1)), part)
-            yield self._join([*self._written("above"), *self._written("opening"), *parts, *self._written("closing")])
+            yield self._join([*self._written("above"), *opening, *parts, *self._written("closing")])
+
+    def openings(self, bodies: Sequence[str], count: int) -> Iterator[LabelledText]:
+        """Texts with nothing written after their start, where a mistake matters most and styles vary most."""
+        for _ in range(count):
+            written = self._written("opening")
+            yield self._join([*self._written("title"), *written, *self._real(bodies, 2, bool(written))])
 
     def alone(self, count: int) -> Iterator[LabelledText]:
         """Short texts that are all body, such as a headline or a list of terms."""
@@ -70,6 +75,13 @@ class Grammar:
     def listed_words(self, section: str) -> str:
         """The section's entries that are one word."""
         return " ".join(entry for entry in self._sections[section] if entry.isalpha())
+
+    def _real(self, bodies: Sequence[str], count: int, is_lead: bool) -> list[tuple[str, int]]:
+        """Some sentences of a body. Later ones open in more ways than leads do, unless they continue the one before."""
+        sentences = _SENTENCE_END.split(self._random.choice(bodies))
+        start = 0 if self._random.random() < (0.95 if is_lead else 0.3) else self._random.randrange(len(sentences))
+        start *= not sentences[start].startswith("و")
+        return [(text, BODY) for text in sentences[start : start + count]]
 
     def _written(self, place: str) -> list[tuple[str, int]]:
         chance, most = _PLACES[place]
