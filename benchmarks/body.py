@@ -56,7 +56,7 @@ def measure(path: Path, show_errors: bool = False) -> None:
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part / whole:.2%} ({part})" if whole else ""
+    return f"{part / whole:.2%} ({part:d})" if whole else ""
 
 
 if __name__ == "__main__":
