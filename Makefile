@@ -18,7 +18,7 @@ run: .venv/.has-base redis ## Start every service
 test: lint redis test-programs ## Run every check
 	$(BIN)/pytest
 
-check: lint ## For everyday work: lint, and the tests that need no stack or browser
+check: lint ## For everyday work: lint, and the tests that neither train a model nor start a process
 	$(BIN)/pytest --quick --numprocesses auto --dist loadfile --quiet
 
 lint: .venv/.has-dev

@@ -1,22 +1,27 @@
+import subprocess
+
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.stack import Stack, corpus, stack  # noqa: F401
+from tests.stack import corpus, stack  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Skip the tests that need a stack or a browser.")
+    parser.addoption("--quick", action="store_true", help="Skip the tests that train a model or start a process.")
 
 
-def pytest_configure(config):
-    if config.getoption("quick"):
-        Stack.start = lambda _: pytest.skip("it needs a stack")
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    trains = "training" in item.path.stem
+    # A browser is started on Playwright's own event loop, where a skip can't get through.
+    if item.config.getoption("quick") and (trains or "browser" in item.fixturenames):
+        pytest.skip("it trains a model or needs a browser")
 
 
-def pytest_collection_modifyitems(config, items):
-    for item in items:
-        if config.getoption("quick") and {"stack", "browser"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.skip("it needs a stack or a browser"))
+@pytest.fixture(scope="session", autouse=True)
+def _no_processes_when_quick(pytestconfig):
+    if pytestconfig.getoption("quick"):
+        subprocess.Popen.__init__ = lambda *_, **__: pytest.skip("it starts a process")
