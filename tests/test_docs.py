@@ -11,7 +11,12 @@ import pytest
 from tests.stack import PATIENCE, Stack, clean_environment
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "shared/mustalah/models/README.md"]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    ROOT / "shared/mustalah/models/README.md",
+]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
 
