@@ -11,8 +11,9 @@ from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
 from tests.articles import ARTICLES
 
-WORDS = sorted({word for article in ARTICLES[::4] for word in article.text.split()} | {"-", "كوفيد-19", "و", "\n"})
-texts = st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join)
+JOINERS = ("-", "كوفيد-19", "و", "\n", "عبد الله", "أبو", "S&P", "A & B", "15 عاما", "فيتامين د", "#نفط_خام")
+WORDS = sorted({word for article in ARTICLES[::4] for word in article.text.split()} | set(JOINERS))
+texts = st.lists(st.sampled_from(WORDS) | st.sampled_from(JOINERS), max_size=25).map(" ".join)
 
 
 def find(*documents):

@@ -17,18 +17,22 @@ APPOSITION = 16  # A name follows a complete phrase inside it, as in الرئي�
 KEPT = 32  # It is on the user's list of phrases to keep whole.
 
 # Token traits.
-ACCUSATIVE = 1  # It ends in the alef of ـاً, which keys and display forms drop.
-HYPHEN = 2  # A hyphen inside a word. It is displayed, and is not a word of the key.
+ACCUSATIVE = 1  # It ends in the alef of ـاً, which keys drop. So do display forms, unless a number calls for it.
+HYPHEN = 2  # A hyphen, & or apostrophe inside a name. It is displayed, and is not a word of the key.
 STOP_WORD = 4
+JOINED = 8  # In the key it is the end of the word before it: الفتاح in عبد الفتاح.
+NUMBER = 16
+SPACED = 32  # With HYPHEN: it has a space on each side.
+NO_KEY_WORD = HYPHEN | JOINED
 
-_ALEF, _LAM, _SPACE, _SEPARATOR = map(ord, "ال \n")
+_ALEF, _LAM, _BEH, _DAL, _WAW, _SPACE, _SEPARATOR = map(ord, "البدو \n")
 
 
 class Candidates(Struct):
     """A batch after candidates. A phrase is one key in one document; an occurrence is one place where it stands."""
 
     tagged: Tagged
-    words: Hashes  # Per token: `hash_words` of its word in a key.
+    words: Hashes  # Per token: `hash_words` of its word in a key, with any JOINED tokens after it.
     traits: Bytes  # Per token.
     phrase_bounds: Ints  # Document `d` has the phrases from `phrase_bounds[d]` to `phrase_bounds[d + 1]`.
     keys: Hashes  # Per phrase: `hash_keys` of its key.
@@ -91,16 +95,23 @@ def _spell(
         if clitics[first] & ARTICLE and not as_keys:
             spelled[size], spelled[size + 1] = _ALEF, _LAM
             size += 2
+        counted = False
         for token in range(first, lasts[run] + 1):
             if as_keys and traits[token] & HYPHEN:
                 continue
-            if token > first and (as_keys or not (traits[token] | traits[token - 1]) & HYPHEN):
+            joined = as_keys and token > first and traits[token] & JOINED != 0
+            hyphenated = not as_keys and (traits[token] | traits[token - 1]) & (HYPHEN | SPACED) == HYPHEN
+            if token > first and not joined and not hyphenated:
                 spelled[size] = _SPACE
                 size += 1
-            start = bounds[token] + (stem_starts[token] if as_keys or token == first else 0)
-            for at in range(start, bounds[token + 1] - (traits[token] & ACCUSATIVE)):
+            # A key has أبي and أبا as أبو. No other head of a compound name has ب before its last letter, but عبد.
+            if joined and spelled[size - 2] == _BEH and spelled[size - 1] != _DAL:
+                spelled[size - 1] = _WAW
+            start = bounds[token] + (stem_starts[token] if (as_keys and not joined) or token == first else 0)
+            for at in range(start, bounds[token + 1] - (0 if counted else traits[token] & ACCUSATIVE)):
                 spelled[size] = letters[at]
                 size += 1
+            counted = counted or (not as_keys and traits[token] & NUMBER != 0)
         spelled[size] = _SEPARATOR
         size += 1
     return size

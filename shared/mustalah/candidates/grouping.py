@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mustalah.candidates.batch import ACCUSATIVE, HYPHEN, Candidates
+from mustalah.candidates.batch import ACCUSATIVE, NO_KEY_WORD, NUMBER, SPACED, Candidates
 from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
@@ -58,22 +58,24 @@ def _hash_runs(
 ) -> None:
     # Row 0 stands for a token as it is displayed at the head of a phrase, row 1 for it anywhere else.
     for token in range(len(words)):
-        stem, prefix = EMPTY, EMPTY
+        stem, prefix = EMPTY, extend(EMPTY, traits[token] & SPACED)
         for at in range(bounds[token], bounds[token] + stem_starts[token]):
             prefix = extend(prefix, letters[at])
         for at in range(bounds[token] + stem_starts[token], bounds[token + 1] - (traits[token] & ACCUSATIVE)):
             stem = extend(stem, letters[at])
         spellings[0, token], spellings[1, token] = extend(stem, clitics[token] & ARTICLE), extend(stem, prefix)
-    key, form, length, reached = EMPTY, EMPTY, 0, -1
+    key, form, length, reached, counted = EMPTY, EMPTY, 0, -1, False
     for run in range(len(firsts)):
         first = firsts[run]
         # Most runs only lengthen the one before.
         if run == 0 or first != firsts[run - 1] or lasts[run] < reached:
             key, form, length, reached = extend(EMPTY, words[first]), spellings[0, first], 1, first
+            counted = False
         while reached < lasts[run]:
+            counted = counted or traits[reached] & NUMBER != 0
             reached += 1
-            form = extend(form, spellings[1, reached])
-            if not traits[reached] & HYPHEN:
+            form = extend(form, spellings[1, reached] + np.uint64(traits[reached] & ACCUSATIVE if counted else 0))
+            if not traits[reached] & NO_KEY_WORD:
                 key, length = extend(key, words[reached]), length + 1
         keys[run], forms[run], lengths[run] = key, form, length
 

@@ -6,10 +6,11 @@ from itertools import islice, product
 
 import numpy as np
 
-from mustalah.candidates.batch import HYPHEN, Candidates
+from mustalah.candidates.batch import HYPHEN, JOINED, Candidates
 from mustalah.columns import Hashes, Ints, ranges
 from mustalah.compiled import kernel
 from mustalah.key_index import KeyIndex
+from mustalah.lexicon.compound_names import LONGEST_COMPOUND, in_nominative, is_compound
 from mustalah.text.hashing import EMPTY, extend, hash_keys
 from mustalah.text.letters import fold
 from mustalah.text.tokens import SENTENCE_START, clean_words
@@ -24,6 +25,7 @@ _WITH_ARTICLE = (
     re.compile("[وف]?ل(ل..+)"),
 )
 _WITHOUT_ARTICLE = (re.compile("[وفبلك](..+)"), re.compile("[وف][بلك](..+)"))
+_ARABIC = re.compile("[\u0621-\u077f]")
 _ACCUSATIVE = re.compile("(...+)ا")
 
 
@@ -32,12 +34,25 @@ def possible_keys(text: str, *, leading_clitics: bool = True) -> list[str]:
 
     Without `leading_clitics` the phrase is taken to be written as in a list, so that كوب is never read as ك and وب.
     """
-    words = clean_words(text)
+    words = _join_compounds(clean_words(text))
     choices = [_stems(word, as_written=place == 0 and not leading_clitics) for place, word in enumerate(words)]
     if not choices:
         return []
     ranks = sorted(islice(product(*(range(len(stems)) for stems in choices)), 16 * MAX_KEYS), key=sum)
     return [" ".join(stems[rank] for stems, rank in zip(choices, row, strict=True)) for row in ranks[:MAX_KEYS]]
+
+
+def _join_compounds(words: list[str]) -> list[str]:
+    groups: list[list[str]] = []
+    for word in words:
+        if groups and len(groups[-1]) < LONGEST_COMPOUND and _ARABIC.match(word):
+            last = groups[-1][-1]
+            heads = [last, *(found[1] for pattern in _WITHOUT_ARTICLE if (found := pattern.fullmatch(last)))]
+            if head := next((head for head in heads if is_compound(fold(head), fold(word))), None):
+                groups[-1][-1:] = last.removesuffix(head) + in_nominative(head), word
+                continue
+        groups.append([word])
+    return list(map("".join, groups))
 
 
 def _stems(word: str, as_written: bool) -> list[str]:
@@ -67,14 +82,17 @@ class PhraseMatcher:
         words, flags = candidates.words, candidates.tagged.tokens.flags
         continues = np.append(flags & SENTENCE_START == 0, False)
         is_hyphen = np.append(candidates.traits & HYPHEN > 0, False)
-        firsts = lasts = np.arange(len(words), dtype=np.int32)
-        keys = np.full(len(words), EMPTY)
+        is_joined = np.append(candidates.traits & JOINED > 0, False)
+        firsts = lasts = np.flatnonzero(~is_joined[:-1]).astype(np.int32)
+        keys = np.full(len(firsts), EMPTY)
         found = [np.empty((3, 0), np.int32)]
         while len(firsts):
             _extend_all(keys, words[lasts])
             rows = self._index.find(keys)
             alive = np.flatnonzero(rows >= 0)
             rows, keys, firsts, lasts = rows[alive], keys[alive], firsts[alive], lasts[alive]
+            for _ in range(LONGEST_COMPOUND - 1):
+                lasts = lasts + is_joined[lasts + 1]
             places, matches = ranges(self._phrase_bounds[rows], self._phrase_bounds[rows + 1])
             found.append(np.stack([self._phrases[places], firsts[matches], lasts[matches]]))
             lasts = lasts + 1 + is_hyphen[lasts + 1]

@@ -1,7 +1,5 @@
 """Noun phrases: `Noun+ Adj*`, and two or three of those joined by a preposition or by و."""
 
-from functools import cache
-
 import numpy as np
 
 from mustalah.candidates.batch import (
@@ -9,38 +7,38 @@ from mustalah.candidates.batch import (
     APPOSITION,
     COMPOUND,
     HYPHEN,
+    JOINED,
     OPEN_END,
     OPEN_START,
+    SPACED,
     STOP_WORD,
     STOPPED,
     Candidates,
 )
 from mustalah.candidates.grouping import group_occurrences
-from mustalah.columns import Bytes, Hashes, Ints, Letters
+from mustalah.candidates.key_words import LETTERED, LINKING, NAME_PARTICLE, find_key_words
+from mustalah.columns import Bytes, Ints, Letters
 from mustalah.compiled import kernel, subroutine
-from mustalah.key_index import KeyTable
-from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
-from mustalah.lexicon.word_classes import NAME_PARTICLES, PREPOSITIONS
 from mustalah.tagging.protocol import (
     ADJ,
     ADP,
     ARTICLE,
     CONJUNCTION,
+    DET,
     NOUN,
     NUM,
     PARTICLE,
     PRONOUN,
     PROPN,
-    VERB,
+    SYM,
     Tagged,
     X,
 )
-from mustalah.text.hashing import EMPTY, extend, hash_words
-from mustalah.text.letters import ARABIC, DIGIT, FOLDED, LATIN
-from mustalah.text.tokens import GLUED, SENTENCE_START
+from mustalah.text.letters import ARABIC, DIGIT, LATIN, PUNCTUATION
+from mustalah.text.tokens import AFTER_HASHTAG, GLUED, SENTENCE_START
 
 # Raise it with any change that finds other candidates or keys: it is part of a corpus's fingerprint.
-PATTERNS_VERSION = 1
+PATTERNS_VERSION = 2
 MAX_WORDS = 6
 
 # A token's role in a phrase. Those up to _NUMBER are its words; the next two only join words.
@@ -49,21 +47,13 @@ _NOUN, _NAME, _ADJECTIVE, _NUMBER, _PREPOSITION, _HYPHEN, _OUTSIDE = range(7)
 # follow; as a name after a complete phrase; through a preposition; through و.
 _BREAK, _BOUND, _TIGHT, _LOOSE, _NAMED, _LINK, _AND = range(7)
 
-_LINKING, _NAME_PARTICLE, _FORMULA_START, _FORMULA_END = (STOP_WORD << bit for bit in range(1, 5))
-_ALEF, _WAW, _KAF, _DASH = map(ord, "اوك-")
+_WAW, _KAF, _BEH, _LAM, _FEH, _DOT, _AMPERSAND = map(ord, "وكبلف.&")
+_DASHES, _APOSTROPHES, _OPENERS = (tuple(map(ord, marks)) for marks in ("-\u2010\u2011–", "'’", '"«“('))
 
 
 def find_candidates(tagged: Tagged) -> Candidates:
+    tagged, words, traits, listed = find_key_words(tagged)
     tokens, size = tagged.tokens, len(tagged.tokens)
-    words, traits = tagged.stems.copy(), np.zeros(size, np.uint8)
-    _key_words(
-        FOLDED, tokens.letters, tokens.letter_bounds, tagged.tags, tagged.clitics, tagged.stem_starts, tagged.lemmas,
-        words, traits,
-    )  # fmt: skip
-    listed = _closed_words().look_up(tagged.stems)
-    traits |= (listed & STOP_WORD) * (tagged.tags != PROPN)
-    formulas = np.flatnonzero((listed[:-1] & _FORMULA_START > 0) & (listed[1:] & _FORMULA_END > 0))
-    traits[np.append(formulas, formulas + 1)] |= STOP_WORD
     # One more than the tokens, so that the last of them has something after it.
     roles, joins = np.full(size + 1, _OUTSIDE, np.uint8), np.zeros(size + 1, np.uint8)
     _find_joins(
@@ -74,51 +64,6 @@ def find_candidates(tagged: Tagged) -> Candidates:
     flags = np.empty(MAX_WORDS * size, np.uint8)
     count = _find_spans(roles, joins, traits, firsts, lasts, flags)
     return group_occurrences(tagged, words, traits, firsts[:count], lasts[:count], flags[:count])
-
-
-@cache
-def _closed_words() -> KeyTable:
-    lists = {
-        STOP_WORD: sorted(STOP_WORDS),
-        _LINKING: sorted(PREPOSITIONS),
-        _NAME_PARTICLE: sorted(NAME_PARTICLES),
-        _FORMULA_START: FORMULA_STARTS,
-        _FORMULA_END: FORMULA_ENDS,
-    }
-    keys = np.unique(hash_words([word for words in lists.values() for word in words]))
-    bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
-    return KeyTable(keys, bits.astype(np.uint8))
-
-
-@kernel
-def _key_words(
-    folded: Letters,
-    letters: Letters,
-    bounds: Ints,
-    tags: Bytes,
-    clitics: Bytes,
-    stem_starts: Bytes,
-    lemmas: Hashes,
-    words: Hashes,
-    traits: Bytes,
-) -> None:
-    """A key's word is the stem, less an accusative alef. A pronoun stays on, for listed phrases like عليه السلام."""
-    for token in range(len(words)):
-        end = bounds[token + 1]
-        has_pronoun = clitics[token] & PRONOUN != 0
-        # A noun after a preposition or a bare noun is no object: ريف درعا has no درع.
-        before = tags[token - 1] if token and not clitics[token - 1] & (ARTICLE | PRONOUN) else VERB
-        is_object = tags[token] == ADJ or (tags[token] == NOUN and before != ADP and before != NOUN)
-        long_enough = end - bounds[token] - stem_starts[token] > 3
-        if has_pronoun or (
-            is_object and long_enough and letters[end - 1] == _ALEF and not clitics[token] & (ARTICLE | PARTICLE)
-        ):
-            word = EMPTY
-            for at in range(bounds[token] + stem_starts[token], end if has_pronoun else end - 1):
-                word = extend(word, folded[letters[at]])
-            if has_pronoun or word == lemmas[token]:
-                words[token] = word
-                traits[token] = 0 if has_pronoun else ACCUSATIVE
 
 
 @kernel
@@ -134,21 +79,41 @@ def _find_joins(
     roles: Bytes,
     joins: Bytes,
 ) -> None:
-    for token in range(len(kinds)):
+    size = len(kinds)
+    for token in range(size):
         initial, length = letters[bounds[token]], bounds[token + 1] - bounds[token]
-        role = _role(kinds[token], tags[token], clitics[token], length, listed[token] & _LINKING != 0)
-        before = _OUTSIDE if flags[token] & SENTENCE_START else roles[token - 1]
-        if initial == _DASH and before <= _ADJECTIVE and flags[token] & GLUED:
-            role = _HYPHEN
-        bound = (
+        role = _role(kinds[token], tags[token], clitics[token], length, listed[token] & LINKING != 0)
+        before = _OUTSIDE if flags[token] & (SENTENCE_START | AFTER_HASHTAG) else roles[token - 1]
+        after = token + 1 if token + 1 < size and not flags[token + 1] & SENTENCE_START else -1
+        if kinds[token] == PUNCTUATION and before <= _ADJECTIVE and after >= 0:
+            glued, in_latin = flags[token] & GLUED, kinds[token - 1] == LATIN and kinds[after] == LATIN
+            joiner = (glued and initial in _DASHES) or (in_latin and glued and initial in _APOSTROPHES)
+            if (joiner or (in_latin and initial == _AMPERSAND)) and flags[after] & GLUED == glued:
+                role = _HYPHEN
+        bound = traits[token] & JOINED != 0 or (
             before <= _ADJECTIVE
-            and listed[token - 1] & _NAME_PARTICLE != 0
+            and listed[token - 1] & NAME_PARTICLE != 0
             and not clitics[token - 1] & ARTICLE
             and kinds[token] == ARABIC
             and not clitics[token] & (CONJUNCTION | PARTICLE | PRONOUN)
             and not traits[token] & STOP_WORD
         )
-        if bound or (listed[token] & _NAME_PARTICLE and not clitics[token] & (ARTICLE | PRONOUN) and length > 1):
+        if length == 1 and before <= _ADJECTIVE and (kinds[token] == ARABIC or kinds[token] == LATIN):
+            bound = _is_label(letters, bounds, kinds, flags, tags, clitics, token, after, listed[token - 1] & LETTERED)
+        # A word before -35 is a model's name, whatever it looks like: إف-35.
+        is_model = (
+            role == _OUTSIDE
+            and kinds[token] == ARABIC
+            and length > 1
+            and not (clitics[token] & PRONOUN or traits[token] & STOP_WORD or listed[token] & LINKING)
+            and 0 < after < size - 1
+            and letters[bounds[after]] in _DASHES
+            and kinds[after + 1] == DIGIT
+            and flags[after] & flags[after + 1] & GLUED != 0
+        )
+        if is_model or (after >= 0 and traits[after] & JOINED):
+            role = _NAME
+        if bound or (listed[token] & NAME_PARTICLE and not clitics[token] & (ARTICLE | PRONOUN) and length > 1):
             role = _NAME
         roles[token] = role
         if role == _OUTSIDE or before == _OUTSIDE:
@@ -159,10 +124,17 @@ def _find_joins(
         elif role == _HYPHEN:
             join = _LOOSE
         elif before == _HYPHEN:
-            join = _TIGHT if role <= _NUMBER and flags[token] & GLUED and not clitics[token] & ~ARTICLE else _BREAK
+            join = _TIGHT if role <= _NUMBER and not clitics[token] & ~ARTICLE else _BREAK
             if join == _TIGHT:
-                joins[token - 1] = _TIGHT
-                traits[token - 1] |= HYPHEN
+                # Half of COVID-19 or AT&T is nothing, but الأهلي-الزمالك has two names.
+                if kinds[token] == kinds[token - 2] == LATIN or (role == _NUMBER and not clitics[token - 2] & ARTICLE):
+                    join = _BOUND
+                joins[token - 1] = join
+                traits[token - 1] |= HYPHEN if flags[token] & GLUED else HYPHEN | SPACED
+        elif role == _NUMBER and before == _NAME and (kinds[token - 1] == LATIN or _length(bounds, token - 1) == 1):
+            # A number ends a name, as in S&P 500, unless it counts what follows. Only 11 to 99 count an accusative.
+            counts = after >= 0 and (tags[after] in (NOUN, NUM, SYM) and not clitics[after])
+            join = _LOOSE if counts and not (traits[after] & ACCUSATIVE and length != 2) else _BOUND
         elif before == _PREPOSITION:
             join = _LOOSE if role <= _NAME and not clitics[token] & ~ARTICLE else _BREAK
         elif clitics[token] & CONJUNCTION:
@@ -176,6 +148,41 @@ def _find_joins(
             if role == _ADJECTIVE and traits[token] & ~traits[token - 1] & ACCUSATIVE:
                 join = _BREAK
         joins[token] = join
+
+
+@subroutine
+def _length(bounds: Ints, token: int) -> int:
+    return int(bounds[token + 1] - bounds[token])
+
+
+@subroutine
+def _is_label(
+    letters: Letters,
+    bounds: Ints,
+    kinds: Bytes,
+    flags: Bytes,
+    tags: Bytes,
+    clitics: Bytes,
+    token: int,
+    after: int,
+    expected: int,
+) -> bool:
+    """Whether a lone letter says which kind, as in التهاب الكبد ب, and is no clitic, initial or start of F-35."""
+    letter = letters[bounds[token]]
+    if letter == _WAW or after < 0 or expected:
+        return bool(letter != _WAW)
+    mark = letters[bounds[after]]
+    if mark == _DOT and after + 1 < len(kinds):
+        is_initial = tags[after + 1] == PROPN or kinds[after + 1] == LATIN or _length(bounds, after + 1) == 1
+        return not is_initial or clitics[after + 1] & CONJUNCTION != 0
+    if kinds[token] == LATIN:
+        return not (flags[after] & GLUED and (mark in _DASHES or mark in _APOSTROPHES or mark == _AMPERSAND))
+    if letter in (_BEH, _LAM, _KAF, _FEH):
+        is_object = tags[after] <= NUM and not clitics[after] & (CONJUNCTION | PARTICLE)
+        return not (
+            is_object or mark in _OPENERS or tags[after] in (DET, SYM) or (flags[after] & GLUED and mark in _DASHES)
+        )
+    return True
 
 
 @subroutine
@@ -228,8 +235,8 @@ def _find_spans(roles: Bytes, joins: Bytes, traits: Bytes, firsts: Ints, lasts: 
         # An adjective that belongs to the word before it heads no phrase, though it may name a country: السعودية.
         limit = 1 if roles[first] == _ADJECTIVE and flag else MAX_WORDS
         last, words, links, coordinated = first, 0, 0, False
-        while words < limit:
-            words += roles[last] != _HYPHEN
+        while words < limit or traits[last] & JOINED:
+            words += roles[last] != _HYPHEN and not traits[last] & JOINED
             flag |= STOPPED if roles[last] <= _NUMBER and traits[last] & STOP_WORD else 0
             if roles[last] <= _NUMBER and joins[last + 1] != _BOUND:
                 firsts[count], lasts[count] = first, last

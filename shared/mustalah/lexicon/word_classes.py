@@ -94,3 +94,5 @@ DESIGNATORS = _NAME_PREFIXES | _words("""
 """)
 # A patronymic needs a name before it, and the divine name takes no complement.
 NEVER_HEADS = _words("بن بنت الله")
+# A letter after one of these says which kind, even if a number follows: فيتامين ب 12.
+LETTERED = _words("فيتامين فيتامينات كبد كبدي وبائي")

@@ -16,13 +16,15 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.documents import Document
-from mustalah.text.tokens import tokenize
+from mustalah.text.tokens import PERSIAN_YEH, tokenize
 
 _CODE_PAGE, _JSON_ESCAPES = "cp1256", "mustalah.json-escapes"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKEN = np.dtype([(name, "u1") for name in ("clitics", "word_starts", "stem_starts", "traits")] + [("lemma", "<u4")])
 # A trait of the tokens that aren't the body. Every token has a row, whatever the body model of the day says.
 _LEFT_OUT = 128
+# A trait of the tokens whose last letter was typed ی, and read by the tagger as ى.
+_RESPELLED, _MAQSURA = 64, ord("ى")
 
 
 class _Zstandard(threading.local):
@@ -80,7 +82,9 @@ def pack_analyses(candidates: Candidates) -> list[bytes]:
     rows = np.empty(len(tagged.tokens), _TOKEN)
     rows["clitics"], rows["word_starts"], rows["stem_starts"] = tagged.clitics, tagged.word_starts, tagged.stem_starts
     rows["traits"], rows["lemma"] = candidates.traits, token_lemmas(candidates)
-    bounds = tagged.tokens.document_bounds
+    tokens, typed = tagged.tokens, np.flatnonzero(tagged.tokens.flags & PERSIAN_YEH)
+    rows["traits"][typed[tokens.letters[tokens.letter_bounds[typed + 1] - 1] == _MAQSURA]] |= _RESPELLED
+    bounds = tokens.document_bounds
     if body := tagged.body:
         every = np.zeros(len(body.kept), _TOKEN)
         every["traits"] = _LEFT_OUT
@@ -98,9 +102,11 @@ def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
     rows = np.frombuffer(b"".join(map(_zstandard.decompress, analyses)), _TOKEN)
     kept = rows["traits"] != _LEFT_OUT
     clitics, word_starts, stem_starts, traits, lemmas = (rows[name][kept] for name in _TOKEN.names or ())
+    tokens = tokenize(documents).take(kept)
+    tokens.letters[tokens.letter_bounds[1:][traits & _RESPELLED > 0] - 1] = _MAQSURA
     no_bytes, no_ints, no_hashes = np.empty(0, np.uint8), np.empty(0, np.int32), np.empty(0, np.uint64)
     tagged = Tagged(
-        documents=documents, tokens=tokenize(documents).take(kept), tags=no_bytes, clitics=clitics,
+        documents=documents, tokens=tokens, tags=no_bytes, clitics=clitics,
         word_starts=word_starts, stem_starts=stem_starts, suffix_lengths=no_bytes, stems=no_hashes, lemmas=lemmas,
     )  # fmt: skip
     return Candidates(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.candidates.batch import HYPHEN, Candidates
+from mustalah.candidates.batch import NO_KEY_WORD, Candidates
 from mustalah.columns import Array, Ints, ranges
 from mustalah.store.bodies import restore
 from mustalah.store.counts import KeyCounts
@@ -110,7 +110,7 @@ def _written_forms(places: Places) -> Iterator[WrittenForm]:
     tagged = batch.tagged
     letters, starts = to_text(tagged.tokens.letters), tagged.tokens.letter_bounds[firsts]
     tokens, _ = ranges(firsts, lasts + 1)
-    is_word = batch.traits[tokens] & HYPHEN == 0
+    is_word = batch.traits[tokens] & NO_KEY_WORD == 0
     lemmas, ends = tagged.lemmas[tokens[is_word]].tolist(), is_word.cumsum()[(lasts - firsts + 1).cumsum() - 1].tolist()
     for text, key, start, prefix, definite, begin, end in zip(
         batch.spell(firsts, lasts, as_keys=False),

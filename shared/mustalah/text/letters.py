@@ -13,7 +13,7 @@ import numpy as np
 from mustalah.columns import Bytes, Letters
 
 # Raise it with any change in this package that changes keys or counts: it is part of a corpus's fingerprint.
-NORMALISER_VERSION = 2
+NORMALISER_VERSION = 3
 
 SYMBOL, SPACE, LINE_BREAK, INVISIBLE, MARK, ARABIC, LATIN, DIGIT, PUNCTUATION = range(9)
 

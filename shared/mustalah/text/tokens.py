@@ -34,6 +34,7 @@ DETACHED_WAW = 4  # Written `و كتب`: one token, whose first letter is certai
 PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
 LINE_START = 16
 _OPEN_LINE = 32  # One line break, and no full stop, comes before it.
+AFTER_HASHTAG = 64  # A hashtag ends just before it.
 
 # A longer run of letters is a symbol, not a word.
 LONGEST_WORD = 32
@@ -46,6 +47,7 @@ _MADDA, _HAMZA_ABOVE, _HAMZA_BELOW = 0x653, 0x654, 0x655
 _ALEF_MADDA, _ALEF_HAMZA, _ALEF_HAMZA_BELOW, _WAW_HAMZA, _YEH_HAMZA = map(ord, "آأإؤئ")
 _DOT, _EXCLAMATION, _QUESTION, _ARABIC_QUESTION = map(ord, ".!?؟")
 _RETURN, _NEW_LINE, _PARAGRAPH = map(ord, "\r\n" + PARAGRAPH_SEPARATOR)
+_HASH, _UNDERSCORE = map(ord, "#_")
 _COMMA, _ARABIC_DECIMAL, _ARABIC_THOUSANDS = map(ord, ",٫٬")
 
 
@@ -161,15 +163,22 @@ def _scan(
     forms: Hashes,
 ) -> None:
     count = written = 0
+    in_hashtag = False
     letter_bounds[0] = 0
     for field in range(len(offsets) - 1):
         at, pending, stopped, lone_waw = offsets[field], SENTENCE_START | LINE_START, False, False
         while at < offsets[field + 1]:
             kind = classes[_code(text, at)]
+            if in_hashtag and not INVISIBLE <= kind <= DIGIT:
+                if text[at] == _UNDERSCORE:
+                    kind = SPACE
+                else:
+                    pending, in_hashtag = pending | AFTER_HASHTAG, False
             if SPACE <= kind <= MARK:
                 if kind == LINE_BREAK and not (text[at] == _RETURN and text[at + 1] == _NEW_LINE):
                     is_open = not (stopped or pending & LINE_START or text[at] == _PARAGRAPH)
-                    pending, lone_waw = SENTENCE_START | LINE_START | _OPEN_LINE * is_open, False
+                    pending = SENTENCE_START | LINE_START | _OPEN_LINE * is_open | pending & AFTER_HASHTAG
+                    lone_waw = False
                 elif kind == SPACE:
                     pending &= ~GLUED
                 at += 1
@@ -196,6 +205,8 @@ def _scan(
             ends[count], flags[count], forms[count] = at - offsets[field], pending, form
             letter_bounds[count + 1] = written
             lone_waw = written - first == 1 and letters[first] == _WAW
+            if letters[first] == _HASH:
+                in_hashtag = ARABIC <= classes[_code(text, at)] <= LATIN
             if _is_sentence_stop(letters[first]):
                 after_initial = (
                     letters[first] == _DOT
@@ -222,6 +233,7 @@ def _read_token(
 ) -> tuple[int, int, int]:
     """Append the clean letters of the token that starts at `at`. Returns its end, the letters' end and its kind."""
     start = end = at
+    first, repeats, past_first = written, 0, False
     while True:
         code = _code(text, at)
         found = classes[code]
@@ -240,6 +252,16 @@ def _read_token(
                 continues = at == start
             if not continues:
                 return end, written, kind
+            # A letter that is drawn out counts once: راااائع. Three consonants may be real, as in تتتابع.
+            letter = spellings[code, 0]
+            same = kind == ARABIC and past_first and letter == letters[written - 1] and not spellings[code, 1]
+            repeats = repeats + 1 if same else 0
+            least = 2 if letter == _ALEF or letter == _WAW or letter == _YEH else 3
+            if repeats >= least:
+                written -= least - 1 if repeats == least else 0
+                at = end = at + 1
+                continue
+            past_first = past_first or (written > first and letter != letters[first])
             offset = min(at - origin, 255)
             letters[written], letter_offsets[written] = spellings[code, 0], offset
             written, end, part = written + 1, at + 1, 1

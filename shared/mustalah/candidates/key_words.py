@@ -1,0 +1,116 @@
+"""Each token's word in a key, and the closed classes that it belongs to."""
+
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from mustalah.candidates.batch import ACCUSATIVE, JOINED, NUMBER, STOP_WORD
+from mustalah.columns import Bytes, Hashes, Ints, Letters
+from mustalah.compiled import kernel
+from mustalah.key_index import KeyTable
+from mustalah.lexicon import word_classes
+from mustalah.lexicon.compound_names import COMPOUND_HEADS, LONGEST_COMPOUND, in_nominative, is_compound
+from mustalah.lexicon.stop_words import FORMULA_ENDS, FORMULA_STARTS, STOP_WORDS
+from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, NOUN, NUM, PARTICLE, PRONOUN, PROPN, VERB, Tagged
+from mustalah.text.hashing import EMPTY, extend, hash_words
+from mustalah.text.letters import ARABIC, FOLDED, to_text
+from mustalah.text.tokens import AFTER_HASHTAG, DETACHED_WAW, SENTENCE_START
+
+# The classes, besides STOP_WORD.
+LINKING, NAME_PARTICLE, LETTERED, _FORMULA_START, _FORMULA_END, _COMPOUND_HEAD = 1, 2, 8, 16, 32, 64
+
+_ALEF = ord("ا")
+
+
+def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Bytes]:
+    """The batch with one lemma for each compound name, then each token's word, traits and classes."""
+    tokens = tagged.tokens
+    words, traits = tagged.stems.copy(), np.zeros(len(tokens), np.uint8)
+    _key_words(
+        FOLDED, tokens.letters, tokens.letter_bounds, tagged.tags, tagged.clitics, tagged.stem_starts, tagged.lemmas,
+        words, traits,
+    )  # fmt: skip
+    listed = _closed_words().look_up(tagged.stems)
+    traits |= (listed & STOP_WORD) * (tagged.tags != PROPN)
+    formulas = np.flatnonzero((listed[:-1] & _FORMULA_START > 0) & (listed[1:] & _FORMULA_END > 0))
+    traits[np.append(formulas, formulas + 1)] |= STOP_WORD
+    if names := _find_compounds(tagged, listed):
+        firsts = [first for first, _ in names]
+        tagged = replace(tagged, lemmas=tagged.lemmas.copy())
+        words[firsts] = tagged.lemmas[firsts] = hash_words(
+            ["".join([*map(in_nominative, parts[:-1]), parts[-1]]) for _, parts in names]
+        )
+        traits[firsts] = 0
+        traits[[first + place for first, parts in names for place in range(1, len(parts))]] = JOINED
+    return tagged, words, traits, listed
+
+
+def _find_compounds(tagged: Tagged, listed: Bytes) -> list[tuple[int, list[str]]]:
+    """The first token and the words of each name that is written apart, as عبد الفتاح is."""
+    tokens = tagged.tokens
+    heads = np.flatnonzero(listed[:-1] & _COMPOUND_HEAD)
+    heads = heads[tagged.tags[heads] != VERB]
+    is_open = tokens.flags[heads + 1] & (SENTENCE_START | DETACHED_WAW | AFTER_HASHTAG) == 0
+    heads = heads[is_open & (tokens.kinds[heads + 1] == ARABIC) & (tagged.clitics[heads] & (ARTICLE | PRONOUN) == 0)]
+    bounds = tokens.letter_bounds
+    cuts = np.stack([heads, bounds[heads] + tagged.stem_starts[heads], bounds[heads + 1], bounds[heads + 2]], axis=1)
+    names: list[tuple[int, list[str]]] = []
+    for token, start, middle, end in cuts.tolist():
+        text = to_text(FOLDED[tokens.letters[start:end]])
+        head, word = text[: middle - start], text[middle - start :]
+        if is_compound(head, word):
+            if not names or names[-1][0] + len(names[-1][1]) <= token:
+                names.append((token, [head, word]))
+            elif len(names[-1][1]) < LONGEST_COMPOUND:
+                names[-1][1].append(word)
+    return names
+
+
+@cache
+def _closed_words() -> KeyTable:
+    lists = {
+        STOP_WORD: sorted(STOP_WORDS),
+        LINKING: sorted(word_classes.PREPOSITIONS),
+        NAME_PARTICLE: sorted(word_classes.NAME_PARTICLES),
+        LETTERED: sorted(word_classes.LETTERED),
+        _COMPOUND_HEAD: sorted(COMPOUND_HEADS),
+        _FORMULA_START: FORMULA_STARTS,
+        _FORMULA_END: FORMULA_ENDS,
+    }
+    keys = np.unique(hash_words([word for words in lists.values() for word in words]))
+    bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
+    return KeyTable(keys, bits.astype(np.uint8))
+
+
+@kernel
+def _key_words(
+    folded: Letters,
+    letters: Letters,
+    bounds: Ints,
+    tags: Bytes,
+    clitics: Bytes,
+    stem_starts: Bytes,
+    lemmas: Hashes,
+    words: Hashes,
+    traits: Bytes,
+) -> None:
+    """A key's word is the stem, less an accusative alef. A pronoun stays on, for listed phrases like عليه السلام."""
+    for token in range(len(words)):
+        end = bounds[token + 1]
+        has_pronoun = clitics[token] & PRONOUN != 0
+        # A noun after a preposition or a bare noun is no object: ريف درعا has no درع.
+        before = tags[token - 1] if token and not clitics[token - 1] & (ARTICLE | PRONOUN) else VERB
+        is_object = tags[token] == ADJ or (tags[token] == NOUN and before != ADP and before != NOUN)
+        long_enough = end - bounds[token] - stem_starts[token] > 3
+        if has_pronoun or (
+            is_object and long_enough and letters[end - 1] == _ALEF and not clitics[token] & (ARTICLE | PARTICLE)
+        ):
+            word = EMPTY
+            for at in range(bounds[token] + stem_starts[token], end if has_pronoun else end - 1):
+                word = extend(word, folded[letters[at]])
+            if has_pronoun or word == lemmas[token]:
+                words[token] = word
+                traits[token] = 0 if has_pronoun else ACCUSATIVE
+        if tags[token] == NUM:
+            traits[token] |= NUMBER
