@@ -56,8 +56,9 @@ SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
 RENAMES := finance=economy medical=health sports=sport tech=technology middleEast=politics internationalNews=politics
 
 models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
-	$(BIN)/mustalah train tagger $(DATA)/tagging/padt-train.conllu.xz --out $(MODELS) \
-		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED) $(LABELLED))
+	mkdir -p build && $(BIN)/python -m labels.tagger.treebank $(DATA) > build/treebank.conllu
+	$(BIN)/mustalah train tagger build/treebank.conllu --out $(MODELS) \
+		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED))
 	$(BIN)/mustalah train body $(SECTIONED) --labels shared/mustalah/models/body-labels.jsonl.xz --out $(MODELS)
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
 	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mustalah.errors import InputError
 from mustalah.tagging import load_tagger
-from mustalah.tagging.protocol import ADJ, NOUN, NUM, PROPN, PUNCT, SYM, VERB, X
+from mustalah.tagging.protocol import ADJ, INTJ, NOUN, NUM, PROPN, PUNCT, SYM, VERB, X
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import fold
@@ -80,6 +80,7 @@ def test_clitics_are_cut(fast, text, wanted):
         ("التقى بايدن نظيره بوتين في واشنطن ثم زار ولي العهد بريطانيا", "بايدن بوتين واشنطن ولي بريطانيا"),
         ("أصيب لاعب الفريق بعد انتشار وباء جديد", "لاعب وباء"),
         ("أكد التزام المانيا بإطلاق موقع الكتروني إن شاء الله والحمد لله", "التزام المانيا الكتروني الله لله"),
+        ("طلب كباب مع لبن بارد", "كباب لبن"),
         ("قال إيلون ماسك إن الشركة ستتوسع", "ماسك"),
     ],
 )
@@ -118,6 +119,14 @@ def test_a_word_outside_the_lexicon_loses_its_regular_ending(fast):
 def test_parts_of_speech(fast):
     tags = fast.tag([Document("أطلقت الصين شبكة جديدة 5G، بنمو 3.5% 😀")]).tags.tolist()
     assert tags == [VERB, PROPN, NOUN, ADJ, X, PUNCT, NOUN, NUM, SYM, SYM]
+
+
+@pytest.mark.parametrize(
+    ("word", "tag"),
+    [("يارب", INTJ), ("يارجال", INTJ), ("لنكتبن", VERB), ("لأحافظن", VERB), ("لاتستطيعون", VERB), ("مفيييييد", ADJ)],
+)
+def test_an_unusual_form_of_a_known_word_is_no_name(fast, word, tag):
+    assert fast.tag([Document(f"هذا {word} اليوم")]).tags[1] == tag
 
 
 def test_context_decides(fast):

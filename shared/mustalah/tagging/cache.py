@@ -8,7 +8,8 @@ import numpy as np
 from mustalah.columns import Array, Bytes, Floats, Hashes, Ints, Letters
 from mustalah.compiled import kernel
 from mustalah.tagging.context import LONGEST_SENTENCE, MOST_READINGS, TAG_MASK, choose
-from mustalah.tagging.readings import FULL_STOP, READING, Lexicon, read_other, read_word
+from mustalah.tagging.lexicon import Lexicon
+from mustalah.tagging.readings import FULL_STOP, READING, read_other, read_word
 from mustalah.tagging.splits import (
     CLITICS,
     FEATURES,

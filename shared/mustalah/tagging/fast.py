@@ -10,8 +10,9 @@ from mustalah.columns import Array
 from mustalah.model_files import PartArrays, load_part
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
 from mustalah.tagging.cache import Choices, ReadingCache
+from mustalah.tagging.lexicon import BUCKET_BITS, Lexicon
 from mustalah.tagging.protocol import COMMON_READINGS, UPOS, Tagged, WordReading
-from mustalah.tagging.readings import BUCKET_BITS, LEMMA_RULES, WEIGHT_UNIT, Lexicon
+from mustalah.tagging.readings import LEMMA_RULES, WEIGHT_UNIT
 from mustalah.tagging.words import Analysis, Parts, to_words
 from mustalah.text.documents import Document
 from mustalah.text.letters import to_text

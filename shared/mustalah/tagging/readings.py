@@ -1,14 +1,27 @@
 """The few best readings of a word out of context: a split, a part of speech and a lemma each."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from mustalah.columns import Array, Floats, Hashes, Ints, Letters
+from mustalah.columns import Array, Letters
 from mustalah.compiled import subroutine
-from mustalah.tagging.affixes import OPEN_TAGS
+from mustalah.tagging.affixes import DEFINITE, OPEN_TAGS
 from mustalah.tagging.context import CLUSTER_BIT, MOST_READINGS, WORD_BIT, traits_of
-from mustalah.tagging.protocol import ADJ, NOUN, NUM, PUNCT, SYM, VERB, X
+from mustalah.tagging.lexicon import (
+    CLUSTER,
+    SCORES,
+    SPELLING,
+    TAG,
+    WORD,
+    Lexicon,
+    find_entry,
+    find_stem,
+    find_verb,
+    is_vocative,
+    key_of,
+)
+from mustalah.tagging.protocol import ADJ, INTJ, NOUN, NUM, PUNCT, SYM, VERB, X
 from mustalah.tagging.splits import ENDINGS, FEATURES, list_features, list_splits
 from mustalah.text.hashing import EMPTY, extend
 from mustalah.text.letters import DIGIT, LATIN, PUNCTUATION
@@ -17,10 +30,6 @@ from mustalah.text.letters import DIGIT, LATIN, PUNCTUATION
 BEAM = 5.0
 SCORE_UNIT = 1 / 8
 WEIGHT_UNIT = np.float32(1 / 32)
-BUCKET_BITS = 18
-
-# The columns of the lexicon's entries. There is a score for each frame.
-SPELLING, TAG, CLUSTER, WORD, SCORES = range(5)
 
 READING = np.dtype(
     [
@@ -46,23 +55,14 @@ _ADJECTIVE_RULES = np.array(
 # A long stem is seldom found in a word by chance, so it casts doubt on the splits that cut less and find nothing:
 # لسبارتاك is no new name. A treebank has too few such words to teach this.
 _LONG_STEM, _DOUBT = 5, 4.0
+# What an unknown stem gains from being another form of a known word.
+_RELATED = 6.0
 
-_BUCKET_SHIFT = np.uint64(64 - BUCKET_BITS)
-_PERCENT, _ARABIC_PERCENT = map(ord, "%٪")
+_PERCENT, _ARABIC_PERCENT, _ALEF = map(ord, "%٪ا")
 # Marks that play the same part share a number.
 _MARK_GROUPS = (".!?؟…", "،,؛;", ":", "\"'“”‘’", "«", "»", "([{", ")]}", "-–—", "/")
 _MARKS = np.array([(ord(mark), number) for number, group in enumerate(_MARK_GROUPS, 1) for mark in group])
 FULL_STOP = PUNCT | 1 << CLUSTER_BIT | 1 << WORD_BIT
-
-
-class Lexicon(NamedTuple):
-    """An entry for each stem and part of speech, sorted by key. A key's commonest spelling comes first."""
-
-    buckets: Ints  # Where the keys with each value of the top bits start.
-    keys: Hashes
-    entries: Array
-    lemmas: Hashes
-    weights: Floats  # A row for each feature of a split, a column for each part of speech.
 
 
 @subroutine
@@ -84,7 +84,7 @@ def read_word(
     doubt = 0.0
     for index in range(list_splits(letters, first, last, detached, folded, splits) - 1, -1, -1):
         split = splits[index]
-        entry = _find(lexicon, split)
+        entry = find_stem(lexicon, split)
         known = entry >= 0
         if not known and not may_be_unknown(split, index):
             continue
@@ -103,6 +103,11 @@ def read_word(
             score = np.float32(entries[entry + option, SCORES + split.frame] * SCORE_UNIT if known else -doubt)
             for feature in range(FEATURES):
                 score += weights[features[feature], tag]
+            own = entry + option if known else find_verb(letters, folded, lexicon, split) if tag == VERB else -1
+            if not known and own >= 0:
+                score += _RELATED
+            elif not known and split.frame != DEFINITE and is_vocative(letters, folded, lexicon, split):
+                score, tag = score + _RELATED, INTJ
             place = count
             while place > 0 and readings[row + place - 1].score < score:
                 readings[row + place] = readings[row + place - 1]
@@ -111,12 +116,12 @@ def read_word(
             reading = readings[row + place]
             reading.score, reading.traits, reading.stem = score, traits_of(split, tag, cluster, word), split.key
             reading.prefix, reading.suffix = split.prefix, split.suffix
-            if known:
-                reading.entry, reading.lemma = entry + option, lexicon.lemmas[entry + option]
+            if own >= 0:
+                reading.entry, reading.lemma = own, lexicon.lemmas[own]
                 if not split.suffix and split.length + split.frame >= _LONG_STEM:
                     doubt = _DOUBT
             else:
-                _guess_lemma(letters, folded, split, tag, reading)
+                _guess_lemma(letters, folded, lexicon, split, tag, reading)
     while readings[row + count - 1].score < readings[row].score - BEAM:
         count -= 1
     return count
@@ -131,9 +136,7 @@ def may_be_unknown(split: Any, index: int) -> bool:
 @subroutine
 def read_other(letters: Letters, first: int, last: int, kind: int, folded: Letters, reading: Any) -> None:
     """The one reading of a token that is no Arabic word."""
-    key = EMPTY
-    for at in range(first, last):
-        key = extend(key, folded[letters[at]])
+    key = key_of(letters, folded, first, last, EMPTY)
     reading.stem, reading.lemma, reading.traits = key, key, other_traits(kind, letters[first])
     reading.score, reading.entry, reading.prefix, reading.suffix = 0, ~0, 0, 0
 
@@ -150,27 +153,13 @@ def other_traits(kind: int, letter: int) -> int:
 
 
 @subroutine
-def _find(lexicon: Lexicon, split: Any) -> int:
-    """The first entry of the stem as spelled, else of its commonest spelling, else -1."""
-    bucket = np.int64(split.key >> _BUCKET_SHIFT)
-    found = -1
-    for entry in range(lexicon.buckets[bucket], lexicon.buckets[bucket + 1]):
-        if lexicon.keys[entry] == split.key:
-            if lexicon.entries[entry, SPELLING] == split.spelling:
-                return entry
-            if found < 0:
-                found = entry
-    return found
-
-
-@subroutine
-def _guess_lemma(letters: Letters, folded: Letters, split: Any, tag: int, reading: Any) -> None:
+def _guess_lemma(letters: Letters, folded: Letters, lexicon: Lexicon, split: Any, tag: int, reading: Any) -> None:
     rule = _NOUN_RULES[split.ending] if tag == NOUN else _ADJECTIVE_RULES[split.ending] if tag == ADJ else 0
-    if split.length < 4:
-        rule = 0
-    reading.entry, reading.lemma = ~rule, split.key
-    if rule:
-        lemma = EMPTY
-        for at in range(split.start, split.start + split.length - _RULE_TABLE[rule, 0]):
-            lemma = extend(lemma, folded[letters[at]])
-        reading.lemma = extend(lemma, folded[_RULE_TABLE[rule, 1]]) if _RULE_TABLE[rule, 1] else lemma
+    reading.entry, reading.lemma = ~0, split.key
+    if rule and split.length > 3:
+        end = split.start + split.length
+        lemma = key_of(letters, folded, split.start, end - _RULE_TABLE[rule, 0], EMPTY)
+        # Many names end in an alef, so it is an ending only on a known word.
+        if letters[end - 1] != _ALEF or find_entry(lexicon, lemma, ADJ) >= 0:
+            reading.entry = ~rule
+            reading.lemma = extend(lemma, folded[_RULE_TABLE[rule, 1]]) if _RULE_TABLE[rule, 1] else lemma

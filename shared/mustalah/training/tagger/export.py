@@ -19,6 +19,7 @@ from mustalah.training.tagger.evidence import TAGS, StemEvidence, TreebankCounts
 from mustalah.training.tagger.fit import FittedTagger, count_tags, is_listed
 from mustalah.training.tagger.lattice import describe_options, split_words
 from mustalah.training.tagger.lemmas import Lemmatiser
+from mustalah.training.tagger.signs import favour_whole_words
 from mustalah.training.tagger.stem_lexicon import StemLexicon, loosen
 from mustalah.training.tagger.usage import Usage
 
@@ -80,6 +81,7 @@ def _score_stems(
         evidence = StemEvidence(chunk, usage, lexicon)
         inputs, first = evidence.features(np.arange(len(chunk)), tag_counts)
         scores.append(first + fitted.network.predict(inputs)[0].reshape(first.shape))
+        favour_whole_words(scores[-1], chunk, usage)
         clusters.append(fitted.clusterer.predict(evidence.contexts) + 1)
     words = np.array([fitted.word_numbers.get(loosen(stem), 0) for stem in texts], np.int32)
     return _Stems(texts, np.concatenate(scores), words, np.concatenate(clusters))

@@ -19,12 +19,14 @@ from mustalah.training.tagger.crf import CrfWeights, learn_sentence
 from mustalah.training.tagger.evidence import TAGS, StemEvidence, TreebankCounts, usual_spelling
 from mustalah.training.tagger.lattice import SplitOptions, describe_options, split_words
 from mustalah.training.tagger.network import StemNetwork
+from mustalah.training.tagger.signs import is_run_together
 from mustalah.training.tagger.stem_lexicon import StemLexicon, loosen
 from mustalah.training.tagger.usage import Usage
 
 _FOLDS = 10
 _EPOCHS = 12
 _HIDDEN_SHARE = 0.3
+_RARE, _FORGOTTEN_SHARE = 40, 0.4
 _BATCH_SENTENCES = 24
 _RATE = 0.003
 _FREQUENT = 6
@@ -46,7 +48,8 @@ def count_tags(labels: Sequence[list[Analysis]]) -> TreebankCounts:
 def is_listed(stem: str, usage: Usage, lexicon: StemLexicon) -> bool:
     """Whether anything besides the treebank knows the stem."""
     stem = usual_spelling(stem, usage)
-    return loosen(stem) in lexicon or usage.count(stem) + usage.count("ال" + stem) >= LEAST_USES
+    is_used = usage.count(stem) + usage.count("ال" + stem) >= LEAST_USES
+    return (is_used or loosen(stem) in lexicon) and not is_run_together(stem, usage, lexicon)
 
 
 def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon: StemLexicon) -> FittedTagger:
@@ -65,6 +68,8 @@ def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon:
     closed = [tag for tag in range(TAGS) if not OPEN_TAGS >> tag & 1]
     functional = {stem for stem, counts in tag_counts.stems.items() if counts[:, closed].sum() > 0.1 * counts.sum()}
     hideable = (listed & [loosen(stem) not in functional for stem in stems])[stem_rows]
+    uses = np.array([usage.count(stem) + usage.count("ال" + stem) for stem in stems])
+    rare = (listed & (uses < _RARE) & [len(stem) > 3 for stem in stems])[stem_rows] & hideable
     right = _right_tags(splits, bounds, labels)
     firsts = tokens.letters[tokens.letter_bounds[:-1]]
     sentences = list(pairwise([*np.flatnonzero(tokens.flags & SENTENCE_START).tolist(), len(tokens)]))
@@ -73,10 +78,10 @@ def fit(tokens: Tokens, labels: Sequence[list[Analysis]], usage: Usage, lexicon:
     for epoch in range(_EPOCHS):
         # Today's common names aren't in the treebank. Hiding its counts of some common words teaches how to read them.
         hidden = hideable & (learner.random.random(len(inputs)) < _HIDDEN_SHARE)[input_rows]
-        options = describe_options(
-            tokens.kinds, firsts, bounds, splits, input_rows >= 0, words * ~hidden, clusters, right
-        )
-        learner.run_epoch(epoch, options, sentences, np.where(hidden, stem_rows, input_rows))
+        # New text has more unknown words than the untagged text has, so some rare ones are read as unknown.
+        known = (input_rows >= 0) & ~(rare & (learner.random.random(len(tokens)) < _FORGOTTEN_SHARE)[owners(bounds)])
+        options = describe_options(tokens.kinds, firsts, bounds, splits, known, words * ~hidden, clusters, right)
+        learner.run_epoch(epoch, options, sentences, np.where(known, np.where(hidden, stem_rows, input_rows), -1))
     return FittedTagger(learner.network, learner.weights, word_numbers, clusterer)
 
 

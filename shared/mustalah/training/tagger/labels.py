@@ -1,7 +1,8 @@
 """From a treebank's words to the splits and tags that the tagger learns.
 
 PADT tags most names X, and leaves some ordinary words as X too, unsplit and without a lemma. Learning that as it stands
-would leave clitics on every new name, so such tokens get the set of readings that the evidence allows.
+would leave clitics on every new name, so such tokens get the set of readings that the evidence allows. A treebank that
+uses PROPN is taken at its word.
 """
 
 from collections import Counter, defaultdict
@@ -50,6 +51,8 @@ class _Labeller:
         self._forms, self._ordinary_forms = Counter[str](), Counter[str]()
         for (form, _), count in examples.items():
             self._forms[form] += count
+        used = Counter(upos for _, words in examples for *_, upos in words)
+        self._marks_names = used["PROPN"] > used["X"]
         self._analysed: dict[Example, Analysis] = {}
         for (form, words), count in examples.items():
             if not _is_unanalysed(words) and not any(upos in ("PUNCT", "SYM") for *_, upos in words):
@@ -75,6 +78,8 @@ class _Labeller:
             return []
         if label.tag in (NOUN, PROPN, ADJ) and label.stem[0] in "وبل" and label.lemma[:1] not in ("", label.stem[0]):
             return [label] if label.parts else []
+        if self._marks_names:
+            return [label]
         if label.tag == NOUN and self._behaves_as_name(label):
             return [label._replace(tag=PROPN)]
         if label.tag == PROPN and self._inflects(label.stem) and not self._is_listed_name(label.stem):

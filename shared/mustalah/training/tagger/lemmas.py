@@ -68,9 +68,18 @@ class Lemmatiser:
             exists = (
                 lemma in self._usage.rows or "ال" + lemma in self._usage.rows or loosen(lemma) in self._tally.lemmas
             )
+            if lemma + "ا" == stem and not self._takes_accusative(lemma):
+                continue
             if exists or rule < FIRST_BROKEN_RULE:
                 proposed.setdefault(lemma, (rule, listed.get(lemma, -1)))
         return {lemma: (_LISTED_RULE, kind) for lemma, kind in listed.items()} | proposed
+
+    def _takes_accusative(self, word: str) -> bool:
+        """An alef is an ending only on a word that exists, and never with the article: تسلا and أوبرا keep theirs."""
+        count = self._usage.count
+        uses = count("ال" + word) + count(word + "ة") + count("ال" + word + "ة")
+        exists = uses or loosen(word) in self._tally.lemmas or loosen(word) in self._lexicon
+        return bool(exists) and 10 * count(f"ال{word}ا") <= uses
 
     def _describe(self, stems: Sequence[TaggedStem]) -> tuple[Floats, list[str], Array]:
         """Features for each proposed lemma. They leave out the stem's own occurrences, as an unseen stem has none."""
