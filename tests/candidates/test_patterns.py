@@ -124,7 +124,7 @@ def test_any_written_form_may_have_the_key():
 
 
 def test_the_matcher_finds_listed_phrases_whatever_their_words():
-    text = "قال موسى عليه السلام: بالقطاع الخاص. انتهى القطاع. الخاص باق مع كوفيد-19."
+    text = "قال موسى عليه السلام: بالقطاع الخاص. تراجع القطاع. الخاص باق مع كوفيد-19."
     found = find(text)
     which, firsts, lasts = PhraseMatcher(["قطاع خاص", "عليه السلام", "كوفيد 19", "غائب", ""]).find(found)
     _, starts, ends = found.locate(firsts, lasts)

@@ -11,7 +11,7 @@ from mustalah.compiled import kernel
 from mustalah.lexicon.boilerplate_words import CUE_CLASSES, NAME_CLASSES, OTHER_CLASSES
 from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NUM, PARTICLE, PRONOUN, UPOS, VERB, Tagged
 from mustalah.text.letters import ARABIC, DIGIT, LATIN, PLANE_SIZE, to_letters
-from mustalah.text.tokens import GLUED, LINE_START, SENTENCE_START
+from mustalah.text.tokens import GLUED, LINE_START, SENTENCE_START, WIDE_GAP
 
 # Odd and even columns have a table of weights each, so that a feature fits in two bytes.
 FEATURES, FEATURE_BITS = 30, 16
@@ -50,7 +50,7 @@ def list_features(tagged: Tagged, words: Array) -> tuple[Ints, Bytes, Array]:
     tokens, size = tagged.tokens, len(tagged.tokens)
     rows, gaps, features = np.empty(size, np.int32), np.empty(size, np.uint8), np.empty((size, FEATURES), np.uint16)
     count = _list(
-        tokens.field_bounds, tokens.kinds, tokens.flags, tokens.starts, tokens.ends, tokens.letters,
+        tokens.field_bounds, tokens.kinds, tokens.flags, tokens.letters,
         tokens.letter_bounds, tagged.tags, tagged.clitics, words, _SHAPE_OF_MARK, np.empty((size + 3, 4), np.int16),
         np.empty(FEATURES, np.int64), rows, gaps, features,
     )  # fmt: skip
@@ -62,8 +62,6 @@ def _list(
     fields: Ints,
     kinds: Bytes,
     flags: Bytes,
-    starts: Ints,
-    ends: Ints,
     letters: Letters,
     bounds: Ints,
     tags: Bytes,
@@ -95,7 +93,7 @@ def _list(
                     shape = mark_shapes[letters[bounds[token]]]
                 kind = 256 + 8 * words[token, 1] + (shape >> 5) if words[token, 1] else shape
                 word, gap = words[token, 0], _GAP_OF_FLAGS[flags[token]] if at > 1 else _EDGE
-                gap = _WIDE if gap == _SPACE and starts[token] > ends[token - 1] + 2 else gap
+                gap = _WIDE if gap == _SPACE and flags[token] & WIDE_GAP else gap
                 sentences += gap >= _SENTENCE
             facts[at, 0], facts[at, 1], facts[at, 2], facts[at, 3] = shape, kind, word, gap
 

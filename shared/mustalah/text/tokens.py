@@ -35,6 +35,7 @@ PERSIAN_YEH = 8  # Its last letter was ی, which stands for both ي and ى.
 LINE_START = 16
 _OPEN_LINE = 32  # One line break, and no full stop, comes before it.
 AFTER_HASHTAG = 64  # A hashtag ends just before it.
+WIDE_GAP = 128  # Three spaces or more come before it.
 
 # A longer run of letters is a symbol, not a word.
 LONGEST_WORD = 32
@@ -162,7 +163,7 @@ def _scan(
     letter_offsets: Bytes,
     forms: Hashes,
 ) -> None:
-    count = written = 0
+    count = written = spaces = 0
     in_hashtag = False
     letter_bounds[0] = 0
     for field in range(len(offsets) - 1):
@@ -178,9 +179,10 @@ def _scan(
                 if kind == LINE_BREAK and not (text[at] == _RETURN and text[at + 1] == _NEW_LINE):
                     is_open = not (stopped or pending & LINE_START or text[at] == _PARAGRAPH)
                     pending = SENTENCE_START | LINE_START | _OPEN_LINE * is_open | pending & AFTER_HASHTAG
-                    lone_waw = False
+                    lone_waw, spaces = False, 0
                 elif kind == SPACE:
-                    pending &= ~GLUED
+                    spaces = 1 if pending & GLUED else spaces + 1
+                    pending = pending & ~GLUED | WIDE_GAP * (spaces > 2)
                 at += 1
                 continue
             if lone_waw and kind == ARABIC:
