@@ -47,6 +47,7 @@ def test_every_import_is_declared():
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
                 imported |= {name.partition(".")[0] for name in names}
     imported -= {*sys.stdlib_module_names, "_typeshed", "mustalah", "mustalah_services", *by_name(EXTRAS["stanza"])}
+    imported -= by_name(EXTRAS["places"]).keys()
     providers, declared = packages_distributions(), by_name(PROJECT["dependencies"]).keys()
     assert len(imported) > 20
     assert [name for name in imported if not declared & set(map(canonicalize_name, providers.get(name, ())))] == []

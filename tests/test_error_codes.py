@@ -9,7 +9,17 @@ from mustalah_services.protocol.problems import InternalError, ProblemError, Rel
 
 ROOT = Path(__file__).parents[1]
 # Base classes, and errors that a command, the feeds service or a reader deals with itself.
-NEVER_SENT = {"conflict", "fingerprint", "folder_in_use", "not_a_feed", "not_a_story", "not_an_article"}
+NEVER_SENT = {
+    "missing_places",
+    "unusable_labels",
+    "unusable_name",
+    "conflict",
+    "fingerprint",
+    "folder_in_use",
+    "not_a_feed",
+    "not_a_story",
+    "not_an_article",
+}
 FROM_THE_FRAMEWORK = {("method_not_allowed", 405)}
 
 

@@ -1,11 +1,12 @@
 """Looking up many hashes at once in a fixed table."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from mustalah.columns import Array, Hashes, Ints
-from mustalah.compiled import kernel
+from mustalah.compiled import kernel, subroutine
 
 
 class KeyIndex:
@@ -25,6 +26,11 @@ class KeyIndex:
     @property
     def keys(self) -> Hashes:
         return self._keys[:-1]
+
+    @property
+    def columns(self) -> tuple[Hashes, Ints, np.uint64]:
+        """What a kernel passes to `find_row`."""
+        return self._keys, self._directory, self._shift
 
     def find(self, hashes: Hashes) -> Ints:
         """The row of each hash, or -1: a table with one row more than the keys can hold a default there."""
@@ -57,6 +63,15 @@ class KeyTable:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "KeyTable":
         return cls(arrays[f"{name}.keys"], arrays[f"{name}.values"])
+
+
+@subroutine
+def find_row(keys: Hashes, directory: Ints, shift: np.uint64, wanted: Any) -> int:
+    """The row of one hash, or -1."""
+    row: int = directory[wanted >> shift]
+    while keys[row] < wanted:
+        row += 1
+    return row if keys[row] == wanted else -1
 
 
 @kernel

@@ -54,6 +54,9 @@ Model = Annotated[
     ),
 ]
 Tagger = Annotated[TaggerName, typer.Option("--tagger", envvar="MUSTALAH_TAGGER", case_sensitive=False)]
+NameList = Annotated[
+    Path | None, typer.Option("--names", help="Names always to recognise: a table with `name`, `type` and `aliases`.")
+]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Cores to use. Default: all, if the input is large.")]
 Out = Annotated[Path, typer.Option("--out", file_okay=False, help="The model folder to write to.")]
 OutputFormat = Annotated[PrintFormat, typer.Option("--format", case_sensitive=False)]

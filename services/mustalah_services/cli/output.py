@@ -14,7 +14,19 @@ from mustalah.spreadsheet import csv_lines, csv_text
 
 Item = TypeVar("Item")
 
-_CSV_HEADER = ("id", "rank", "keyphrase", "key", "score", "occurrences", "topic", "topic_score", "tags", "error")
+_CSV_HEADER = (
+    "id",
+    "rank",
+    "keyphrase",
+    "key",
+    "score",
+    "occurrences",
+    "topic",
+    "topic_score",
+    "tags",
+    "error",
+    "entities",
+)
 # Control characters and direction overrides in a document would otherwise drive the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ARABIC = re.compile("[\u0600-\u06ff]")
@@ -109,6 +121,9 @@ def _lines(outcome: Result) -> Iterator[str]:
             yield f"        {reason.effect:+.2f}  {reason.evidence}"
     if not outcome.keyphrases:
         yield "  no keyphrases"
+    for entity in outcome.entities or ():
+        if entity.salience:
+            yield f"  {entity.salience:.2f}  {entity.type}: {printable(entity.text)}"
     for tag in outcome.tags or ():
         yield f"  {tag.score:.2f}  tag: {printable(tag.label)}"
     yield ""
@@ -116,11 +131,12 @@ def _lines(outcome: Result) -> Iterator[str]:
 
 def _csv_rows(outcome: Outcome) -> list[Sequence[object]]:
     if not isinstance(outcome, Result):
-        return [(outcome.id, *[""] * (len(_CSV_HEADER) - 2), outcome.error)]
+        return [(outcome.id, *[""] * (len(_CSV_HEADER) - 3), outcome.error, "")]
     topic = (outcome.topics[0].label, outcome.topics[0].score) if outcome.topics else ("", "")
     tags = "; ".join(tag.label for tag in outcome.tags or ())
+    entities = "; ".join(f"{entity.type}: {entity.text}" for entity in outcome.entities or () if entity.salience)
     phrases: list[Sequence[object]] = [
         (rank, phrase.text, phrase.key, phrase.score, len(phrase.spans) + len(phrase.title_spans))
         for rank, phrase in enumerate(outcome.keyphrases, 1)
     ]
-    return [(outcome.id, *phrase, *topic, tags, "") for phrase in phrases or [[""] * 5]]
+    return [(outcome.id, *phrase, *topic, tags, "", entities) for phrase in phrases or [[""] * 5]]

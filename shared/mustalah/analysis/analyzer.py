@@ -21,14 +21,18 @@ from mustalah.body.finding import keep_body
 from mustalah.body.model import BodyModel
 from mustalah.body.segments import RepeatedSegments
 from mustalah.candidates.batch import Candidates
+from mustalah.candidates.names import Names
 from mustalah.candidates.patterns import PATTERNS_VERSION, find_candidates
+from mustalah.entities.finder import NameFinder
+from mustalah.entities.listed import NamesLike, checked_names
+from mustalah.entities.model import EntityModel, load_names
 from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import StoredPhraseLists
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.parallel import batches_for, map_batches
 from mustalah.readers import document_from_record
-from mustalah.results import Failure, Outcome, Result
+from mustalah.results import ENTITY_TYPES, Failure, Outcome, Result
 from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document
@@ -60,10 +64,11 @@ class Classified(NamedTuple):
 
 
 class Analyzer:
-    """Keyphrases, topics and tags from one model and tagger. Parts load on first use, and threads may share them.
+    """Keyphrases, names, topics and tags from one model. Parts load on first use, and threads may share them.
 
     Results carry tags if the model has them, or with a `vocabulary`: a CSV or SKOS file, or its entries. Each list of
-    `spellings` counts as one name in tags, the preferred first.
+    `spellings` counts as one name in tags, the preferred first. `names` are always recognised: a table of them, or a
+    mapping from name to type.
     """
 
     def __init__(
@@ -73,10 +78,12 @@ class Analyzer:
         *,
         vocabulary: Path | str | Sequence[Entry] | None = None,
         spellings: Spellings = (),
+        names: NamesLike | None = None,
     ) -> None:
         self.model = None if model is None else Path(model)
         self._tagger_name, self._spellings = tagger, spellings
         self._vocabulary = None if vocabulary is None else _as_entries(vocabulary)
+        self._names = checked_names(names or ())
         self._base: Analyzer | None = None
         self._loaded: OwnModel = {}
         self._annotators: OwnModel = {}
@@ -105,6 +112,12 @@ class Analyzer:
     def body_model(self) -> BodyModel:
         return self._base.body_model if self._base else BodyModel.load(self.model)
 
+    @cached_property
+    def name_finder(self) -> NameFinder:
+        if self._base:
+            return self._base.name_finder
+        return NameFinder(EntityModel.load(self.model), [*self._names, *load_names(self.model)])
+
     @property
     def ranker(self) -> Ranker:
         return self.annotator(KeyphraseAnnotator).ranker
@@ -121,7 +134,9 @@ class Analyzer:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that decides keys and counts. Those of two fingerprints don't mix."""
-        return _digest(NORMALISER_VERSION, self.tagger.version, self.body_model.version, PATTERNS_VERSION)
+        return _digest(
+            NORMALISER_VERSION, self.tagger.version, self.body_model.version, self.name_finder.version, PATTERNS_VERSION
+        )
 
     @cached_property
     def version(self) -> str:
@@ -150,8 +165,15 @@ class Analyzer:
         """The tagged tokens of each title and body: without markup, boilerplate, or a corpus's `repeated` segments."""
         return keep_body(self.tagger.tag(documents), self.body_model, repeated)
 
+    def name_key(self, name: str, type: str) -> str:
+        """The key that a name of that type has when it stands alone."""
+        return self.name_finder.key_of(name, ENTITY_TYPES.index(type))
+
+    def find_names(self, tagged: Tagged) -> Names:
+        return self.name_finder.find(tagged)
+
     def find_candidates(self, tagged: Tagged) -> Candidates:
-        return find_candidates(tagged)
+        return replace(find_candidates(tagged), names=self.find_names(tagged))
 
     def candidates(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Candidates:
         """The first two stages together."""

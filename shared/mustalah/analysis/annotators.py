@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 from mustalah.candidates.batch import Candidates
+from mustalah.entities.finder import list_entities
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.model_files import find_part
@@ -134,7 +135,27 @@ class BoilerplateAnnotator(Annotator):
         return tagged.body.boilerplate if tagged.body else [None] * len(tagged.documents)
 
 
-ANNOTATORS: tuple[type[Annotator], ...] = (KeyphraseAnnotator, TopicAnnotator, TagAnnotator, BoilerplateAnnotator)
-# The tagger and the body are not among them: they decide what a corpus counts, so they belong to the whole stack.
+class EntityAnnotator(Annotator):
+    """Reports the names that the candidates stage found."""
+
+    name, parts, version = "entities", (), None
+
+    @classmethod
+    def load(cls, folder: Path | None) -> Self:
+        return cls()
+
+    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+        names = batch.candidates.names
+        return list_entities(names) if names else [None] * len(batch.candidates.tagged.documents)
+
+
+ANNOTATORS: tuple[type[Annotator], ...] = (
+    KeyphraseAnnotator,
+    TopicAnnotator,
+    TagAnnotator,
+    BoilerplateAnnotator,
+    EntityAnnotator,
+)
+# The tagger, body and names are not among them: they decide what a corpus counts, so they belong to the whole stack.
 OWN_PARTS = tuple(part for kind in ANNOTATORS for part in kind.parts)
 OwnModel = dict[type[Annotator], Annotator]

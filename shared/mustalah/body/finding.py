@@ -26,7 +26,8 @@ def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None
         tagged, is_body[is_body.copy()] = tagged.take(is_new), is_new
     kept = is_text.copy()
     kept[is_text] = is_body
-    tagged.body = Body(kept, whole.tokens.document_bounds, _spans(text.tokens, ~is_body), segments)
+    left_out = None if is_body.all() else text.take(~is_body)
+    tagged.body = Body(kept, whole.tokens.document_bounds, _spans(text.tokens, ~is_body), segments, left_out)
     return tagged
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from mustalah.candidates.names import Names
 from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners
 from mustalah.compiled import kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
@@ -42,6 +43,7 @@ class Candidates(Struct):
     lasts: Ints  # Per occurrence: its last token.
     flags: Bytes  # Per occurrence.
     forms: Hashes  # Per occurrence: a hash of its display form.
+    names: Names | None = None  # None where a batch is rebuilt from a store.
 
     def phrase_documents(self) -> Ints:
         return owners(self.phrase_bounds)

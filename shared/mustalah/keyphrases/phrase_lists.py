@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mustalah.candidates.batch import KEPT, Candidates
 from mustalah.candidates.grouping import group_occurrences
@@ -35,7 +36,8 @@ class StoredPhraseLists(Struct, dict=True):
         runs, order = np.unique(_as_one_number(firsts, lasts), return_index=True)
         order = order[~np.isin(runs, _as_one_number(banned_firsts, banned_lasts))]
         tagged, words, traits = candidates.tagged, candidates.words, candidates.traits
-        return group_occurrences(tagged, words, traits, firsts[order], lasts[order], flags[order])
+        listed = group_occurrences(tagged, words, traits, firsts[order], lasts[order], flags[order])
+        return replace(listed, names=candidates.names)
 
     @cached_property
     def _matchers(self) -> tuple[PhraseMatcher, PhraseMatcher]:

@@ -42,6 +42,7 @@ class Body(Struct):
     document_bounds: Ints  # Among those tokens.
     boilerplate: list[list[Span]]  # For each document.
     segments: Segments  # Of the bodies, with those that were left out only because a corpus repeats them.
+    left_out: "Tagged | None" = None  # The boilerplate's tokens, if there are any.
 
 
 class Tagged(Struct):

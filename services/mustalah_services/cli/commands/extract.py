@@ -8,6 +8,7 @@ import typer
 from mustalah_services.cli.app import (
     Jobs,
     Model,
+    NameList,
     OutputFormat,
     Paths,
     ReadingOptions,
@@ -31,17 +32,18 @@ def extract(
     keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,
     never: Annotated[Path | None, typer.Option(help="A file of phrases never to return.")] = None,
     vocabulary: Annotated[Path | None, typer.Option(help="House tags to assign: a CSV or SKOS file.")] = None,
+    names: NameList = None,
     jobs: Jobs = None,
     tagger: Tagger = TaggerName.FAST,
     model: Model = None,
     *,
     reading: ReadingOptions,
 ) -> None:
-    """Print each document's keyphrases, topic and any house tags. Needs no server."""
+    """Print each document's keyphrases, topic, names and any house tags. Needs no server."""
     from mustalah.analysis.analyzer import Analyzer
     from mustalah.keyphrases.phrase_lists import PhraseLists
 
-    analyzer = Analyzer(model, tagger, vocabulary=vocabulary)
+    analyzer = Analyzer(model, tagger, vocabulary=vocabulary, names=names)
     phrases = PhraseLists(read_list(keep), read_list(never))
     files = reading.read(paths)
     with files:

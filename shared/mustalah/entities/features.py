@@ -1,0 +1,202 @@
+"""What the recogniser sees of each word that may be part of a name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mustalah.candidates.grouping import number_within
+from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
+from mustalah.compiled import kernel
+from mustalah.entities.logistic import Columns, combine, slot
+from mustalah.entities.matching import Runs
+from mustalah.entities.words import (
+    CLASS,
+    COMMON,
+    COUNT,
+    IN_TITLE,
+    IS_QUOTED,
+    MARGIN,
+    NAME_SHARE,
+    STARTS_LINE,
+    TAGGER_BITS,
+    Words,
+)
+from mustalah.tagging.protocol import ARTICLE, Tagged
+from mustalah.text.letters import FOLDED
+
+# Vectors: of five words in a row, and of the neighbours of the word's first other use in the document.
+VECTORS = 7
+# Features with few values feed the hidden layer. Those of particular words go straight to the scores.
+DEEP, DEEP_BITS = 24, 13
+WIDE, WIDE_BITS = 24, 18
+# The first features of each kind depend on the tagger.
+TAGGER_DEEP, TAGGER_WIDE = 5, 1
+
+# A known name has a code from each source, or 0: labels, names found in untagged text, and the list of places.
+SOURCES = 3
+LABELLED, HARVESTED, LISTED_PLACE = range(SOURCES)
+
+_TAGGER = (1 << TAGGER_BITS) - 1
+_SHAPE = ~(_TAGGER | IN_TITLE | IS_QUOTED)
+_LETTER_BITS = 16
+
+
+class Features(NamedTuple):
+    """A row for each word that is looked at."""
+
+    vectors: Ints  # Rows of the word table.
+    deep: Ints
+    wide: Ints
+    follows: Bools  # Whether a name may run on into it from the row before.
+
+
+def screening_columns(words: Words, facts: Array) -> Columns:
+    """For each place but the outer margins, the signs that it is part of a name."""
+    common, classes, shares = np.ascontiguousarray(facts.T[[COMMON, CLASS, NAME_SHARE]], np.uint64)
+    traits = words.traits.astype(np.uint64)
+
+    def near(column: Array, offset: int) -> Array:
+        return column[MARGIN + offset : len(column) - MARGIN + offset]
+
+    tags = traits & np.uint64(31)
+    return [
+        *(near(common, offset) for offset in (-2, -1, 0, 1)),
+        near(classes, 0),
+        near(traits, 0),
+        near(shares, -1) << 8 | near(shares, 0) << 4 | near(shares, 1),
+        near(shares, -3) << 8 | near(shares, -2) << 4 | near(shares, -1),
+        near(tags, -1) << 10 | near(tags, 0) << 5 | near(tags, 1),
+    ]
+
+
+def list_features(
+    tagged: Tagged, words: Words, rows: Ints, facts: Array, places: Ints, known: Runs, codes: Bytes
+) -> Features:
+    """`rows` and `facts` are the word table's for every place. `known` has the matches of names that have `codes`."""
+    alone = known.take(known.firsts == known.lasts).longest()
+    marks = np.zeros((len(rows), 2, SOURCES + 1), np.uint8)
+    for layer, runs in enumerate((known.longest(), alone)):
+        _mark_known(*runs, words.cuts, codes, layer, marks)
+    numbers, _, leaders = number_within(words.hashes[places], places.searchsorted(words.document_bounds))
+    size, tokens = len(places), tagged.tokens
+    vectors, deep, wide = (np.empty((size, width), np.int32) for width in (VECTORS, DEEP, WIDE))
+    features = Features(vectors, deep, wide, np.empty(size, np.bool_))
+    _list_features(
+        FOLDED, tokens.letters, tokens.letter_bounds, tokens.forms, tagged.stem_starts, words.tokens, words.hashes,
+        words.traits, rows, facts, marks, places, numbers, np.zeros((len(leaders), 2), np.int32), *features,
+    )  # fmt: skip
+    return features
+
+
+def cut_columns(tagged: Tagged, words: Words, options: Runs, hashes: Hashes, facts: Array, codes: Bytes) -> Columns:
+    """The signs that a name starts after a cut, given the word that it leaves and the whole name's known codes."""
+    tokens, places = tagged.tokens, options.firsts
+    starts = tokens.letter_bounds[words.tokens[places]]
+    cut = combine(options.cuts, tokens.letters[starts])
+    second, is_taggers = tokens.letters[starts + 1], options.cuts == words.cuts[places]
+    return [
+        combine(cut, words.cuts[places], words.traits[places] & 31),
+        combine(cut, facts[:, COUNT], is_taggers),
+        combine(options.cuts, facts[:, NAME_SHARE], facts[:, COUNT] // 2),
+        combine(options.cuts, facts[:, CLASS]),
+        combine(cut, options.values),
+        combine(cut, second),
+        combine(cut, second, tokens.letters[starts + 2]),
+        combine(cut, words.hashes[places - 1]),
+        combine(cut, words.traits[places - 1] & 31, words.cuts[places - 1] & 1, words.cuts[options.lasts + 1] & 1),
+        combine(hashes),
+        *(combine(codes[:, source], options.cuts > 0, options.firsts == options.lasts) for source in range(SOURCES)),
+    ]
+
+
+@kernel
+def _mark_known(
+    firsts: Ints, lasts: Ints, cuts: Ints, rows: Ints, tagger_cuts: Bytes, codes: Bytes, layer: int, marks: Bytes
+) -> None:
+    for run in range(len(firsts)):
+        first, last = firsts[run], lasts[run]
+        for place in range(first, last + 1):
+            for source in range(SOURCES):
+                marks[place, layer, source] = codes[rows[run], source]
+            position = 1 + (place == first) + 2 * (place == last)
+            marks[place, layer, SOURCES] = position + 8 * (first == last and cuts[run] != tagger_cuts[first])
+
+
+@kernel
+def _list_features(
+    folded: Letters,
+    letters: Letters,
+    bounds: Ints,
+    forms: Hashes,
+    stem_starts: Bytes,
+    tokens: Ints,
+    hashes: Hashes,
+    traits: Ints,
+    rows: Ints,
+    facts: Array,
+    marks: Bytes,
+    places: Ints,
+    numbers: Ints,
+    uses: Ints,
+    vectors: Ints,
+    deep: Ints,
+    wide: Ints,
+    follows: Bools,
+) -> None:
+    for row in range(len(places)):
+        number = numbers[row]
+        if not traits[places[row]] & IN_TITLE and not uses[number, 1]:
+            uses[number, np.int64(uses[number, 0] > 0)] = places[row]
+    for row in range(len(places)):
+        at = places[row]
+        token, trait, word = tokens[at], traits[at], hashes[at]
+        follows[row] = row > 0 and places[row - 1] == at - 1 and not trait & STARTS_LINE
+        other = max(uses[numbers[row], np.int64(uses[numbers[row], 0] == at)], 1)
+        vectors[row, 5], vectors[row, 6] = rows[other - 1], rows[other + 1]
+        for offset in range(5):
+            near = at + offset - 2
+            vectors[row, offset] = rows[near]
+            deep[row, offset] = slot(offset, traits[near] & _TAGGER, 0, DEEP_BITS)
+            wide[row, 1 + offset] = slot(1 + offset, hashes[near], 0, WIDE_BITS)
+        for source in range(SOURCES):
+            deep[row, 5 + source] = slot(5 + source, marks[at, 0, source], marks[at, 0, SOURCES], DEEP_BITS)
+            deep[row, 8 + source] = slot(8 + source, marks[at, 1, source], marks[at, 1, SOURCES], DEEP_BITS)
+        deep[row, 11] = slot(11, marks[at - 1, 0, HARVESTED], marks[at - 1, 0, SOURCES], DEEP_BITS)
+        deep[row, 12] = slot(12, marks[at + 1, 0, HARVESTED], marks[at + 1, 0, SOURCES], DEEP_BITS)
+        deep[row, 13] = slot(13, trait & ~_TAGGER, traits[at + 1] & _SHAPE, DEEP_BITS)
+        deep[row, 14] = slot(14, traits[at - 1] & _SHAPE, trait & IS_QUOTED, DEEP_BITS)
+        repeats = (other > 1) + 2 * (hashes[other - 1] == hashes[at - 1]) + 4 * (hashes[other + 1] == hashes[at + 1])
+        deep[row, 15] = slot(15, repeats * (other > 1), other > at, DEEP_BITS)
+        deep[row, 16] = slot(16, facts[at - 3, CLASS], 0, DEEP_BITS)
+        deep[row, 17] = slot(16, facts[at - 4, CLASS], 0, DEEP_BITS)
+        start, end = bounds[token] + stem_starts[token], bounds[token + 1]
+        head, tail, has_article = np.int64(0), np.int64(0), trait >> 5 & ARTICLE
+        for step in range(min(4, end - start)):
+            head |= np.int64(folded[letters[start + step]]) << _LETTER_BITS * step
+            tail |= np.int64(folded[letters[end - 1 - step]]) << _LETTER_BITS * step
+        is_rare = facts[at, COUNT] < 6
+        deep[row, 18] = slot(18, min(end - start, 9) + 16 * has_article, facts[at, COUNT] // 2, DEEP_BITS)
+        deep[row, 19] = slot(19, letters[end - 1], has_article, DEEP_BITS)
+        deep[row, 20] = slot(20, (tail & 0xFFFFFFFF) * is_rare, 0, DEEP_BITS)
+        deep[row, 21] = slot(21, (head & 0xFFFF) * is_rare, 0, DEEP_BITS)
+        deep[row, 22] = slot(22, facts[at, CLASS], 0, DEEP_BITS)
+        deep[row, 23] = slot(23, facts[at - 1, CLASS], 0, DEEP_BITS)
+
+        before, own, after = facts[at - 1, CLASS], facts[at, CLASS], facts[at + 1, CLASS]
+        wide[row, 0] = slot(0, traits[at - 1] & 31 | (traits[at + 1] & 31) << 5, trait & _TAGGER, WIDE_BITS)
+        wide[row, 6] = slot(6, forms[token], 0, WIDE_BITS)
+        wide[row, 7] = slot(7, hashes[at - 1], forms[token], WIDE_BITS)
+        wide[row, 8] = slot(8, word, hashes[at + 1], WIDE_BITS)
+        wide[row, 9] = slot(9, before, word, WIDE_BITS)
+        wide[row, 10] = slot(10, word, after, WIDE_BITS)
+        wide[row, 11] = slot(11, hashes[at - 1], own, WIDE_BITS)
+        wide[row, 12] = slot(12, own, hashes[at + 1], WIDE_BITS)
+        wide[row, 13] = slot(13, hashes[at - 2], hashes[at - 1], WIDE_BITS)
+        wide[row, 14] = slot(14, hashes[at - 3], 0, WIDE_BITS)
+        for size in range(3):
+            mask = -1 if size == 2 else (1 << _LETTER_BITS * (size + 2)) - 1
+            wide[row, 15 + size] = slot(15 + size, head & mask, has_article, WIDE_BITS)
+            wide[row, 18 + size] = slot(18 + size, tail & mask, has_article, WIDE_BITS)
+            middle = start + 1 + size
+            inner = letters[middle] << _LETTER_BITS | letters[middle + 1] if is_rare and middle + 2 < end else 0
+            wide[row, 21 + size] = slot(21, inner, 0, WIDE_BITS)
