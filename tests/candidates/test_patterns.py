@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mustalah.analysis.analyzer import default_analyzer
-from mustalah.candidates.batch import OPEN_END, OPEN_START, STOPPED, Candidates
+from mustalah.candidates.batch import OPEN_END, OPEN_START, STOPPED, WHOLE_NAME, Candidates
 from mustalah.candidates.matching import PhraseMatcher, possible_keys
 from mustalah.columns import pack, unpack
 from mustalah.text.documents import Document
@@ -65,6 +65,55 @@ def test_patterns(text, phrase, key):
     found_key, flags = phrases(text)[phrase]
     assert found_key == key
     assert not flags & STOPPED
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "الإثراء بلا سبب",
+        "الحقن تحت الجلد",
+        "الأشعة فوق البنفسجية",
+        "اكتئاب ما بعد الولادة",
+        "التعليم عن بعد",
+        "مضادات الالتهاب غير الستيرويدية",
+        "المناطق شبه الجافة",
+        "البروتين الدهني منخفض الكثافة",
+        "الأشخاص ذوي الإعاقة",
+        "شركة ذات مسؤولية محدودة",
+    ],
+)
+def test_a_fixed_construction_is_one_complete_phrase(phrase):
+    found = phrases(f"تحدث الخبير عن {phrase}.")
+    assert not found[phrase][1] & (STOPPED | OPEN_START | OPEN_END)
+    assert not [text for text in found if text.split()[-1] in ("بلا", "تحت", "فوق", "ما", "غير", "شبه")]
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "its_object"),
+    [
+        ("زار المحافظ المصانع القديمة.", "المحافظ", "المصانع القديمة"),
+        ("باع الفلاح القمح.", "الفلاح", "القمح"),
+        ("أقر مجلس الوزراء الميزانية.", "مجلس الوزراء", "الميزانية"),
+        ("ناقش البرلمان الجديد القانون.", "البرلمان الجديد", "القانون"),
+        ("أطلقت شركة سامسونغ هاتفاً جديداً.", "سامسونغ", "هاتف جديد"),
+    ],
+)
+def test_a_subject_is_not_joined_to_its_object(text, subject, its_object):
+    found = phrases(text)
+    assert {subject, its_object} <= set(found)
+    assert f"{subject} {its_object}" not in found
+
+
+@pytest.mark.parametrize("name", ["غرفة تجارة وصناعة دبي", "وزارة الصحة ووقاية المجتمع", "مجموعة السبع"])
+def test_a_name_is_a_candidate_whatever_its_words(name):
+    flags = phrases(f"وقال بيان صادر عن {name} إن الاجتماع سيعقد غداً.")[name][1]
+    assert flags & (WHOLE_NAME | STOPPED) == WHOLE_NAME
+
+
+def test_one_name_does_not_run_into_the_next():
+    found = phrases("أصيب مهاجم ريال مدريد كريم بنزيمة في المباراة.")
+    assert {"ريال مدريد", "كريم بنزيمة"} <= set(found)
+    assert not [text for text in found if "مدريد كريم" in text]
 
 
 def test_phrases_cross_no_punctuation_and_start_with_no_number():

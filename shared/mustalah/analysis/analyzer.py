@@ -173,7 +173,7 @@ class Analyzer:
         return self.name_finder.find(tagged)
 
     def find_candidates(self, tagged: Tagged) -> Candidates:
-        return replace(find_candidates(tagged), names=self.find_names(tagged))
+        return find_candidates(tagged, self.find_names(tagged))
 
     def candidates(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Candidates:
         """The first two stages together."""

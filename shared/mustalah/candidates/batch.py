@@ -16,6 +16,8 @@ COMPOUND = 4  # It has a preposition or a conjunction inside.
 STOPPED = 8  # It holds a word of the general stop list.
 APPOSITION = 16  # A name follows a complete phrase inside it, as in الرئيس الفرنسي ماكرون.
 KEPT = 32  # It is on the user's list of phrases to keep whole.
+WHOLE_NAME = 64  # It is exactly one mention of a name.
+IN_NAME = 128  # It starts or ends in the middle of a name.
 
 # Token traits.
 ACCUSATIVE = 1  # It ends in the alef of ـاً, which keys drop. So do display forms, unless a number calls for it.

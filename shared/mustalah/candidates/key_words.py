@@ -19,11 +19,12 @@ from mustalah.text.tokens import AFTER_HASHTAG, DETACHED_WAW, SENTENCE_START
 
 # The classes, besides STOP_WORD.
 LINKING, NAME_PARTICLE, LETTERED, _FORMULA_START, _FORMULA_END, _COMPOUND_HEAD = 1, 2, 8, 16, 32, 64
+PLACING, OPENS_PLACING, QUALIFIER = 128, 256, 512
 
 _ALEF = ord("ا")
 
 
-def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Bytes]:
+def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Letters]:
     """The batch with one lemma for each compound name, then each token's word, traits and classes."""
     tokens = tagged.tokens
     words, traits = tagged.stems.copy(), np.zeros(len(tokens), np.uint8)
@@ -32,7 +33,7 @@ def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Bytes]:
         words, traits,
     )  # fmt: skip
     listed = _closed_words().look_up(tagged.stems)
-    traits |= (listed & STOP_WORD) * (tagged.tags != PROPN)
+    traits |= (listed & STOP_WORD).astype(np.uint8) * (tagged.tags != PROPN)
     formulas = np.flatnonzero((listed[:-1] & _FORMULA_START > 0) & (listed[1:] & _FORMULA_END > 0))
     traits[np.append(formulas, formulas + 1)] |= STOP_WORD
     if names := _find_compounds(tagged, listed):
@@ -46,7 +47,7 @@ def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Bytes]:
     return tagged, words, traits, listed
 
 
-def _find_compounds(tagged: Tagged, listed: Bytes) -> list[tuple[int, list[str]]]:
+def _find_compounds(tagged: Tagged, listed: Letters) -> list[tuple[int, list[str]]]:
     """The first token and the words of each name that is written apart, as عبد الفتاح is."""
     tokens = tagged.tokens
     heads = np.flatnonzero(listed[:-1] & _COMPOUND_HEAD)
@@ -72,6 +73,9 @@ def _closed_words() -> KeyTable:
     lists = {
         STOP_WORD: sorted(STOP_WORDS),
         LINKING: sorted(word_classes.PREPOSITIONS),
+        PLACING: sorted(word_classes.PLACING_WORDS),
+        OPENS_PLACING: ["ما"],
+        QUALIFIER: sorted(word_classes.QUALIFIERS),
         NAME_PARTICLE: sorted(word_classes.NAME_PARTICLES),
         LETTERED: sorted(word_classes.LETTERED),
         _COMPOUND_HEAD: sorted(COMPOUND_HEADS),
@@ -80,7 +84,7 @@ def _closed_words() -> KeyTable:
     }
     keys = np.unique(hash_words([word for words in lists.values() for word in words]))
     bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
-    return KeyTable(keys, bits.astype(np.uint8))
+    return KeyTable(keys, bits.astype(np.uint16))
 
 
 @kernel

@@ -1,8 +1,9 @@
 """The names of a batch."""
 
+import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bytes, Hashes, Ints
+from mustalah.columns import Array, Bytes, Hashes, Ints, ranges
 
 
 class Names(Struct):
@@ -21,3 +22,10 @@ class Names(Struct):
     fields: Ints  # Per mention: its field (see `Tokens`), and its start and end there.
     starts: Ints
     ends: Ints
+
+    def token_entities(self, tokens: int) -> Ints:
+        """For each token, the entity that it is part of a mention of, or -1."""
+        found, in_body = np.full(tokens, -1, np.int32), np.flatnonzero(self.firsts >= 0)
+        places, mentions = ranges(self.firsts.take(in_body), self.lasts.take(in_body) + 1)
+        found[places] = self.entities.take(in_body).take(mentions)
+        return found

@@ -12,6 +12,10 @@ def _adjectives(text: str) -> frozenset[str]:
 
 
 PREPOSITIONS = _words("في من على عن إلى مع ضد")
+# These link two phrases too, whatever their tag: الحقن تحت الجلد. لا is the stem of بلا.
+PLACING_WORDS = _words("لا بلا دون بدون تحت فوق بين عبر بعد قبل خارج داخل لدى")
+# With the word after them, these serve as an adjective: المنظمات غير الحكومية, الأشخاص ذوو الإعاقة.
+QUALIFIERS = _words("غير شبه نصف ربع ذات ذو ذي ذوي ذوو ذوات")
 
 # Adjectives that point from the moment or the text itself: العام الماضي, الأسباب المذكورة.
 DEICTICS = _adjectives("""
