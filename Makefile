@@ -64,6 +64,8 @@ models: .venv/.has-base ## Retrain the bundled models, each on the output of tho
 	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
 	$(BIN)/mustalah train topics $(SECTIONED) $(addprefix --rename ,$(RENAMES)) \
 		--infer health --off-topic shared/mustalah/models/off-topic.txt --out $(MODELS)
+	$(BIN)/mustalah train terms $(SECTIONED) $(DATA)/entities/aqmar-train.jsonl.xz --from-scratch \
+		--judgements labels/terms/train.tsv --out $(MODELS)
 
 wheel: .venv/.has-dev
 	$(BIN)/python -m build --wheel

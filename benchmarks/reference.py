@@ -12,6 +12,9 @@ import msgspec
 from mustalah.readers import read_documents
 from mustalah.text.documents import Document
 
+# Its files are named after the splits that they judge.
+JUDGEMENTS = "term-judgements"
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -21,7 +24,7 @@ class Reference:
 
     def path(self, name: str) -> Path:
         """A split's file, by a name such as `news-dev`."""
-        return next(self.data.glob(f"*/{name}.*"))
+        return next(path for path in self.data.glob(f"*/{name}.*") if path.parent.name != JUDGEMENTS)
 
     def documents(self, *names: str) -> list[Document]:
         return [item for item in read_documents(map(self.path, names)) if isinstance(item, Document)]

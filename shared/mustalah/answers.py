@@ -9,6 +9,7 @@ from mustalah.results import Result
 from mustalah.text.documents import Document
 
 Measure = Literal["termhood", "c-value", "llr", "hybrid", "pmi", "t-score", "dice", "frequency", "keyness"]
+TermKind = Literal["term", "name"]
 Interval = Literal["hour", "day", "week", "month", "year"]
 Order = Literal["time", "before", "after"]
 
@@ -25,6 +26,7 @@ class Term(Struct):
     documents: int
     variants: list[str]
     related: list[str]
+    kind: TermKind = "term"
 
 
 class Point(Struct):

@@ -1,10 +1,12 @@
 """Model folders. Each part of a model is one `.npz` file of plain arrays, so loading one runs no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
@@ -41,6 +43,19 @@ def save_part(folder: Path, name: str, part: PartArrays, format_version: int) ->
     arrays: dict[str, Any] = {_HEADER: np.frombuffer(header.encode(), np.uint8), **part.arrays}
     np.savez_compressed(partial, **arrays)
     partial.replace(folder / f"{name}.npz")
+
+
+@contextmanager
+def as_folder(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """A temporary model folder, from each file's content by the part's name. Errors leave its path out."""
+    with TemporaryDirectory(prefix="mustalah-model-") as name:
+        folder = Path(name)
+        for part, content in files.items():
+            (folder / f"{part}.npz").write_bytes(content)
+        try:
+            yield folder
+        except ModelError as error:
+            raise ModelError(str(error).replace(str(folder / "_")[:-1], "")) from None
 
 
 def find_part(folder: Path | None, name: str) -> Path | None:

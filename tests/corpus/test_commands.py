@@ -29,7 +29,7 @@ def test_a_bad_row_is_reported_and_the_rest_are_counted(tmp_path):
     (tmp_path / "news.jsonl").write_text('{"text": "تراجع نمو القطاع الخاص"}\n{"text": \n')
     process = run("terms", tmp_path / "news.jsonl")
     assert (process.returncode, "news.jsonl" in process.stderr) == (1, True)
-    assert process.stdout.split()[:4] == ["score", "frequency", "documents", "term"]
+    assert process.stdout.split()[:4] == ["score", "frequency", "documents", "kind"]
     assert "القطاع الخاص" in process.stdout
 
 

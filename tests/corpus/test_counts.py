@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from mustalah.corpus.explorer import Explorer
 from mustalah.store import rollups
-from mustalah.store.counts import most_frequent
+from mustalah.store.counts import frequent_with_flag, most_frequent
 from mustalah.store.forms import FormCache
+from mustalah.store.rows import WRITTEN_APART
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.text.documents import Document
@@ -124,6 +125,21 @@ def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
             view.rows(f"SELECT count(DISTINCT key) FROM {table}")[0][0] for table in ("rollup", "phrases")
         )
     assert 0 < rolled < stored / 2
+
+
+def test_compound_names_are_exact_with_and_without_the_rollup(store):
+    random, versions, seen = Random(3), count(1), Counter()
+    names = [f"عبد ال{''.join(letters)}" for letters in product("سصط", "درز", "مكح")]
+    for turn in range(4):
+        drawn = [names[(int(random.paretovariate(0.8)) + 7 * turn) % len(names)] for _ in range(40)]
+        documents = [Document(f"قال {name}. قال تونس", id=f"{turn} {n}") for n, name in enumerate(drawn)]
+        store.commit([commit(documents, [next(versions) for _ in documents])])
+        seen.update(drawn)
+        for least in (1, 3, 5, 9):
+            with store.view("news", Selection()) as view:
+                found = frequent_with_flag(view, "words", WRITTEN_APART, least).total("frequency")
+            assert sorted(found) == sorted(times for times in seen.values() if times >= least)
+        store.roll_up("news")
 
 
 def test_changes_during_a_merge_are_not_lost(store, monkeypatch):

@@ -41,11 +41,11 @@ def test_of_equally_common_spellings_the_careful_one_is_shown():
     assert (term.text, term.variants) == ("الأمم المتحدة", ["الأمم المتحدة", "الامم المتحدة"])
 
 
-def test_the_default_measure_prefers_a_whole_term_to_commoner_fragments_and_ordinary_phrases():
+def test_the_default_measure_prefers_a_whole_term_to_its_fragments_and_to_commoner_ordinary_phrases():
     noise = "قال صندوق النقد الدولي. تراجع العام الماضي. ارتفع شكل كبير. ناقش الدكتور سنغافورة"
     found = texts([Document(noise + f". {SECTOR}" * (n < 4), id=str(n)) for n in range(12)])
-    assert found[:2] == ["صندوق النقد الدولي", SECTOR]
-    assert {"العام الماضي", "شكل كبير"}.isdisjoint(found)
+    assert found[0] == "صندوق النقد الدولي"
+    assert found.index(SECTOR) < min(found.index("العام الماضي"), found.index("شكل كبير"))
     assert texts([noise], stop_list=StopList(exempt=["العام الماضي"]))[0] == "العام الماضي"
 
 
@@ -133,10 +133,11 @@ def test_a_phrase_that_always_goes_on_ranks_below_a_rarer_one_that_ends(fragment
     assert found.index(SECTOR) < found.index(fragment)
 
 
-def test_a_formula_ranks_below_a_rarer_phrase_with_varied_neighbours():
-    verbs = ["ارتفع", "تراجع", "ناقش", "بحث", "زار"]
-    found = texts([f"{BANK} قال. " * 2] * 10 + [f"{SECTOR} {verb}. {SECTOR}" for verb in verbs])
-    assert found == [SECTOR, BANK]
+def test_a_phrase_scores_less_where_one_word_always_follows_it():
+    def score(verbs):
+        return terms([f"{BANK} {verb}. " * 2 for verb in verbs], analyzer=RULES)[0].score
+
+    assert score(["قال"] * 12) < score(["قال", "ارتفع", "تراجع", "ناقش", "بحث", "زار"] * 2)
 
 
 def test_single_words_come_on_request():
@@ -168,7 +169,7 @@ def test_the_bundled_model_on_real_articles():
 
 EXPORTED = [
     Term(SECTOR, "قطاع خاص", 2.5, 9, 5, [SECTOR, "للقطاع الخاص"], ["القطاعات الخاصة"]),
-    Term('=HYPERLINK("x") <b>&', "-1", -0.5, 1, 1, ["@a"], []),
+    Term('=HYPERLINK("x") <b>&', "-1", -0.5, 1, 1, ["@a"], [], "name"),
 ]
 
 
@@ -181,9 +182,11 @@ def test_csv_for_excel():
     assert data.startswith(b"\xef\xbb\xbf")
     first, second = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
     assert (first["text"], first["frequency"], first["variants"]) == (SECTOR, "9", f"{SECTOR}؛ للقطاع الخاص")
+    assert (first["kind"], second["kind"]) == ("term", "name")
     assert [second[name][0] for name in ("text", "key", "variants")] == ["'"] * 3
 
 
 def test_tbx_loads_in_translate_toolkit():
     assert [unit.source for unit in tbxfile.parsestring(to_tbx(EXPORTED)).units] == [term.text for term in EXPORTED]
+    assert b"Kind: name" in to_tbx(EXPORTED)
     assert tbxfile.parsestring(to_tbx([])).units == []

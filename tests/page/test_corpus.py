@@ -24,7 +24,11 @@ def test_the_table_follows_the_measure_and_filters_and_a_reload_keeps_them(visit
     page = visit("corpus")
     expect_table(page, ask("terms"))
     chosen = {}
-    for label, name, value in [("Measure", "measure", "c-value"), ("Topic", "topic", "economy")]:
+    for label, name, value in [
+        ("Measure", "measure", "c-value"),
+        ("Topic", "topic", "economy"),
+        ("Kind", "kind", "term"),
+    ]:
         page.get_by_role("combobox", name=label).select_option(value)
         expect_table(page, ask("terms", **(chosen := chosen | {name: value})))
     page.get_by_label("From").fill("2026-11-17")

@@ -139,7 +139,13 @@ def _sparkline(series: list[Point]) -> str:
 
 
 _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
-    Term: lambda one: {"score": one.score, "frequency": one.frequency, "documents": one.documents, "term": one.text},
+    Term: lambda one: {
+        "score": one.score,
+        "frequency": one.frequency,
+        "documents": one.documents,
+        "kind": one.kind,
+        "term": one.text,
+    },
     Trend: lambda one: {
         "score": one.score,
         "documents": one.documents,

@@ -58,7 +58,7 @@ class Connection:
         except msgspec.DecodeError as error:
             raise ApiError(f"{self.url} doesn't answer as a Mustalah stack does ({error})") from None
 
-    def pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Value]:
+    def pages(self, path: str, kind: type[Value], /, *, method: str = "GET", **params: Any) -> Iterator[Value]:
         """Every item of a list, lazily."""
         while True:
             page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]

@@ -157,5 +157,6 @@ ANNOTATORS: tuple[type[Annotator], ...] = (
     EntityAnnotator,
 )
 # The tagger, body and names are not among them: they decide what a corpus counts, so they belong to the whole stack.
-OWN_PARTS = tuple(part for kind in ANNOTATORS for part in kind.parts)
+# The terms part serves questions, and no annotator.
+OWN_PARTS = (*(part for kind in ANNOTATORS for part in kind.parts), "terms")
 OwnModel = dict[type[Annotator], Annotator]

@@ -3,13 +3,12 @@
 import io
 import zlib
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 from mustalah.analysis.analyzer import Analyzer
 from mustalah.analysis.annotators import ANNOTATORS, OwnModel
 from mustalah.errors import InputError, ModelError
+from mustalah.model_files import as_folder
 from mustalah.readers.limits import MEBIBYTE, too_large
 
 MAX_MODEL_BYTES = 128 * MEBIBYTE
@@ -19,14 +18,8 @@ MAX_UNPACKED_BYTES = 512 * MEBIBYTE
 
 def load_own_model(files: Mapping[str, bytes]) -> OwnModel:
     """Load the annotators whose parts are all among `files`, which has each file's content by the part's name."""
-    with TemporaryDirectory(prefix="mustalah-model-") as name:
-        folder = Path(name)
-        for part, content in files.items():
-            (folder / f"{part}.npz").write_bytes(content)
-        try:
-            return {kind: kind.load(folder) for kind in ANNOTATORS if files.keys() >= set(kind.parts)}
-        except ModelError as error:
-            raise ModelError(str(error).replace(str(folder / "_")[:-1], "")) from None
+    with as_folder(files) as folder:
+        return {kind: kind.load(folder) for kind in ANNOTATORS if files.keys() >= set(kind.parts)}
 
 
 def check_model(files: Mapping[str, bytes], analyzer: Analyzer) -> None:

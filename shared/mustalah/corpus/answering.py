@@ -1,6 +1,6 @@
 """The function that answers each question."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import singledispatch
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from mustalah.store.store import Store
 from mustalah.store.times import MICROSECOND, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.measures import check_measure
+from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.terms import find_keyphrases, find_terms
 from mustalah.trends.rising import find_trends, parse_window
@@ -36,6 +37,7 @@ class QuestionScope(NamedTuple):
     view: View
     glossary: Glossary
     stop_rules: StopRules
+    term_model: Callable[[], TermModel]
 
 
 @singledispatch
@@ -46,20 +48,21 @@ def answer(question: questions.Question[Any], scope: QuestionScope) -> Any:
 
 @answer.register
 def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term]:
-    (store, view, glossary, rules), measure, against = scope, question.measure, question.against
+    view, measure, against = scope.view, question.measure, question.against
     check_measure(measure, question.single_words)
     if against is not None and measure != "keyness":
         raise InputError(f"against is for the measure keyness, not {measure}")
-    with nullcontext() if against is None else store.view(against) as other:
+    with nullcontext() if against is None else scope.store.view(against) as other:
         if other and other.size[0] and view.size[0] and other.fingerprint != view.fingerprint:
             raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
-        options = question.top, measure, question.single_words, question.min_frequency, other
-        return find_terms(view, glossary, rules if question.use_stop_list else None, *options)
+        options = question.top, measure, question.single_words, question.min_frequency, other, question.kind
+        rules = scope.stop_rules if question.use_stop_list else None
+        return find_terms(view, scope.glossary, rules, scope.term_model(), *options)
 
 
 @answer.register
 def _keyphrases(question: questions.KeyphrasesQuestion, scope: QuestionScope) -> list[Term]:
-    return find_keyphrases(scope.view, scope.glossary, scope.stop_rules, question.top)
+    return find_keyphrases(scope.view, scope.glossary, scope.stop_rules, scope.term_model(), question.top)
 
 
 @answer.register
@@ -72,7 +75,7 @@ def _trends(question: questions.TrendsQuestion, scope: QuestionScope) -> list[Tr
         if (window := (to_micros(end) - to_micros(since) + 1) * MICROSECOND) > parse_window("3660d"):
             raise InputError("since must lie within ten years of the window's end")
         view = view.of(replace(view.selection, since=None, until=end))
-    return find_trends(view, scope.glossary, scope.stop_rules, question.top, window)
+    return find_trends(view, scope.glossary, scope.stop_rules, scope.term_model(), question.top, window)
 
 
 @answer.register

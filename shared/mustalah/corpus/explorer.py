@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from mustalah.answers import EncodedAnswer
 from mustalah.corpus import stop_lists
 from mustalah.corpus.answering import QuestionScope, answer
 from mustalah.corpus.cache import AnswerCache
+from mustalah.corpus.models import MODEL_FILES, own_term_model
 from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, TermsQuestion, Time
 from mustalah.errors import InputError
 from mustalah.glossary.editing import read_glossary
@@ -20,6 +22,7 @@ from mustalah.store.listing import filed_topics, has_stale_documents
 from mustalah.store.selection import Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
+from mustalah.terminology.model import TermModel, term_model
 from mustalah.terminology.stop_lists import StopList
 
 
@@ -31,7 +34,8 @@ class Explorer(QuestionMethods):
     """Answers questions about one corpus.
 
     `model_topics` gives the labels of the model that files its documents, or None if they can't be known.
-    A page ends before it would pass `page_bytes`, unless it has only one item.
+    A page ends before it would pass `page_bytes`, unless it has only one item. `model` is the folder whose terms part
+    serves a corpus that has none of its own.
     """
 
     store: Store
@@ -39,6 +43,7 @@ class Explorer(QuestionMethods):
     cache: AnswerCache | None = None
     model_topics: Callable[[], Collection[str] | None] = lambda: None
     page_bytes: float = float("inf")
+    model: Path | None = None
 
     def ask(self, question: Question[Answer]) -> Answer:
         found: Answer = msgspec.json.decode(self.encode_answer(question).content, type=question.answer_type())
@@ -65,7 +70,7 @@ class Explorer(QuestionMethods):
             if selection.topic is not None and not view.size[0]:
                 self._check_topic(view.of(Selection()), selection.topic)
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
-            scope = QuestionScope(self.store, view, read_glossary(self.store, self.corpus), rules)
+            scope = QuestionScope(self.store, view, read_glossary(self.store, self.corpus), rules, self._term_model)
             partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))
             if isinstance(question, PagedQuestion):
                 # One item more tells whether there is a next page.
@@ -74,6 +79,9 @@ class Explorer(QuestionMethods):
             found = answer(question, scope)
             marked = found if question.item_type() else replace(found, partial=partial)
             return EncodedAnswer(msgspec.json.encode(marked), None, partial)
+
+    def _term_model(self) -> TermModel:
+        return self.store.derived(MODEL_FILES, self.corpus, own_term_model) or term_model(self.model)
 
     def _page(self, question: PagedQuestion[Any], items: Iterable[object]) -> EncodedAnswer:
         page: list[Raw] = []

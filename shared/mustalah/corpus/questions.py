@@ -26,7 +26,19 @@ from typing import (
 
 from msgspec import Meta, Struct, field, structs
 
-from mustalah.answers import MAX_TOP, DocumentWithResult, Facets, Interval, Line, Measure, Order, Point, Term, Trend
+from mustalah.answers import (
+    MAX_TOP,
+    DocumentWithResult,
+    Facets,
+    Interval,
+    Line,
+    Measure,
+    Order,
+    Point,
+    Term,
+    TermKind,
+    Trend,
+)
 from mustalah.errors import InputError
 from mustalah.glossary.shapes import Suggestion
 
@@ -102,6 +114,7 @@ class TermsQuestion(Question[list[Term]], frozen=True):
     min_frequency: Annotated[int, Meta(ge=1, le=MAX_COUNT, description="Leave out rarer terms.")] = 1
     use_stop_list: Annotated[bool, Meta(description="Apply the stop lists.")] = field(default=True, name="stop_list")
     against: Annotated[str | None, Meta(description="Another corpus for `keyness` to compare with.")] = None
+    kind: Annotated[TermKind | None, Meta(description="Only terms, or only names.")] = None
 
 
 class KeyphrasesQuestion(Question[list[Term]], frozen=True):

@@ -88,9 +88,8 @@ TITLES = _words("سيد سيدة دكتور دكتورة أستاذ مهندس �
 _NAME_PREFIXES = _words("بن ابن أبو أبي عبد")
 # These are no name without the word after them.
 NAME_PARTICLES = _NAME_PREFIXES | _words("أبا آل")
-# Words that need a name after them. With one word more, the next class makes only a given name or a family's.
+# Words that need a name after them.
 NAME_LINKS = NAME_PARTICLES | _words("بنت دي فان")
-NAME_PARTS = _words("عبد آل")
 # With one of these before it, a name still names the same thing: مدينة تبريز is تبريز.
 DESIGNATORS = _NAME_PREFIXES | _words("""
     مدينة بلدة قرية محافظة ولاية إقليم إمارة جزيرة قطاع دولة جمهورية مملكة سلطنة كوكب حركة تنظيم جماعة حلف منظمة وكالة
@@ -100,3 +99,25 @@ DESIGNATORS = _NAME_PREFIXES | _words("""
 NEVER_HEADS = _words("بن بنت الله")
 # A letter after one of these says which kind, even if a number follows: فيتامين ب 12.
 LETTERED = _words("فيتامين فيتامينات كبد كبدي وبائي")
+
+# The classes that the term model has a feature for.
+TERM_CLASSES = {
+    "preposition": PREPOSITIONS,
+    "deictic": DEICTICS,
+    "numeral": NUMERALS,
+    "evaluative": EVALUATIVES,
+    "dependent_participle": DEPENDENT_PARTICIPLES,
+    "nationality": NATIONALITIES,
+    "time_unit": TIME_UNITS,
+    "calendar": CALENDAR,
+    "unit": UNITS,
+    "light_head": LIGHT_HEADS,
+    "container": CONTAINERS,
+    "support_noun": SUPPORT_NOUNS,
+    "anaphor": ANAPHORS,
+    "name_head": NAME_HEADS,
+    "title": HONORIFICS | TITLES,
+    "name_link": NAME_LINKS,
+    "designator": DESIGNATORS,
+    "never_head": NEVER_HEADS,
+}

@@ -86,6 +86,22 @@ def most_frequent(view: View, kind: Kind, size: int) -> KeyCounts:
     return counts.only(wanted)
 
 
+def frequent_with_flag(view: View, kind: Kind, flag: int, least: int) -> KeyCounts:
+    """The keys that occur at least so often in forms that have a flag."""
+
+    def keys_of(totals: str, times: int) -> Array:
+        sql = f"SELECT key FROM ({totals}) WHERE form & {flag} > 0 GROUP BY key HAVING sum(frequency) >= {times:d}"
+        return view.columns(sql)["key"]
+
+    if _is_rolled_up(view, kind) and least > view.ceiling:
+        recent = as_totals(view.occurrences(kind, f"doc > {view.watermark}"))
+        keys = np.append(keys_of(_tracked_totals(view, kind), least), keys_of(recent, least - view.ceiling))
+    else:
+        keys = keys_of(as_totals(view.occurrences(kind)), least)
+    counts = count(view, kind, keys)
+    return counts.only(counts.total("frequency", flag) >= least)
+
+
 def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
     """The commonest words and phrases, with the number of documents that have each."""
     parts = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from mustalah.candidates import batch
 from mustalah.candidates.batch import Candidates
-from mustalah.columns import Array, owners
+from mustalah.columns import Array, owners, ranges
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
 from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
@@ -28,6 +28,9 @@ _FORM_FLAG_BITS, _FORM_HASH_BITS = 8, 14
 STOPPED, COMPOUND, APPOSITION, KEPT, NAME, STARTS_WITH_NAME, DEFINITE, ENDS_IN_ADJECTIVE = (
     1 << bit for bit in range(_FORM_FLAG_BITS)
 )
+# Over the hash: it is exactly a mention of a named thing; it starts or ends in the middle of one; it is one word in its
+# key, and is written as several: أبو بكر.
+IS_MENTION, CUTS_MENTION, WRITTEN_APART = (1 << _FORM_FLAG_BITS + _FORM_HASH_BITS + bit for bit in range(3))
 
 # An occurrence's spot is its first token in the document, over the number of further tokens.
 SPAN_BITS, SPOT_BITS = 5, 29
@@ -97,11 +100,12 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
     # In a long phrase, a common noun after a name is its bearer's title: ولي عهد أبوظبي نائب القائد الأعلى.
     titles = (tagged.tags == NOUN) & np.roll(is_name, 1) & (tagged.clitics == 0)
     forms |= APPOSITION * ((lasts - firsts >= 3) & (sum_over_runs(titles) > titles[firsts]))
-    marks = forms << FORM_SHIFT | _MARKS[candidates.flags]
+    single = candidates.lengths[phrases] == 1
+    forms |= WRITTEN_APART * (single & (lasts > firsts))
+    marks = (forms | _mention_flags(candidates)) << FORM_SHIFT | _MARKS[candidates.flags]
     marks[leaders] |= FIRST
 
-    single = candidates.lengths[phrases] == 1
-    edges = find_edges(candidates) * ~single
+    edges = find_edges(candidates) * (lasts > firsts)
     # As in its result, a document with no Arabic has no phrases.
     countable = tagged.tokens.have_arabic()[documents] & (lasts - firsts < 1 << SPAN_BITS)
 
@@ -115,6 +119,17 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
         "words": take(np.flatnonzero(single)),
         "keyphrases": take(leaders[_are_keyphrases(candidates, results)]),
     }
+
+
+def _mention_flags(candidates: Candidates) -> Array:
+    size, firsts, lasts = len(candidates.words), candidates.firsts, candidates.lasts
+    last_of, is_inside = np.full(size, -1, np.int32), np.zeros(size + 1, np.bool_)
+    if names := candidates.names:
+        starts, ends = names.firsts[names.firsts >= 0], names.lasts[names.firsts >= 0]
+        last_of[starts], is_inside[ranges(starts + 1, ends + 1)[0]] = ends, True
+    flags: Array = (last_of[firsts] == lasts) * np.int32(IS_MENTION)
+    flags[is_inside[firsts] | is_inside[lasts + 1]] = CUTS_MENTION
+    return flags
 
 
 def _are_keyphrases(candidates: Candidates, results: Sequence[Result]) -> Array:

@@ -28,7 +28,7 @@ def to_tbx(terms: Sequence[Term]) -> bytes:
         languages = SubElement(entries[-1], "langSet", {LANGUAGE: "ar"})
         group = SubElement(languages, "tig")
         SubElement(group, "term").text = term.text
-        notes = {"Frequency": term.frequency, "Documents": term.documents, "Score": term.score}
+        notes = {"Frequency": term.frequency, "Documents": term.documents, "Score": term.score, "Kind": term.kind}
         forms = {"Written as": "، ".join(term.variants), "Related": "، ".join(term.related)}
         SubElement(group, "note").text = ". ".join(f"{k}: {v}" for k, v in (notes | forms).items() if v != "")
     return write_tbx(entries, "Terms extracted by Mustalah")

@@ -13,7 +13,7 @@ from mustalah.store.selection import Selection
 from mustalah.store.view import View
 from mustalah.terminology import association
 from mustalah.terminology.candidates import TermCandidates
-from mustalah.terminology.termhood import termhood
+from mustalah.terminology.termhood import RatedCandidates, termhood
 
 
 def c_value(terms: TermCandidates) -> Array:
@@ -61,7 +61,7 @@ ASSOCIATIONS = {
     "t-score": association.t_score,
     "dice": association.dice,
 }
-MEASURES: dict[str, Callable[[TermCandidates], Array]] = {
+MEASURES: dict[str, Callable[[RatedCandidates], Array]] = {
     "termhood": termhood,
     "c-value": c_value,
     "hybrid": hybrid,

@@ -6,47 +6,62 @@ from itertools import chain
 
 import numpy as np
 
-from mustalah.answers import Term
+from mustalah.answers import Term, TermKind
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
 from mustalah.store.commits import Kind
-from mustalah.store.counts import KeyCounts, most_frequent
+from mustalah.store.counts import KeyCounts, frequent_with_flag, most_frequent
+from mustalah.store.rows import WRITTEN_APART
 from mustalah.store.spelling import name_terms
 from mustalah.store.view import View
 from mustalah.terminology.candidates import TermCandidates, apply_glossary
 from mustalah.terminology.measures import MEASURES, keyness
+from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
+from mustalah.terminology.termhood import RatedCandidates
 
 MAX_CANDIDATES, _CANDIDATES_PER_TERM = 5_000, 5
+# These don't take a key apart, so they can rank a compound name, which is one word in its key.
+_OF_WHOLE_KEYS = ("termhood", "frequency", "keyness")
 
 
 def find_terms(
     view: View,
     glossary: Glossary,
     rules: StopRules | None,
+    model: TermModel,
     top: int,
     measure: str,
     single_words: bool = False,
     min_frequency: int = 1,
     against: View | None = None,
+    kind: TermKind | None = None,
 ) -> list[Term]:
-    counts = above_threshold(view, "phrases", top)
-    if single_words:
-        counts += above_threshold(view, "words", top)
-    view, counts = apply_glossary(view, glossary, counts, single_words)
+    view, counts = apply_glossary(view, glossary, count_candidates(view, top, single_words, measure), single_words)
     against = against and replace(against, renames=view.renames)
-    terms = TermCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules)
-    return best_terms(terms, keyness(terms, against) if against else MEASURES[measure](terms), top)
+    terms = RatedCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules, model)
+    scores = keyness(terms, against) if against else MEASURES[measure](terms)
+    return best_terms(terms, np.where(terms.is_name == (kind == "name"), scores, np.nan) if kind else scores, top)
 
 
-def find_keyphrases(view: View, glossary: Glossary, rules: StopRules | None, top: int) -> list[Term]:
+def find_keyphrases(view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int) -> list[Term]:
     """The phrases that are key in most documents. Each one's score is its share of the documents."""
     counts = most_frequent(view, "keyphrases", 2 * top + 200 + len(glossary.rejected))
-    terms = TermCandidates(*apply_glossary(view, glossary, counts, single_words=True, keyphrases=True), rules)
+    terms = RatedCandidates(*apply_glossary(view, glossary, counts, single_words=True, keyphrases=True), rules, model)
     return best_terms(terms, terms.documents / max(view.size[0], 1), top)
 
 
-def above_threshold(view: View, kind: Kind, top: int) -> KeyCounts:
+def count_candidates(view: View, top: int, single_words: bool, measure: str = "termhood") -> KeyCounts:
+    counts = _above_threshold(view, "phrases", top)
+    if single_words:
+        return counts + _above_threshold(view, "words", top)
+    if measure in _OF_WHOLE_KEYS:
+        least = int(counts.total("frequency").min()) if len(counts) >= 2 * top else 1
+        return counts + frequent_with_flag(view, "words", WRITTEN_APART, least)
+    return counts
+
+
+def _above_threshold(view: View, kind: Kind, top: int) -> KeyCounts:
     """The keys above the lowest frequency threshold that leaves no more than there may be candidates."""
     size = max(MAX_CANDIDATES, _CANDIDATES_PER_TERM * top)
     counts = most_frequent(view, kind, size)
@@ -57,7 +72,7 @@ def above_threshold(view: View, kind: Kind, top: int) -> KeyCounts:
     return counts.only(above) if above.sum() >= 2 * top else counts
 
 
-def best_terms(terms: TermCandidates, scores: Array, top: int) -> list[Term]:
+def best_terms(terms: RatedCandidates, scores: Array, top: int) -> list[Term]:
     scores = scores.round(6)
     best = rank(terms, scores)[: min(top, np.count_nonzero(~np.isnan(scores)))].tolist()
     same_lemmas = defaultdict(list)
@@ -74,6 +89,7 @@ def best_terms(terms: TermCandidates, scores: Array, top: int) -> list[Term]:
             documents=int(terms.documents[row]),
             variants=names[row][1],
             related=[names[other][0] for other in related[row]],
+            kind="name" if terms.is_name[row] else "term",
         )
         for row in best
     ]

@@ -25,8 +25,9 @@ from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.association import log_likelihood
 from mustalah.terminology.candidates import TermCandidates, apply_glossary
+from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
-from mustalah.terminology.termhood import quality
+from mustalah.terminology.termhood import RatedCandidates
 from mustalah.terminology.terms import rank
 from mustalah.trends.time_range import window_end
 
@@ -40,7 +41,7 @@ _SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
 # The least that a baseline may hold, as a share of the window's documents.
 _LEAST_BASELINE_SHARE = 0.1
 _MAX_CANDIDATES, _ROWS_PER_TREND = 3_000, 15
-_LEAST_RISE, _LEAST_QUALITY = 1.5, 0.1
+_LEAST_RISE, _LEAST_QUALITY = 1.5, 0.15
 # G² at p = 0.05.
 _SIGNIFICANT = 3.84
 # At p = 0.001: watched terms are tested again and again, and each finding sends an alert.
@@ -60,7 +61,9 @@ def parse_window(text: str) -> timedelta:
     return window
 
 
-def find_trends(view: View, glossary: Glossary, rules: StopRules | None, top: int, window: timedelta) -> list[Trend]:
+def find_trends(
+    view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int, window: timedelta
+) -> list[Trend]:
     """What rises in the window that ends at `window_end`, the best first."""
     end, width = to_micros(window_end(view)), window // MICROSECOND
     during, originals, reprints = _sample(_between(view, end - width, end))
@@ -69,11 +72,13 @@ def find_trends(view: View, glossary: Glossary, rules: StopRules | None, top: in
     counts += names.only(2 * names.total("frequency", NAME) > names.total("frequency"))
     during, counts = apply_glossary(during, glossary, counts, single_words=True)
     view = during.of(view.selection)
-    terms = TermCandidates(during, counts.only(counts.total("documents") >= MIN_DOCUMENTS), rules)
+    terms = RatedCandidates(during, counts.only(counts.total("documents") >= MIN_DOCUMENTS), rules, model)
     if not len(terms):
         return []
     here = during.size[0]
-    (expected, g2), qualities = _compare_with_baseline(view, terms.counts, here, end, width), quality(terms)
+    expected, g2 = _compare_with_baseline(view, terms.counts, here, end, width)
+    # News needn't be a fixed term, though the least fixed phrases, such as dates, rise without being news.
+    qualities = terms.complete * np.sqrt(terms.fixed)
     scores = g2 * qualities * np.where(terms.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
     rising = (terms.documents >= _LEAST_RISE * expected) & (g2 >= _SIGNIFICANT) & (qualities >= _LEAST_QUALITY)
     scores = _prefer_full_names(terms, scores * rising)

@@ -18,12 +18,12 @@ model = command_group("model", "Give a corpus on a running stack a model of its 
 def upload(
     remote: RemoteCorpus, folder: Annotated[Path, typer.Argument(help="A folder from `mustalah train`.")]
 ) -> None:
-    """Replace the corpus's model with the folder's keyphrases, topics and tags, for documents from now on."""
+    """Replace the corpus's model with the folder's terms, and keyphrases, topics and tags for new documents."""
     from mustalah.analysis.annotators import OWN_PARTS
 
     found = [file for part in OWN_PARTS if (file := folder / f"{part}.npz").is_file()]
     if not found:
-        raise ModelError(f"{folder} has no keyphrases, topics or tags: `mustalah train` writes them with --out")
+        raise ModelError(f"{folder} has no keyphrases, topics, tags or terms: `mustalah train` writes them with --out")
     for part in ("tagger", "body"):
         if (folder / f"{part}.npz").exists():
             typer.echo(f"The {part} is left out: one serves the whole stack, through MUSTALAH_MODEL.", err=True)

@@ -29,7 +29,8 @@ def ask(context: Context, call: calls.Ask) -> EncodedAnswer:
         query = query_of(context, call.corpus, Search(question.query or None, question.watchlist))
         question = replace(question, query=query, watchlist=None)
     topics = partial(_model_topics, context, call.corpus)
-    return Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES).encode_answer(question)
+    explorer = Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES, context.settings.model)
+    return explorer.encode_answer(question)
 
 
 def _model_topics(context: Context, corpus: str) -> Collection[str] | None:

@@ -9,6 +9,7 @@ import { region } from "../parts/states.js";
 
 const FILTERS = ["topic", "source", "since", "until"];
 const MEASURES = ["termhood", "frequency", "keyness", "c-value", "hybrid", "llr", "pmi", "t-score", "dice"];
+const KINDS = ["term", "name"];
 // These compare a phrase's parts, which a single word doesn't have.
 const OF_PAIRS = ["llr", "pmi", "t-score", "dice"];
 
@@ -22,6 +23,7 @@ export function chosenRanking() {
   const measure = MEASURES.includes(params.measure) ? params.measure : MEASURES[0];
   return {
     measure,
+    kind: KINDS.includes(params.kind) ? params.kind : null,
     against: measure === "keyness" ? params.against : null,
     single_words: params.single_words && !OF_PAIRS.includes(measure) ? true : null,
   };
@@ -38,7 +40,7 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
   };
 
   function ranking() {
-    const { measure, against, single_words } = chosenRanking();
+    const { measure, kind, against, single_words } = chosenRanking();
     const others = corpora.filter((other) => other.name !== corpus && other.documents).map(({ name }) => [name, name]);
     const reference = field(
       t("filter.against"),
@@ -55,7 +57,9 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
     };
     offer(measure);
     const measures = MEASURES.map((name) => [name, t(`measure.${name}`)]);
-    return [[field(t("filter.measure"), select(measures, measure, choose)), reference], singles];
+    const kinds = [["", t("filter.kind.all")], ...KINDS.map((name) => [name, t(`filter.kind.${name}`)])];
+    const shown = field(t("filter.kind"), select(kinds, kind, set("kind")));
+    return [[field(t("filter.measure"), select(measures, measure, choose)), reference, shown], singles];
   }
 
   function draw({ topics, sources }) {

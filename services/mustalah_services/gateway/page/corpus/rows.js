@@ -23,6 +23,7 @@ export function grid(kind, terms, shown, glossary, open) {
         { scope: "row" },
         h("button.plain.term", { onclick: () => open(term), "data-focus": `term ${rank}` }, quoted(term.text)),
       ),
+      h("td.optional", t(`kind.${term.kind}`)),
       h("td.forms", quoted(otherForms(term).join("، "))),
       h("td.score", h("div", bar(term.score / best), h("span.figure", score(term.score)))),
       h("td.count", number(term.frequency)),
@@ -32,6 +33,7 @@ export function grid(kind, terms, shown, glossary, open) {
   const columns = [
     h("th.rank", "#"),
     h("th", t(`column.${kind}`)),
+    h("th.optional", t("filter.kind")),
     h("th.forms", t("column.forms")),
     h("th.score", t(kind === "terms" ? "column.score" : "column.share")),
     h("th.count", t("column.frequency")),

@@ -1,5 +1,6 @@
-"""Precision of a corpus's top terms against a list of right ones."""
+"""Scoring a corpus's terms against a list of right ones, or against judgements."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
@@ -9,7 +10,9 @@ from mustalah.answers import Measure, Term
 from mustalah.candidates.matching import possible_keys
 from mustalah.corpus.explorer import Explorer
 from mustalah.errors import InputError
+from mustalah.training.terms.judgements import Judgement, Label, labels_by_key
 
+LISTED = 5_000
 CUTOFFS = (25, 50, 100, 200)
 ALL_DOCUMENTS, MEAN_OF_TOPICS = "(all)", "(mean)"
 
@@ -57,3 +60,38 @@ def score_terms(
 def _precision(terms: Sequence[Term], reference: Reference) -> dict[int, float]:
     hits = [term in reference for term in terms]
     return {cutoff: fmean(hits[:cutoff] or [0]) for cutoff in CUTOFFS}
+
+
+class JudgedScore(Struct):
+    """How a measure orders the judged phrases among its top `LISTED`.
+
+    Terms and names are hits, and `without_names` leaves names out. `listed` is the share of the terms that appear, and
+    `kind` the share of the terms and names that appear with the right kind. `documents` names those judged.
+    """
+
+    measure: str
+    documents: str
+    average_precision: float
+    without_names: float
+    listed: float
+    kind: float
+
+
+def score_judged(corpus: Explorer, judgements: Sequence[Judgement], measure: Measure) -> JudgedScore:
+    labels, given = labels_by_key(judgements), Counter(one.label for one in judgements)
+    found = [(labels[term.key], term.kind) for term in corpus.terms(LISTED, measure=measure) if term.key in labels]
+    ranked = [label for label, _ in found]
+    return JudgedScore(
+        measure,
+        judgements[0].origin,
+        _average_precision(ranked, "TN", given),
+        _average_precision([label for label in ranked if label != "N"], "T", given),
+        min(ranked.count("T") / max(given["T"], 1), 1),
+        fmean([(label == "N") == (kind == "name") for label, kind in found if label in "TN"] or [0]),
+    )
+
+
+def _average_precision(ranked: Sequence[Label], hits: str, given: Counter[Label]) -> float:
+    ranks = [rank for rank, label in enumerate(ranked, 1) if label in hits]
+    wanted = sum(count for label, count in given.items() if label in hits)
+    return sum(found / rank for found, rank in enumerate(ranks, 1)) / max(wanted, len(ranks), 1)

@@ -1,0 +1,1 @@
+"""Learning which phrases are terms and names from judgements, and scoring term lists."""
