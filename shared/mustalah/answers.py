@@ -1,11 +1,12 @@
 """What questions about a corpus return."""
 
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from mustalah.results import Result
+from mustalah.results import Result, Span
 from mustalah.text.documents import Document
 
 Measure = Literal["termhood", "c-value", "llr", "hybrid", "pmi", "t-score", "dice", "frequency", "keyness"]
@@ -14,6 +15,16 @@ Interval = Literal["hour", "day", "week", "month", "year"]
 Order = Literal["time", "before", "after"]
 
 MAX_TOP = 10_000
+
+Item = TypeVar("Item")
+
+
+class ItemList(list[Item]):
+    """Some items of a list that has `total` in all."""
+
+    def __init__(self, items: Iterable[Item] = (), total: int | None = None) -> None:
+        super().__init__(items)
+        self.total = len(self) if total is None else total
 
 
 class Term(Struct):
@@ -39,7 +50,7 @@ class Point(Struct):
 
 
 class Trend(Struct):
-    """`frequency` and `documents` leave out reprints. `expected` is how many documents the time before predicts.
+    """`originals` is how many of its `documents` are no reprints, and `expected` how many the time before predicts.
 
     `related` lists the rising phrases of the same story that it stands for.
     """
@@ -53,6 +64,7 @@ class Trend(Struct):
     variants: list[str]
     related: list[str]
     series: list[Point]
+    originals: int
 
 
 class Line(Struct):
@@ -72,7 +84,11 @@ class Line(Struct):
 
 
 class DocumentWithResult(Struct):
-    """`topic` is the one that it is filed under, and `time` is when it was published, or else when it arrived."""
+    """`topic` is the one that it is filed under, and `time` is when it was published, or else when it arrived.
+
+    In a list, `matches` and `title_matches` are where the query's words stand in `text` and `title`, and `snippet` is
+    the sentence that shows most of them. `score` is its BM25, if the list is by relevance.
+    """
 
     id: str
     title: str
@@ -84,6 +100,10 @@ class DocumentWithResult(Struct):
     time: datetime
     result: Result
     metadata: dict[str, Any] = {}
+    snippet: str = ""
+    matches: list[Span] = []
+    title_matches: list[Span] = []
+    score: float | None = None
 
     @property
     def document(self) -> Document:
@@ -92,10 +112,14 @@ class DocumentWithResult(Struct):
 
 
 class Facets(Struct, omit_defaults=True):
-    """The values that the `topic` and `source` filters can take, each with its number of documents."""
+    """The values that the `topic` and `source` filters can take, each with its number of documents.
+
+    A filter doesn't narrow its own counts. `total` is the number of documents under all the filters.
+    """
 
     topics: dict[str, int]
     sources: dict[str, int]
+    total: int
     partial: bool = False
 
 
@@ -108,3 +132,4 @@ class EncodedAnswer(Struct):
     content: bytes
     next: int | None = None
     partial: bool = False
+    total: int = 0  # Of the items, on all pages.

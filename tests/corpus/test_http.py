@@ -30,7 +30,12 @@ def test_pages_add_up_to_the_whole_list(http, path):
 
 def test_a_listed_document_is_as_when_fetched_alone(http):
     [listed] = items(http, f"{BASE}/documents", topic="health", limit=1)
-    assert listed == http.get(f"{BASE}/documents/{listed['id']}").json()
+    assert listed["text"].startswith(listed.pop("snippet"))
+    assert listed == http.get(f"{BASE}/documents/{listed['id']}").json() | {
+        "matches": [],
+        "title_matches": [],
+        "score": None,
+    }
 
 
 @pytest.mark.parametrize(("name", "start"), [("csv", '\ufeff"text"'), ("tbx", "<?xml"), ("jsonl", '{"text"')])

@@ -43,7 +43,7 @@ CASES = [
     ("keyphrases", {"top": 7}, ["keyphrases", "--top", "7"]),
     ("trends", {"window": "7d"}, ["trends", "--window", "7d"]),
     ("trends", {"since": "2026-11-12"}, ["trends", "--since", "2026-11-12"]),
-    ("timeline", {"term": SECTOR, "interval": "week"}, ["timeline", SECTOR, "--interval", "week"]),
+    ("timeline", {"term": SECTOR, "interval": "week"}, ["timeline", "--term", SECTOR, "--interval", "week"]),
     (
         "concordance",
         {"term": SECTOR, "sort": "after", "limit": 3},

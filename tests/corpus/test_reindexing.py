@@ -56,9 +56,9 @@ def test_a_filtered_stream_waits_for_documents_that_a_reindex_has_not_reached(st
     store.commit([commit([Document("النفط", id=id) for id in "abc"], [1, 2, 3])])
     streams = EventStreams(store)
     reindex(store, "new", limit=1)
-    items, last, _ = streams.read("news", "النفط", 0, 10)
+    items, last, _ = streams.read("news", "النفط", False, 0, 10)
     reindex(store, "new")
-    assert [number for number, _ in items + streams.read("news", "النفط", last, 10)[0]] == [1, 2, 3]
+    assert [number for number, _ in items + streams.read("news", "النفط", False, last, 10)[0]] == [1, 2, 3]
 
 
 def test_streams_match_the_same_from_memory_as_from_the_store(store):
@@ -68,5 +68,5 @@ def test_streams_match_the_same_from_memory_as_from_the_store(store):
     building.delete_document(store, "news", "4", 9)
     for query, expected in (("النفط", [1, 3]), ("NOT الغاز", [1, 5]), (None, [1, 2, 3, 5])):
         for streams in (early, EventStreams(store)):
-            items, last, has_more = streams.read("news", query, 0, 10)
+            items, last, has_more = streams.read("news", query, False, 0, 10)
             assert ([number for number, _ in items], last, has_more) == (expected, 5, False)

@@ -9,8 +9,9 @@ from translate.storage.tbx import tbxfile
 import mustalah
 from mustalah.answers import Term
 from mustalah.corpus.api import explore, terms
+from mustalah.corpus.exports import write_export
 from mustalah.errors import InputError
-from mustalah.terminology.exports import to_csv, to_jsonl, to_tbx
+from mustalah.terminology.exports import to_tbx
 from mustalah.terminology.stop_lists import Entries, StopList
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
@@ -173,12 +174,17 @@ EXPORTED = [
 ]
 
 
+def exported(output_format):
+    write_export(file := io.BytesIO(), Term, EXPORTED, output_format, UTC)
+    return file.getvalue()
+
+
 def test_json_lines():
-    assert [Term(**json.loads(line)) for line in to_jsonl(EXPORTED).splitlines()] == EXPORTED
+    assert [Term(**json.loads(line)) for line in exported("jsonl").splitlines()] == EXPORTED
 
 
 def test_csv_for_excel():
-    data = to_csv(EXPORTED)
+    data = exported("csv")
     assert data.startswith(b"\xef\xbb\xbf")
     first, second = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
     assert (first["text"], first["frequency"], first["variants"]) == (SECTOR, "9", f"{SECTOR}؛ للقطاع الخاص")

@@ -56,12 +56,12 @@ def test_a_reprinted_article_is_no_trend():
     assert rising(reprints) == []
 
 
-def test_counts_leave_out_reprints_and_are_exact_when_the_window_is_sampled(monkeypatch):
+def test_originals_leave_out_reprints_and_counts_are_exact_when_the_window_is_sampled(monkeypatch):
     monkeypatch.setattr("mustalah.trends.rising.SAMPLE_WORDS", 1000)
     monkeypatch.setattr("mustalah.trends.rising._LEAST_SAMPLE", 10)
     documents = reports(30, "كأس العالم")
     [trend] = rising([*documents, Document(documents[0].text, id="copy", published=TODAY)])
-    assert (trend.text, trend.documents, trend.series[-1].documents) == ("كأس العالم", 30, 31)
+    assert (trend.text, trend.originals, trend.documents, trend.series[-1].documents) == ("كأس العالم", 30, 31, 31)
 
 
 def test_one_story_does_not_fill_the_list():

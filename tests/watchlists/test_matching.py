@@ -79,8 +79,7 @@ def drain(store, saved):
 def announced(store, saved):
     events = [event for delivery in drain(store, saved) for event in delivery.events]
     with store.view(saved.corpus) as view:
-        matches = describe_events(view, events)
-    return [matches[event].id for event in events if event in matches]
+        return [match.id for match in describe_events(view, [(compile_query(saved.query, Aliases()), events)])[0]]
 
 
 def add(store, texts, first=1, corpus="news", **fields):
@@ -112,30 +111,8 @@ def test_a_query_means_the_same_in_searches_streams_and_arrivals(store, watchlis
             query = watchlists.of(corpus).compiled[one.id]
             first = querying.matching_events(view, query, start, store.last_event(), 5, latest=False)
             last = querying.matching_events(view, query, start, store.last_event(), 5, latest=True)
-            ids = {event: match.id for event, match in describe_events(view, first + last).items()}
-        assert [ids[event] for event in first] == expected[:5]
-        assert [ids[event] for event in last] == expected[::-1][:5]
-
-
-@pytest.mark.parametrize(
-    ("query", "text", "matches"),
-    [
-        ("بمصر", "وصل الوفد إلى مصر", True),
-        ("مصر", "التقى الوفد بمصر", True),
-        ("الامارات", "وللإمارات دور في المنطقة", True),
-        ('"وزارة الصحه"', "قالت وِزارةُ الصـحة إن الوضع مستقر", True),
-        ("لجنة", "دخل الجنة", False),
-        ("كوريا", "قال الوزير الكوري", False),
-        ("بالون", "وصل الرئيس على متن طائرة إير فورس ون", False),
-        ("للجنة", "اجتمعت اللجنة أمس", True),
-        ("opec", "اجتماع OPEC اليوم", True),
-        ('"كوفيد 19"', "انتشر كوفيد-19 في العالم", True),
-        ('"وزارة الصحة"', "تهتم الوزارة بشؤون الصحة", False),
-    ],
-)
-def test_a_term_matches_its_written_forms_and_no_other_word(store, query, text, matches):
-    store.commit([commit([Document(text, id="1")], [1], analyzer=None)])
-    assert bool(Explorer(store, "news").documents(query=query)) == matches
+            ids = [[match.id for match in own] for own in describe_events(view, [(query, first), (query, last)])]
+        assert ids == [expected[:5], expected[::-1][:5]]
 
 
 def test_replays_and_losing_versions_are_not_announced(store, watchlists):
@@ -204,8 +181,8 @@ def test_changes_apply_to_the_next_commit(store, watchlists):
 def test_unseen_conditions_are_named(store):
     add(store, ["ارتفع النفط"], topic="economy")
     with store.view("news") as view:
-        query = compile_query("بالنفط ارتفع topic:economy topic:sprot source:x", Aliases())
-        assert querying.find_unseen(view, query) == ["ارتفع", "topic:sprot", "source:x"]
+        query = compile_query("بالنفط ارتفع انخفض topic:economy topic:sprot source:x", Aliases())
+        assert querying.find_unseen(view, query) == ["انخفض", "topic:sprot", "source:x"]
 
 
 def test_a_watched_term_is_announced_once_each_time_it_starts_trending(store, watchlists):

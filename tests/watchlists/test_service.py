@@ -54,7 +54,8 @@ def test_a_query_searches_and_filters_the_stream(stack, corpus):
         found = stack.http.get(f"{path}/documents", params=params).json()["items"]
         assert {document["id"] for document in found} == {"oil", "match"}
     assert len(stack.http.get(f"{path}/documents", params={"q": query, "topic": "sport"}).json()["items"]) == 1
-    assert stack.http.get(f"{path}/facets", params={"topic": "sport"}).json() == {"topics": {"sport": 1}, "sources": {}}
+    facets = stack.http.get(f"{path}/facets", params={"topic": "sport"}).json()
+    assert facets == {"topics": {"economy": 2, "sport": 1}, "sources": {}, "total": 1}
 
 
 def test_a_stream_ends_when_its_watchlist_is_removed(stack, corpus):

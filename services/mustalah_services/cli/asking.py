@@ -1,20 +1,23 @@
 """Asking a question of files or of a stack's corpus, and printing the answer."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from msgspec import structs
+from msgspec import Struct, structs
 
-from mustalah.answers import DocumentWithResult, Facets, Line, Point, Term, Trend
+from mustalah.answers import DocumentWithResult, Facets, ItemList, Line, Point, Term, Trend
 from mustalah.corpus.questions import Answer, Question
+from mustalah.errors import InputError
 from mustalah.glossary.shapes import Suggestion
 from mustalah_services.cli.app import Jobs, Model, ReadingOptions, Tagger, TaggerName, read_list
-from mustalah_services.cli.output import write, write_csv, write_lines, write_list, write_table
+from mustalah_services.cli.output import write, write_lines, write_list
 from mustalah_services.cli.remote import Remote
 
 if TYPE_CHECKING:
@@ -23,13 +26,9 @@ if TYPE_CHECKING:
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-class TermFormat(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
-    CSV = "csv"
-    TBX = "tbx"
-
-
+AnswerFormat = StrEnum("AnswerFormat", ("table", "jsonl", "csv", "xlsx"))
+TermFormat = StrEnum("TermFormat", ("table", "jsonl", "csv", "xlsx", "tbx"))
+AnswerOutputFormat = Annotated[AnswerFormat, typer.Option("--format", case_sensitive=False)]
 TermOutputFormat = Annotated[TermFormat, typer.Option("--format", case_sensitive=False)]
 
 
@@ -94,6 +93,10 @@ class QuestionInput:
         if corpus := self.remote_corpus(default_corpus):
             if len(against) > 1:
                 self.context.fail("With --corpus, --against names one other corpus.")
+            if question.watchlist:
+                question = structs.replace(
+                    question, watchlist=self.remote.client.watchlist(corpus, question.watchlist).id
+                )
             yield self.remote.client.ask(corpus, structs.replace(question, against=against[0]) if against else question)
             return
         from mustalah.corpus.api import ask
@@ -106,23 +109,34 @@ class QuestionInput:
 
 def write_answer(question: Question[Any], answer: Any, output_format: str) -> None:
     """An item that has no entry in the tables below shows its plain fields."""
-    kind = question.item_type() or question.answer_type()
+    from mustalah.readers.dates import time_zone
+
+    kind, zone = question.item_type() or question.answer_type(), time_zone(question.tz)
+    if output_format == "xlsx" and sys.stdout.isatty():
+        raise InputError("xlsx is no text: send it to a file, with > results.xlsx")
     if output_format == "jsonl":
         write_lines(answer if question.item_type() else [answer])
-    elif kind is Facets:
-        rows = [
-            (name, count, value) for name in ("topic", "source") for value, count in getattr(answer, f"{name}s").items()
-        ]
-        (write_csv if output_format == "csv" else write_table)(("filter", "documents", "value"), rows)
-    elif output_format == "table":
+        return
+    if kind is Facets:
+        counts = (("topic", answer.topics), ("source", answer.sources))
+        kind, answer = _Facet, [_Facet(name, count, value) for name, own in counts for value, count in own.items()]
+    if output_format == "table":
+        for item in answer if kind is DocumentWithResult else ():
+            item.time = item.time.astimezone(zone)
         write_list(answer, _TABLE_ROWS.get(kind, _plain_cells), "Nothing was found.")
-    elif kind is Term:
-        from mustalah.terminology.exports import EXPORTS
-
-        write(EXPORTS[output_format][0](answer))
+        if isinstance(answer, ItemList) and answer.total > len(answer):
+            print(f"{len(answer):,} of {answer.total:,}. Ask for more with --top.", file=sys.stderr)
     else:
-        header = _CSV_COLUMNS.get(kind, kind.__struct_fields__)
-        write_csv(header, ([_cell(getattr(item, name)) for name in header] for item in answer))
+        from mustalah.corpus.exports import write_export
+
+        write_export(file := BytesIO(), kind, answer, output_format, zone)
+        write(file.getvalue())
+
+
+class _Facet(Struct):
+    filter: str
+    documents: int
+    value: str
 
 
 def _cell(value: object) -> object:
@@ -162,13 +176,9 @@ _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
         "into": one.into,
     },
     DocumentWithResult: lambda one: {
-        "time (UTC)": f"{one.time:%Y-%m-%d %H:%M}",
+        "time": f"{one.time:%Y-%m-%d %H:%M %Z}",
         "id": one.id,
         "topic": one.topic,
-        "title": one.title or one.text[:80],
+        "text": " | ".join(filter(None, (one.title, one.snippet if one.matches or not one.title else ""))),
     },
-}
-_CSV_COLUMNS = {
-    Trend: ("text", "key", "score", "frequency", "documents", "expected", "related"),
-    DocumentWithResult: ("id", "time", "topic", "source", "url", "title", "text"),
 }

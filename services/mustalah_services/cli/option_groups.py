@@ -53,7 +53,8 @@ def _as_option(one: QuestionParameter) -> Parameter:
     if default is True:
         word, default = f"no-{word}", False
         options |= {"help": f"Don't {str(meta.description).lower()}", "callback": lambda value: not value}
-    declared = typer.Argument(**options) if default is NODEFAULT else typer.Option(f"--{word}", **options)
+    names = ("--query", "--q", "-q") if word == "q" else (f"--{word}",)
+    declared = typer.Argument(**options) if default is NODEFAULT else typer.Option(*names, **options)
     kind = StrEnum(word, {choice: choice for choice in one.choices}) if one.choices else one.type
     default = Parameter.empty if default is NODEFAULT else default
     return Parameter(one.name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared])

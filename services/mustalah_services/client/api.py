@@ -127,6 +127,7 @@ class Client(CorpusMethods, FeedMethods):
         follow: bool = True,
         query: str | None = None,
         watchlist: str | None = None,
+        boilerplate: bool = False,
     ) -> Iterator[Event]:
         """Results as they are committed, from this call or `after` an event (0 for all). Reconnects, missing none.
 
@@ -136,7 +137,7 @@ class Client(CorpusMethods, FeedMethods):
         if after is None:
             with self._transport.stream(path, params={"follow": False}) as response:
                 after = next(_read_events(response))[0]
-        return self._follow(path, after, follow, {"q": query, "watchlist": watchlist})
+        return self._follow(path, after, follow, {"q": query, "watchlist": watchlist, "boilerplate": boilerplate})
 
     # Operations.
 
@@ -184,7 +185,7 @@ class Client(CorpusMethods, FeedMethods):
         results = self.results(job) if job else iter(())
         return (failure or next(results) for failure in failures)
 
-    def _follow(self, path: str, after: int, follow: bool, search: dict[str, str | None]) -> Iterator[Event]:
+    def _follow(self, path: str, after: int, follow: bool, search: dict[str, Any]) -> Iterator[Event]:
         while True:
             try:
                 with self._transport.stream(path, params={"after": after, "follow": follow, **search}) as response:

@@ -60,9 +60,13 @@ class Connection:
 
     def pages(self, path: str, kind: type[Value], /, *, method: str = "GET", **params: Any) -> Iterator[Value]:
         """Every item of a list, lazily."""
+        for page in self.whole_pages(path, kind, method=method, **params):
+            yield from page.items
+
+    def whole_pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Page[Value]]:
         while True:
             page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]
-            yield from page.items
+            yield page
             if page.next is None:
                 return
             params["cursor"] = page.next

@@ -1,11 +1,10 @@
 """The client's methods for corpora: their questions, and what they keep besides documents."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
-from mustalah.answers import DocumentWithResult
+from mustalah.answers import DocumentWithResult, ItemList
 from mustalah.corpus.questions import Answer, PagedQuestion, Question, QuestionMethods, parameters_of
 from mustalah.errors import NotFoundError
 from mustalah.glossary.shapes import Decision, GlossaryEntry, Status
@@ -27,12 +26,15 @@ class CorpusMethods(Connection, QuestionMethods):
         path, limit = corpus_path(corpus, question.path()), None
         if isinstance(question, PagedQuestion):
             limit, params["limit"] = question.limit, min(question.limit, MAX_PAGE_ITEMS)
-        found: Answer = (
-            list(islice(self.pages(path, question.item_type(), **params), limit))  # type: ignore[assignment]
-            if question.item_type()
-            else self.call("GET", path, question.answer_type(), params=params)
-        )
-        return found
+        if not (item := question.item_type()):
+            return cast(Answer, self.call("GET", path, question.answer_type(), params=params))
+        found: ItemList[Any] = ItemList()
+        for page in self.whole_pages(path, item, **params):
+            found += page.items[: limit and limit - len(found)]
+            found.total = page.total or len(found)
+            if len(found) == limit:
+                break
+        return cast(Answer, found)
 
     def _ask_with(self, kind: type[Question[Answer]], /, corpus: str = "default", *args: Any, **kwargs: Any) -> Answer:
         return self.ask(corpus, kind(*args, **kwargs))

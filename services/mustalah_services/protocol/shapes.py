@@ -18,12 +18,18 @@ Status = Literal["queued", "running", "done"]
 class Page(Struct, Generic[Item]):
     """Continue a list with `?cursor=` and the value of `next`, until that is null.
 
+    `total` counts the items of all pages.
     `partial` is true while the corpus has documents that wait to be reindexed, which the answer may leave out.
     """
 
     items: list[Item]
     next: str | None = None
     partial: bool | UnsetType = UNSET
+    total: int | UnsetType = UNSET
+
+    @classmethod
+    def whole(cls, items: list[Item]) -> "Page[Item]":
+        return cls(items, total=len(items))
 
 
 class ListedFailure(Struct):

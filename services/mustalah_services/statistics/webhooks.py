@@ -20,6 +20,7 @@ from itertools import groupby
 import msgspec
 
 from mustalah.errors import InputError, NotFoundError
+from mustalah.search.matches import compile_for
 from mustalah.store.outbox import Attempt, Delivery
 from mustalah.store.store import Store
 from mustalah.watchlists.shapes import Match, SavedWatchlist, Webhook
@@ -136,9 +137,7 @@ class WebhookSender:
         claimed.sort(key=lambda pair: pair[0].corpus)
         for corpus, group in groupby(claimed, lambda pair: pair[0].corpus):
             pairs = list(group)
-            matches = self._describe(corpus, {event for _, delivery in pairs for event in delivery.events})
-            for saved, delivery in pairs:
-                documents = [matches[event] for event in delivery.events if event in matches]
+            for (saved, delivery), documents in zip(pairs, self._describe(corpus, pairs), strict=True):
                 request = self._attempt(saved, delivery, documents)
                 self._in_flight[saved.number] = asyncio.run_coroutine_threadsafe(request, self._loop)
                 self._last_attempt[saved.number] = now
@@ -151,12 +150,15 @@ class WebhookSender:
         retries = [one for one in ready if one in self._retry_at][: max(room, 0)]
         return [*(one for one in ready if one not in self._retry_at), *retries][: _IN_FLIGHT - len(self._in_flight)]
 
-    def _describe(self, corpus: str, events: set[int]) -> dict[int, Match]:
+    def _describe(self, corpus: str, pairs: list[tuple[SavedWatchlist, Delivery]]) -> list[list[Match]]:
         try:
+            wanted = [
+                (compile_for(self._store, corpus, one.query, one.boilerplate), sent.events) for one, sent in pairs
+            ]
             with self._store.view(corpus) as view:
-                return describe_events(view, list(events))
+                return describe_events(view, wanted)
         except NotFoundError:
-            return {}
+            return [[] for _ in pairs]
 
     async def _attempt(
         self, saved: SavedWatchlist, delivery: Delivery, documents: list[Match]

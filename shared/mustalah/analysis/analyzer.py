@@ -42,6 +42,9 @@ from mustalah.vocabulary.entries import Entry, Spellings
 if TYPE_CHECKING:
     from mustalah.tags.assigner import TagAssigner
 
+# Raise it with any change to what the store keeps of a document's words, such as its postings.
+_INDEX_VERSION = 1
+
 Kind = TypeVar("Kind", bound=Annotator)
 DocumentLike = Document | Failure | Mapping[str, Any] | str
 
@@ -134,9 +137,8 @@ class Analyzer:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that decides keys and counts. Those of two fingerprints don't mix."""
-        return _digest(
-            NORMALISER_VERSION, self.tagger.version, self.body_model.version, self.name_finder.version, PATTERNS_VERSION
-        )
+        models = self.tagger.version, self.body_model.version, self.name_finder.version
+        return _digest(NORMALISER_VERSION, *models, PATTERNS_VERSION, _INDEX_VERSION)
 
     @cached_property
     def version(self) -> str:

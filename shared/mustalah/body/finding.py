@@ -1,5 +1,7 @@
 """Leaving markup and boilerplate out of a tagged batch, so that no later stage sees them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mustalah.body.model import BodyModel
@@ -7,6 +9,7 @@ from mustalah.body.segments import RepeatedSegments, find_segments
 from mustalah.columns import Bools, ranges
 from mustalah.results import Span
 from mustalah.tagging.protocol import Body, Tagged
+from mustalah.text.documents import Document
 from mustalah.text.letters import ARABIC, DIGIT
 from mustalah.text.markup import markup_spans
 from mustalah.text.tokens import Tokens
@@ -14,7 +17,7 @@ from mustalah.text.tokens import Tokens
 
 def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None = None) -> Tagged:
     """The batch with only its titles' and bodies' tokens, and with `body` saying what was left out."""
-    is_text = ~find_markup(whole)
+    is_text = ~find_markup(whole.documents, whole.tokens)
     text = whole.take(is_text)
     is_body = ~_sparing_whole_texts(text.tokens, model.find_boilerplate(text))
     tagged = text.take(is_body)
@@ -31,11 +34,10 @@ def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None
     return tagged
 
 
-def find_markup(tagged: Tagged) -> Bools:
+def find_markup(documents: Sequence[Document], tokens: Tokens) -> Bools:
     """Which tokens are markup."""
-    tokens = tagged.tokens
     is_markup = np.zeros(len(tokens), np.bool_)
-    fields = (field for document in tagged.documents for field in (document.title, document.text))
+    fields = (field for document in documents for field in (document.title, document.text))
     for number, field in enumerate(fields):
         if spans := markup_spans(field):
             first, end = tokens.field_bounds[number : number + 2]

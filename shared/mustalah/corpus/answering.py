@@ -12,12 +12,17 @@ from mustalah.answers import MAX_TOP, Facets, Line, Point, Term, Trend
 from mustalah.corpus import questions
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
+from mustalah.glossary.readings import corpus_keys
 from mustalah.glossary.shapes import Suggestion
 from mustalah.glossary.suggestions import suggest_merges
-from mustalah.search.concordance import find_documents, find_lines
-from mustalah.search.matcher import compile_query
-from mustalah.search.matches import find_matches
-from mustalah.store.listing import count_labels
+from mustalah.readers.dates import time_zone
+from mustalah.search.concordance import find_lines
+from mustalah.search.matcher import compile_term
+from mustalah.search.matches import StoredMatches
+from mustalah.search.ranking import score_documents
+from mustalah.search.results import describe_hits
+from mustalah.store.listing import best_documents, count_documents, count_labels, having_term, latest_documents
+from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.store.times import MICROSECOND, to_micros
 from mustalah.store.view import View
@@ -38,11 +43,19 @@ class QuestionScope(NamedTuple):
     glossary: Glossary
     stop_rules: StopRules
     term_model: Callable[[], TermModel]
+    found: StoredMatches | None = None  # What the question's query finds in the whole corpus.
+
+
+class LazyItemList(NamedTuple):
+    """A page whose items are read as they are taken, as JSON, and the number on all pages."""
+
+    items: Iterator[Raw]
+    total: int
 
 
 @singledispatch
 def answer(question: questions.Question[Any], scope: QuestionScope) -> Any:
-    """Compute a question's answer. The items of a paged one may come lazily, and as JSON."""
+    """Compute a question's answer. That of a paged one is a `ItemList` or a `LazyItemList`."""
     raise NotImplementedError(type(question).__name__)
 
 
@@ -85,23 +98,34 @@ def _concordance(question: questions.ConcordanceQuestion, scope: QuestionScope) 
 
 @answer.register
 def _timeline(question: questions.TimelineQuestion, scope: QuestionScope) -> list[Point]:
-    return find_timeline(scope.view, scope.glossary, question.term, question.interval)
+    zone = time_zone(question.tz)
+    return find_timeline(scope.view, scope.glossary, question.term or scope.found, question.interval, zone)
 
 
 @answer.register
-def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> Iterator[Raw]:
-    view = scope.view
-    if question.watchlist:
-        raise InputError("only a corpus on a stack has watchlists: give the query itself")
-    if question.query:
-        view = view.of(view.selection, find_matches(view, compile_query(question.query, scope.glossary.aliases)))
-    found = find_documents(view, scope.glossary, question.term or None, question.start, question.limit)
-    return (Raw(stored.to_json()) for stored in found)
+def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> LazyItemList:
+    view, found, aliases, scores = scope.view, scope.found, scope.glossary.aliases, None
+    if question.term:
+        view = having_term(view, corpus_keys(view, aliases, question.term))
+    if question.sort == "latest":
+        docs = latest_documents(view, question.start, question.limit)
+    elif found is None:
+        raise InputError("sort=relevance needs a query")
+    else:
+        every = score_documents(found, aliases, question.boilerplate)
+        docs, scores = best_documents(view, found.docs, every, question.start, question.limit).values()
+    if question.term and not found:
+        found = StoredMatches(view.of(Selection(), docs), [compile_term(question.term, aliases)])
+    return LazyItemList(describe_hits(view, docs, found, scores), count_documents(view))
 
 
 @answer.register
 def _facets(question: questions.FacetsQuestion, scope: QuestionScope) -> Facets:
-    return Facets(count_labels(scope.view, "topic", MAX_TOP), count_labels(scope.view, "source", MAX_TOP))
+    view, selection = scope.view, scope.view.selection
+    topics = count_labels(view.of(replace(selection, topic=None)), "topic", MAX_TOP)
+    return Facets(
+        topics, count_labels(view.of(replace(selection, source=None)), "source", MAX_TOP), count_documents(view)
+    )
 
 
 @answer.register

@@ -50,7 +50,7 @@ def ask(
     `stop_list` changes the general one. `keep` lists fixed phrases that fit no pattern. `against` gives the documents
     for `keyness` to compare with.
     """
-    detail = "topics" if question.topic and question.needs == "counts" else question.needs
+    detail = "topics" if (question.topic or question.query) and question.needs == "counts" else question.needs
     with explore((), analyzer, stop_list=stop_list) as corpus:
         if against is not None:
             question = replace(question, against="reference")
@@ -132,7 +132,7 @@ def _add_documents(
         else:
             needed = detail == "topics" and not all(document.topic for document in batch)
             classified = stages.classify(candidates, fields=["topics"] if needed else [], phrases=phrases)
-        prepared = prepare(*classified)
+        prepared = prepare(*classified, searchable=detail != "counts")
         prepared.identities = np.array([*map(_identity, batch, numbers)], np.int64)
         return Commit(corpus, fingerprint, arrived, slots=[Slot("", 0, n) for n in numbers], prepared=prepared)
 

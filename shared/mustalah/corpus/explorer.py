@@ -4,22 +4,27 @@ import dataclasses
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from mustalah.answers import EncodedAnswer
+from mustalah.answers import EncodedAnswer, ItemList
 from mustalah.corpus import stop_lists
-from mustalah.corpus.answering import QuestionScope, answer
+from mustalah.corpus.answering import LazyItemList, QuestionScope, answer
 from mustalah.corpus.cache import AnswerCache
 from mustalah.corpus.models import MODEL_FILES, own_term_model
 from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, TermsQuestion, Time
 from mustalah.errors import InputError
+from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import read_glossary
+from mustalah.readers.dates import time_zone
+from mustalah.search.matcher import compile_query
+from mustalah.search.matches import StoredMatches
+from mustalah.search.ranking import compile_words
 from mustalah.store.listing import filed_topics, has_stale_documents
-from mustalah.store.selection import Selection, select
+from mustalah.store.selection import Matching, Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
 from mustalah.terminology.model import TermModel, term_model
@@ -46,8 +51,9 @@ class Explorer(QuestionMethods):
     model: Path | None = None
 
     def ask(self, question: Question[Answer]) -> Answer:
-        found: Answer = msgspec.json.decode(self.encode_answer(question).content, type=question.answer_type())
-        return found
+        encoded = self.encode_answer(question)
+        found = msgspec.json.decode(encoded.content, type=question.answer_type())
+        return cast(Answer, ItemList(found, encoded.total) if question.item_type() else found)
 
     def encode_answer(self, question: Question[Any]) -> EncodedAnswer:
         if not (self.cache and question.is_cached):
@@ -65,20 +71,25 @@ class Explorer(QuestionMethods):
         return self.ask(kind(*arguments, **options))
 
     def _compute(self, question: Question[Any]) -> EncodedAnswer:
-        selection = select(question.topic, question.source, _time(question.since), _time(question.until))
+        times = _time(question.since), _time(question.until), time_zone(question.tz)
+        selection, glossary = select(question.topic, question.source, *times), read_glossary(self.store, self.corpus)
         with self.store.view(self.corpus, selection) as view:
             if selection.topic is not None and not view.size[0]:
                 self._check_topic(view.of(Selection()), selection.topic)
+            if found := _search(view.of(Selection()), question, glossary.aliases):
+                view = view.of(replace(selection, matching=Matching(found.docs[found.rows()])))
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
-            scope = QuestionScope(self.store, view, read_glossary(self.store, self.corpus), rules, self._term_model)
+            scope = QuestionScope(self.store, view, glossary, rules, self._term_model, found)
             partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))
             if isinstance(question, PagedQuestion):
                 # One item more tells whether there is a next page.
-                items = answer(replace(question, limit=min(question.limit + 1, MAX_COUNT)), scope)
-                return replace(self._page(question, items), partial=partial)
-            found = answer(question, scope)
-            marked = found if question.item_type() else replace(found, partial=partial)
-            return EncodedAnswer(msgspec.json.encode(marked), None, partial)
+                listing = answer(replace(question, limit=min(question.limit + 1, MAX_COUNT)), scope)
+                items = listing.items if isinstance(listing, LazyItemList) else listing
+                return replace(self._page(question, items), partial=partial, total=listing.total)
+            whole = answer(question, scope)
+            if question.item_type():
+                return EncodedAnswer(msgspec.json.encode(whole), None, partial, len(whole))
+            return EncodedAnswer(msgspec.json.encode(replace(whole, partial=partial)), None, partial)
 
     def _term_model(self) -> TermModel:
         return self.store.derived(MODEL_FILES, self.corpus, own_term_model) or term_model(self.model)
@@ -101,6 +112,13 @@ class Explorer(QuestionMethods):
         if topic not in predicted:
             valid = sorted({*filed, *predicted} - {""})[:100]
             raise UnknownTopicError(f"no topic is named {topic[:80]!r}; there are: {', '.join(valid)}")
+
+
+def _search(corpus: View, question: Question[Any], aliases: Aliases) -> StoredMatches | None:
+    if question.watchlist:
+        raise InputError("only a corpus on a stack has watchlists: give the query itself")
+    compile = compile_words if question.match == "any" else compile_query
+    return StoredMatches(corpus, [compile(question.query, aliases, question.boilerplate)]) if question.query else None
 
 
 def _others(question: Question[Any]) -> list[str]:

@@ -45,7 +45,7 @@ from mustalah.glossary.shapes import Suggestion
 Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
 Arguments = ParamSpec("Arguments")
-# How much of each document's result to work out. Counts need none of it, and the topic filter needs only topics.
+# How much of each document's result to work out. Counts need none, nor the word index. Filters need only topics.
 Detail = Literal["counts", "topics", "results"]
 
 MAX_COUNT = 2**31 - 1
@@ -67,7 +67,17 @@ class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag=True):
     topic: Annotated[str | None, Meta(description="Only the documents of this topic: given, or else predicted.")] = None
     source: Annotated[str | None, Meta(description="Only the documents from this source.")] = None
     since: Annotated[Time, Meta(description="Only the documents from this date or time on.")] = None
-    until: Annotated[Time, Meta(description="Only the documents up to this time, or this whole day in UTC.")] = None
+    until: Annotated[Time, Meta(description="Only the documents up to this time, or this whole day.")] = None
+    tz: Annotated[str | None, Meta(description="Where days begin, such as Asia/Riyadh or +03:00. Default: UTC.")] = None
+    query: Annotated[
+        str | None,
+        Meta(description="Only the documents that match this query.", examples=['"القطاع الخاص" NOT topic:sport']),
+    ] = field(default=None, name="q")
+    watchlist: Annotated[str | None, Meta(description="Only the documents that match this watchlist.")] = None
+    match: Annotated[
+        Literal["query", "any"], Meta(description="`any` takes q as plain words, of which any may match.")
+    ] = "query"
+    boilerplate: Annotated[bool, Meta(description="Let q match datelines, bylines and footers too.")] = False
 
     def __post_init__(self) -> None:
         for parameter in parameters_of(type(self)):
@@ -123,15 +133,18 @@ class KeyphrasesQuestion(Question[list[Term]], frozen=True):
     top: Top = 100
 
 
-class TrendsQuestion(Question[list[Trend]], frozen=True):
+class _WindowQuestion(Question[Answer], frozen=True, kw_only=True):
+    since: Annotated[Time, Meta(description="Where the window starts, in place of its length.")] = None
+    until: Annotated[Time, Meta(description="Where the window ends. Default: the latest document.")] = None
+
+
+class TrendsQuestion(_WindowQuestion[list[Trend]], frozen=True):
     """The terms and names that rise in a window, against the time before it."""
 
     needs = "counts"
 
     top: Top = 20
     window: Annotated[str, Meta(description="Such as 30m, 24h, 7d or 2w.")] = "24h"
-    since: Annotated[Time, Meta(description="Where the window starts, in place of its length.")] = None
-    until: Annotated[Time, Meta(description="Where the window ends. Default: the latest document.")] = None
 
 
 class ConcordanceQuestion(PagedQuestion[list[Line]], frozen=True):
@@ -144,28 +157,25 @@ class ConcordanceQuestion(PagedQuestion[list[Line]], frozen=True):
 
 
 class TimelineQuestion(Question[list[Point]], frozen=True):
-    """A term's counts over time."""
+    """The counts over time of a term, of a query's matches, or else of all documents."""
 
     needs = "counts"
 
-    term: TermText
+    term: Annotated[str | None, Meta(description="Any written form of a term.", examples=["القطاع الخاص"])] = None
     interval: Annotated[Interval | None, Meta(description="Default: one that suits the span of the documents.")] = None
 
 
 class DocumentsQuestion(PagedQuestion[list[DocumentWithResult]], frozen=True):
-    """Documents with their results, the latest first."""
+    """Documents with their results, and where a query matches them."""
 
     is_cached = False  # The latest arrivals must show at once.
 
     term: Annotated[str | None, Meta(description="Only the documents with this term, in any written form.")] = None
-    query: Annotated[str | None, Meta(description="A query.", examples=['"القطاع الخاص" NOT topic:sport'])] = field(
-        default=None, name="q"
-    )
-    watchlist: Annotated[str | None, Meta(description="The id of a watchlist, whose query applies.")] = None
+    sort: Annotated[Literal["latest", "relevance"], Meta(description="`relevance` ranks by BM25.")] = "latest"
 
 
 class FacetsQuestion(Question[Facets], frozen=True):
-    """The topics and sources to filter by, each with its number of documents."""
+    """The topics and sources to filter by, each with its number of documents under the other filters."""
 
     needs = "topics"
 

@@ -36,7 +36,7 @@ def listed_keys(text: str) -> tuple[str, ...]:
 
 def query_keys(text: str, aliases: Aliases) -> list[str]:
     """The keys that a term of a query stands for, with those of the spellings merged with it."""
-    return list(dict.fromkeys(key for reading in _likely_keys(text) for key in aliases.variants(reading)))
+    return list(dict.fromkeys(key for reading in likely_keys(text) for key in aliases.variants(reading)))
 
 
 def corpus_keys(view: View, aliases: Aliases, term: str) -> list[str]:
@@ -69,7 +69,7 @@ def choose_keys(view: View | None, texts: Sequence[str]) -> list[str]:
 
 
 @lru_cache(maxsize=65_536)
-def _likely_keys(text: str) -> tuple[str, ...]:
+def likely_keys(text: str) -> tuple[str, ...]:
     """A term's readings, the commonest first. A first letter may be a clitic only if the word as typed is unknown.
 
     The bundled background decides that, not the corpus, so that a query's meaning doesn't drift as documents arrive.

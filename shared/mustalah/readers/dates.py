@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from mustalah.errors import InputError
+
 # Earlier years are Hijri, or a program's way to say "unknown".
 YEARS = range(1800, 2201)
 
@@ -75,15 +77,15 @@ _TIME = (
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
-def parse_date(value: object, *, month_first: bool = False) -> datetime | None:
-    """The moment that `value` names, or None. A time without a zone is UTC."""
+def parse_date(value: object, *, month_first: bool = False, zone: tzinfo = UTC) -> datetime | None:
+    """The moment that `value` names, or None. A time that names no zone is in `zone`."""
     try:
         if isinstance(value, str):
-            moment = _from_text(value.strip(), month_first)
+            moment = _from_text(value.strip(), month_first, zone)
         elif isinstance(value, datetime):
             moment = value
         elif isinstance(value, date):
-            moment = datetime(value.year, value.month, value.day, tzinfo=UTC)
+            moment = datetime(value.year, value.month, value.day, tzinfo=zone)
         else:
             moment = _from_text(str(value)) if isinstance(value, int | float) else None
     except (ValueError, OverflowError, ZoneInfoNotFoundError):
@@ -92,11 +94,24 @@ def parse_date(value: object, *, month_first: bool = False) -> datetime | None:
         return None
     offset = moment.utcoffset()
     if offset is None:
-        return moment.replace(tzinfo=UTC)
+        return moment.replace(tzinfo=zone)
     return moment.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else moment
 
 
-def _from_text(text: str, month_first: bool = False) -> datetime | None:
+def time_zone(name: str | None) -> tzinfo:
+    """A zone by its IANA name or its offset. With none, UTC."""
+    if not name:
+        return UTC
+    # In a URL, an unescaped + arrives as a space.
+    if offset := re.fullmatch(r"([ +-])([01]\d):?([0-5]\d)?", name):
+        return timezone(timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)) * (-1 if offset[1] == "-" else 1))
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InputError(f"tz: {name[:80]!r} is not a time zone; write it like Asia/Riyadh or +03:00") from None
+
+
+def _from_text(text: str, month_first: bool = False, zone: tzinfo = UTC) -> datetime | None:
     # Python takes any character between date and time, so it would read the zone of 2026-11-18+03:00 as a time.
     if text[4:5] == text[7:8] == "-" and text[10:11] in "T ":
         try:
@@ -111,7 +126,7 @@ def _from_text(text: str, month_first: bool = False) -> datetime | None:
         return datetime.fromisoformat(text.upper())
     if re.fullmatch(r"\d+(\.\d+)?", text):
         return _from_number(float(text))
-    return _from_words(text, month_first)
+    return _from_words(text, month_first, zone)
 
 
 def _from_number(number: float) -> datetime | None:
@@ -123,15 +138,15 @@ def _from_number(number: float) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if 3e8 < seconds < 4e9 else None
 
 
-def _from_words(text: str, month_first: bool) -> datetime | None:
+def _from_words(text: str, month_first: bool, default: tzinfo) -> datetime | None:
     clock = re.search(_TIME, text)
     rest = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
     day = _find_day(rest, month_first)
     if day is None:
         return None
     if clock is None:
-        return datetime(*day, tzinfo=UTC)
-    zone = _zone(clock, text[clock.end() :])
+        return datetime(*day, tzinfo=default)
+    zone = _zone(clock, text[clock.end() :], default)
     if zone is None:
         return None
     hour, half = int(clock["hour"]), clock["half"]
@@ -167,7 +182,7 @@ def _date_on_weekday(weekday: int, year: int, month: int, day: int) -> tuple[int
     return None
 
 
-def _zone(clock: re.Match[str], after: str) -> tzinfo | None:
+def _zone(clock: re.Match[str], after: str, default: tzinfo) -> tzinfo | None:
     """None for a zone that is named but unknown."""
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
@@ -181,4 +196,4 @@ def _zone(clock: re.Match[str], after: str) -> tzinfo | None:
     for zone, places in _ZONE_PLACES.items():
         if re.search(rf"\b({places})\b", after):
             return ZoneInfo(zone)
-    return None if re.fullmatch(r"[ (]*[a-z/_]+\)?", after) else UTC
+    return None if re.fullmatch(r"[ (]*[a-z/_]+\)?", after) else default

@@ -1,13 +1,9 @@
-"""Where a term occurs: its documents and its concordance."""
+"""Where a term occurs: its concordance."""
 
-from collections.abc import Iterator
-
-from mustalah.answers import Line, Order
+from mustalah.answers import ItemList, Line, Order
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
-from mustalah.store.commits import StoredDocument
-from mustalah.store.listing import latest_documents
-from mustalah.store.occurrences import latest_places
+from mustalah.store.occurrences import count_places, latest_places
 from mustalah.store.spelling import find_places
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
@@ -20,21 +16,11 @@ MAX_SORTED_LINES = 2_000
 _CONTEXT_CHARACTERS = 60
 
 
-def find_documents(
-    view: View,
-    glossary: Glossary,
-    term: str | None,
-    start: int,
-    limit: int,
-) -> Iterator[StoredDocument]:
-    """A page of documents, the latest first. They are read lazily, so take them while the view is open."""
-    return latest_documents(view, None if term is None else corpus_keys(view, glossary.aliases, term), start, limit)
-
-
-def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: int, limit: int) -> list[Line]:
+def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: int, limit: int) -> ItemList[Line]:
     """A page of a term's occurrences: the latest first, or in the order of the words before or after it."""
     page = (start, limit) if order == "time" else (0, MAX_SORTED_LINES)
-    found = latest_places(view, corpus_keys(view, glossary.aliases, term), *page)
+    keys = corpus_keys(view, glossary.aliases, term)
+    found = latest_places(view, keys, *page)
     lines = {}
     for batch, rows, firsts, lasts in find_places(view, found["doc"], found["spot"]):
         for row, field, begin, end in zip(rows, *(part.tolist() for part in batch.locate(firsts, lasts)), strict=True):
@@ -45,9 +31,9 @@ def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: i
                 "text" if field % 2 else "title", begin, end, *_in_context(text, begin, end),
             )  # fmt: skip
     ordered = [lines[row] for row in sorted(lines)]
-    if order == "time":
-        return ordered
-    return sorted(ordered, key=lambda line: _neighbours(line, order))[start : start + limit]
+    if order != "time":
+        ordered = sorted(ordered, key=lambda line: _neighbours(line, order))[start : start + limit]
+    return ItemList(ordered, count_places(view, keys))
 
 
 def _in_context(text: str, start: int, end: int) -> tuple[str, str, str]:

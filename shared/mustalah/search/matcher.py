@@ -1,89 +1,165 @@
-"""Which documents meet which queries. Searches, event streams and arrivals all decide it here."""
+"""Which documents meet which queries, and where. Searches, event streams and arrivals all decide it here."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, ranges
+from mustalah.columns import Array, owners, ranges
 from mustalah.glossary.aliases import Aliases
-from mustalah.glossary.readings import query_keys
-from mustalah.key_index import KeyIndex
-from mustalah.search.queries import Condition, Query, conditions, evaluate, parse
-from mustalah.store.hits import label_key
-from mustalah.store.listing import LabelField
-from mustalah.store.renames import signed_keys
+from mustalah.search import loops
+from mustalah.search.patterns import Pattern, WordPattern, find_pattern
+from mustalah.search.queries import LABEL_FIELDS, And, Condition, Near, Not, Query, conditions, parse
+from mustalah.store.commits import Postings
+from mustalah.store.hits import KeyRange
 
 
 class CompiledQuery(NamedTuple):
-    """A query with the keys of each term, and the hashes that meet each condition."""
+    """A query, with what meets each of its conditions."""
 
     query: Query
-    terms: Mapping[Condition, list[str]]
-    hashes: Mapping[Condition, Array]
-
-    @property
-    def keys(self) -> list[str]:
-        return list({key for keys in self.terms.values() for key in keys})
-
-    @property
-    def labels(self) -> dict[LabelField, set[int]]:
-        """The keys of the topics and of the sources that it names."""
-        labels: dict[LabelField, set[int]] = {}
-        for condition, hashes in self.hashes.items():
-            if condition.field != "term":
-                labels.setdefault(condition.field, set()).add(int(hashes[0]))
-        return labels
+    patterns: Mapping[Condition, Pattern]
 
 
-def compile_query(text: str, aliases: Aliases) -> CompiledQuery:
+class Spans(NamedTuple):
+    """Runs of words. Those of group `g` are from `bounds[g]` on. A start is a document's row, over a position."""
+
+    bounds: Array
+    starts: Array
+    lengths: Array
+
+    def distinct_rows(self, groups: Sequence[int]) -> Array:
+        """The row of each place where a span of some groups starts."""
+        starts = np.sort(
+            np.concatenate([self.starts[:0], *(self.starts[self._of(group)] for group in groups)]), kind="stable"
+        )
+        return np.asarray(starts[np.diff(starts, prepend=-1) > 0] // loops.ROW)
+
+    def within(self, group: int, is_wanted: Array) -> tuple[Array, Array, Array]:
+        """The row, position and length of a group's spans in some rows."""
+        starts, lengths = self.starts[self._of(group)], self.lengths[self._of(group)]
+        (wanted,) = np.nonzero(is_wanted[starts // loops.ROW])
+        return *np.divmod(starts[wanted], loops.ROW), lengths[wanted]
+
+    def _of(self, group: int) -> slice:
+        return slice(self.bounds[group], self.bounds[group + 1])
+
+
+def compile_query(text: str, aliases: Aliases, boilerplate: bool = False) -> CompiledQuery:
     query = parse(text)
-    found = dict.fromkeys(condition for condition, _ in conditions(query))
-    terms = {condition: query_keys(condition.text, aliases) for condition in found if condition.field == "term"}
-    hashes = {
-        one: signed_keys(terms[one]) if one in terms else np.array([label_key(one.field, one.text)], np.int64)
-        for one in found
-    }
-    return CompiledQuery(query, terms, hashes)
+    return CompiledQuery(query, {one: find_pattern(one, aliases, boilerplate) for one, _ in conditions(query)})
+
+
+def compile_term(text: str, aliases: Aliases) -> CompiledQuery:
+    """A query for some words as they are given, with no operators."""
+    condition = Condition("term", text)
+    return CompiledQuery(condition, {condition: find_pattern(condition, aliases, boilerplate=False)})
 
 
 class Matcher:
-    """Matches many queries at once. Its cost follows the conditions that documents meet, not the number of queries."""
+    """Matches many queries at once. What they have in common is found once.
+
+    The spans of each pattern are a group, and so are those of each NEAR. `shown[q]` lists the groups of words that
+    count for query `q`, not against it.
+    """
 
     def __init__(self, queries: Sequence[CompiledQuery]) -> None:
-        self._queries = [compiled.query for compiled in queries]
-        users: dict[Condition, list[int]] = {}
-        for number, compiled in enumerate(queries):
-            for condition in compiled.hashes:
-                users.setdefault(condition, []).append(number)
-        self._conditions, self._users = list(users), list(users.values())
-        self._unconditional = {number for number, query in enumerate(self._queries) if evaluate(query, {})}
-        hashes = [queries[numbers[0]].hashes[condition] for condition, numbers in users.items()]
-        keys = np.concatenate([np.empty(0, np.int64), *hashes]).view(np.uint64)
-        order = keys.argsort()
-        distinct, starts = np.unique(keys[order], return_index=True)
-        self._index, self._bounds = KeyIndex(distinct), np.append(starts, len(keys))
-        self._owners = np.arange(len(hashes)).repeat([len(own) for own in hashes])[order]
+        self._groups: dict[Pattern | tuple[int, int, int], int] = {}
+        self._program: list[int] = []
+        self.shown: list[list[int]] = []
+        for compiled in queries:
+            self.shown.append([])
+            self._add(compiled.query, compiled.patterns, negated=False)
+            self._program.append(loops.END)
+        self._steps = np.array(self._program, np.int64)
+        # The group of each query, where that is one condition.
+        self.roots: list[int] = self._steps[np.flatnonzero(self._steps == loops.END) - 1].tolist()
 
-    def match(self, size: int, rows: Array, keys: Array) -> tuple[Array, Array]:
-        """Each match's query and document, of `size` documents in which document `rows[i]` has `keys[i]`."""
-        found = self._index.find(keys.view(np.uint64))
-        hits = np.flatnonzero(found >= 0)
-        places, sources = ranges(self._bounds[found[hits]], self._bounds[found[hits] + 1])
-        met, lines = np.unique(self._owners[places], return_inverse=True)
-        documents, width = rows[hits[sources]], (size + 7) // 8
-        bits = np.zeros((len(met), width), np.uint8)
-        np.bitwise_or.at(bits, (lines, documents >> 3), (1 << (documents & 7)).astype(np.uint8))
+        words: dict[WordPattern, int] = {}
+        patterns = [() if isinstance(group, tuple) else group for group in self._groups]
+        runs = [[words.setdefault(word, len(words)) for word in run] for pattern in patterns for run in pattern]
+        self._run_words = np.array([word for run in runs for word in run], np.int64)
+        self._run_bounds, self._group_runs = (np.cumsum([0, *map(len, lists)]) for lists in (runs, patterns))
+        nears = [group if isinstance(group, tuple) else (-1, -1, -1) for group in self._groups]
+        self._nears = np.array(nears, np.int64).reshape(-1, 3)
 
-        holds, touched, packed = {}, set(self._unconditional), bits.tobytes()
-        for line, condition in enumerate(met.tolist()):
-            holds[self._conditions[condition]] = int.from_bytes(packed[line * width : (line + 1) * width], "little")
-            touched.update(self._users[condition])
-        every = (1 << size) - 1
-        answers = {
-            number: some for number in sorted(touched) if (some := evaluate(self._queries[number], holds) & every)
-        }
-        bits = np.frombuffer(b"".join(some.to_bytes(width, "little") for some in answers.values()), np.uint8)
-        matches = np.flatnonzero(np.unpackbits(bits, bitorder="little").view(np.bool_))
-        lines, documents = np.divmod(matches, 8 * max(width, 1))
-        return np.array(list(answers), np.int64)[lines], documents
+        # The keys are cut into stretches, within which the same rows of `_keys` apply.
+        keys = np.array([(*one, number) for word, number in words.items() for one in word], np.int64).reshape(-1, 5)
+        self._edges = np.unique(np.append(keys[:, 0], keys[:, 1] + 1))
+        stretches, rows = ranges(*(self._edges.searchsorted(edge, "right") for edge in (keys[:, 0], keys[:, 1] + 1)))
+        order = stretches.argsort()
+        self._key_bounds = stretches[order].searchsorted(np.arange(len(self._edges) + 2))
+        self._keys, self._words = np.ascontiguousarray(keys[rows[order], 2:]), len(words)
+
+    @property
+    def key_ranges(self) -> list[KeyRange]:
+        """The keys whose postings it needs."""
+        found: list[KeyRange] = []
+        for stretch in np.flatnonzero(np.diff(self._key_bounds)).tolist():
+            first, last = int(self._edges[stretch - 1]), int(self._edges[stretch]) - 1
+            found.append((found.pop()[0] if found and found[-1][1] + 1 == first else first, last))
+        return found
+
+    def match(self, size: int, postings: Postings) -> tuple[Array, Array]:
+        """Each match's query and document, of `size` documents."""
+        return self.decide(size, self.find_spans(postings))
+
+    def find_spans(self, postings: Postings) -> Spans:
+        given = postings.rows, postings.keys, postings.spots, self._edges, self._key_bounds, self._keys
+        bounds = np.zeros(self._words + 1, np.int64)
+        stretches = np.empty(len(postings.keys), np.int32)
+        loops.place_words(*given, stretches, np.full(self._words, -1), bounds[1:], bounds[:0], False)
+        places = np.empty(np.cumsum(bounds, out=bounds)[-1], np.int64)
+        loops.place_words(*given, stretches, np.full(self._words, -1), bounds[:-1].copy(), places, True)
+
+        room = np.minimum.reduceat(np.diff(bounds)[self._run_words], self._run_bounds[:-1]).sum() if len(places) else 0
+        ends, starts, lengths = np.zeros(len(self._run_bounds), np.int64), *np.empty((2, room), np.int64)
+        cursors = np.empty(np.diff(self._run_bounds).max(initial=0), np.int64)
+        loops.find_runs(bounds, places, self._run_bounds, self._run_words, cursors, ends, starts, lengths)
+        spans = Spans(ends[self._group_runs], starts[: ends[-1]], lengths[: ends[-1]])
+        return self._with_nears(spans) if (self._nears >= 0).any() else spans
+
+    def decide(self, size: int, spans: Spans) -> tuple[Array, Array]:
+        width = (size + 63) // 64
+        bits, stack, answers = (
+            np.zeros((rows, width), np.uint64) for rows in (len(self._groups), loops.DEPTH, len(self.shown))
+        )
+        loops.evaluate(spans.bounds, spans.starts, self._steps, bits, stack, answers)
+        (some,) = np.nonzero(answers.any(axis=1))
+        found = np.unpackbits(answers[some].view(np.uint8), axis=1, count=size, bitorder="little").view(np.bool_)
+        queries, documents = np.divmod(np.flatnonzero(found), max(size, 1))
+        return some[queries], documents
+
+    def _with_nears(self, spans: Spans) -> Spans:
+        order = np.lexsort((spans.starts, owners(spans.bounds)))
+        sizes = np.diff(spans.bounds)
+        room = len(order) + sizes[self._nears[self._nears[:, 0] >= 0, :2]].sum()
+        bounds, (starts, lengths) = np.zeros_like(spans.bounds), np.empty((2, room), np.int64)
+        given = spans.bounds, spans.starts[order], spans.lengths[order], int(spans.lengths.max(initial=1))
+        loops.add_nears(*given, self._nears, bounds, starts, lengths)
+        return Spans(bounds, starts[: bounds[-1]], lengths[: bounds[-1]])
+
+    def _add(self, query: Query, patterns: Mapping[Condition, Pattern], negated: bool) -> None:
+        """Append a query's steps, each operator after its operands."""
+        if isinstance(query, Condition | Near):
+            self._program.append(self._group(query, patterns))
+            if not negated and not (isinstance(query, Condition) and query.field in LABEL_FIELDS):
+                self.shown[-1].append(self._program[-1])
+        elif isinstance(query, Not):
+            self._add(query.part, patterns, not negated)
+            self._program.append(loops.NOT)
+        else:
+            for number, part in enumerate(query.parts):
+                self._add(part, patterns, negated)
+                self._program += [loops.AND if isinstance(query, And) else loops.OR] * bool(number)
+
+    def _group(self, query: Condition | Near, patterns: Mapping[Condition, Pattern]) -> int:
+        def number(group: Pattern | tuple[int, int, int]) -> int:
+            return self._groups.setdefault(group, len(self._groups))
+
+        if isinstance(query, Condition):
+            return number(patterns[query])
+        left, right = (
+            number(frozenset().union(*map(patterns.__getitem__, side))) for side in (query.left, query.right)
+        )
+        return number((left, right, query.distance))

@@ -1,28 +1,69 @@
 """Queries over stored documents."""
 
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
 from mustalah.columns import Array
 from mustalah.glossary.editing import read_glossary
-from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
-from mustalah.store.counts import count_keys
-from mustalah.store.hits import find_hits, label_key, searchable_documents
-from mustalah.store.listing import count_labels
-from mustalah.store.renames import signed_keys
+from mustalah.search.matcher import CompiledQuery, Matcher, Spans, compile_query
+from mustalah.store.hits import read_postings, searchable_documents
 from mustalah.store.store import Store
 from mustalah.store.view import View
 
 _FIRST_STRETCH, _GROWTH = 4_096, 4
 
 
-def compile_for(store: Store, corpus: str, query: str) -> CompiledQuery:
+class StoredMatches:
+    """What some queries find in a view's documents, or in those of some events. A row is a place in `docs`."""
+
+    def __init__(
+        self, view: View, queries: Sequence[CompiledQuery], events: range | Sequence[int] | None = None
+    ) -> None:
+        found = searchable_documents(view, events)
+        self.view, self.matcher, self.queries = view, Matcher(queries), queries
+        self.docs, self.events, self.words = found["doc"], found["event"], found["words"]
+        self._whole: Spans | None = None
+
+    def rows(self) -> Array:
+        """The rows that match, query by query."""
+        found = (part.start + self.matcher.decide(part.stop - part.start, spans)[1] for part, spans in self._parts())
+        return np.concatenate([self.docs[:0], *found])
+
+    def count(self, groups: Sequence[int]) -> Array:
+        """How many spans of some of the matcher's groups each row has. Those that start together count once."""
+        counts = np.zeros(len(self.docs), np.int64)
+        for part, spans in self._parts():
+            counts[part] = np.bincount(spans.distinct_rows(groups), minlength=part.stop - part.start)
+        return counts
+
+    def spans(self, query: int, docs: Sequence[int]) -> list[list[tuple[int, int, int]]]:
+        """For each of some documents: the position, length and group of each span that counts for a query."""
+        found: dict[int, list[tuple[int, int, int]]] = {doc: [] for doc in docs}
+        is_wanted = np.isin(self.docs, docs, kind="table" if len(docs) else None)
+        for part, spans in self._parts():
+            for group in self.matcher.shown[query]:
+                rows, positions, lengths = spans.within(group, is_wanted[part])
+                for doc, *span in zip(
+                    self.docs[part][rows].tolist(), positions.tolist(), lengths.tolist(), strict=True
+                ):
+                    found[doc].append((span[0], span[1], group))
+        return [sorted(found[doc]) for doc in docs]
+
+    def _parts(self) -> Iterator[tuple[slice, Spans]]:
+        """The spans are kept, unless they are so many that they come in parts."""
+        if self._whole is not None:
+            yield slice(0, len(self.docs)), self._whole
+            return
+        for part, postings in read_postings(self.view, self.docs, self.matcher.key_ranges):
+            spans = self.matcher.find_spans(postings)
+            self._whole = spans if part.stop - part.start == len(self.docs) else None
+            yield part, spans
+
+
+def compile_for(store: Store, corpus: str, query: str, boilerplate: bool = False) -> CompiledQuery:
     """A query, with the corpus's merged spellings as they are now."""
-    return compile_query(query, read_glossary(store, corpus).aliases)
-
-
-def find_matches(view: View, query: CompiledQuery) -> Array:
-    """The numbers of the documents that match."""
-    docs, _ = searchable_documents(view)
-    matching: Array = docs[_matching_rows(view, query, docs)]
-    return matching
+    return compile_query(query, read_glossary(store, corpus).aliases, boilerplate)
 
 
 def matching_events(view: View, query: CompiledQuery, after: int, through: int, limit: int, latest: bool) -> list[int]:
@@ -31,20 +72,19 @@ def matching_events(view: View, query: CompiledQuery, after: int, through: int, 
     stretch = _FIRST_STRETCH
     while after < through and len(found) < limit:
         low, high = (max(after, through - stretch), through) if latest else (after, min(through, after + stretch))
-        docs, events = searchable_documents(view, range(low + 1, high + 1))
-        found += sorted(events[_matching_rows(view, query, docs)].tolist(), reverse=latest)[: limit - len(found)]
+        matches = StoredMatches(view, [query], range(low + 1, high + 1))
+        found += sorted(matches.events[matches.rows()].tolist(), reverse=latest)[: limit - len(found)]
         after, through = (after, low) if latest else (high, through)
         stretch *= _GROWTH
     return found
 
 
 def find_unseen(view: View, query: CompiledQuery) -> list[str]:
-    """The conditions that no document meets: a typing error, a verb, or something yet to come."""
-    seen = set(signed_keys(query.keys)[count_keys(view, query.keys) > 0].tolist())
-    seen |= {label_key(field, value) for field in query.labels for value in count_labels(view, field)}
-    return [str(condition) for condition, hashes in query.hashes.items() if seen.isdisjoint(hashes.tolist())]
-
-
-def _matching_rows(view: View, query: CompiledQuery, docs: Array) -> Array:
-    """The places in `docs` of those that match."""
-    return Matcher([query]).match(len(docs), *find_hits(view, docs, query.keys, query.labels))[1] if len(docs) else docs
+    """The conditions that no document meets: a typing error, or something yet to come."""
+    matches = StoredMatches(view, [CompiledQuery(condition, query.patterns) for condition in query.patterns])
+    groups = matches.matcher.roots
+    return [
+        str(condition)
+        for condition, group in zip(query.patterns, groups, strict=True)
+        if not matches.count([group]).any()
+    ]

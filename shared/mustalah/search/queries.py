@@ -1,33 +1,51 @@
-"""The query language of watchlists: `ترامب AND (الصين OR "القطاع الخاص") NOT topic:sport`."""
+"""The query language: `ترامب AND (الصين OR "القطاع الخاص") NOT topic:sport`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, NoReturn
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from mustalah.candidates.patterns import MAX_WORDS
 from mustalah.errors import InputError
+from mustalah.store.postings import MAX_DISTANCE
 from mustalah.text.tokens import clean_words
 
-MAX_CHARACTERS, MAX_CONDITIONS, MAX_DEPTH, MAX_VALUE_CHARACTERS = 4_000, 200, 16, 200
+MAX_CHARACTERS, MAX_CONDITIONS, MAX_DEPTH, MAX_VALUE_CHARACTERS = 4_000, 200, 16, 1_000
+LEAST_PREFIX = 2
 
-Field = Literal["term", "topic", "source"]
+Field = Literal["term", "title", "person", "organisation", "place", "topic", "source"]
+LABEL_FIELDS = ("topic", "source")
 
-_FIELDS: dict[str, Field] = {"term": "term", "topic": "topic", "source": "source", "موضوع": "topic", "مصدر": "source"}
+_FIELD_NAMES: dict[Field, str] = {
+    "term": "term",
+    "title": "title عنوان",
+    "person": "person شخص",
+    "organisation": "organisation organization منظمة",
+    "place": "place مكان",
+    "topic": "topic موضوع",
+    "source": "source مصدر",
+}
+_FIELDS = {name: field for field, names in _FIELD_NAMES.items() for name in names.split()}
+_NEAR = re.compile(r"(?:near|قرب)/(\d+)", re.IGNORECASE)
+_OTHER_OPERATOR = re.compile(
+    r"(?i:(?:o?near|within|pre|adj|next|around|atleast|w|قرب)/.*|n?/\d+|near\d+)"
+    r"|O?NEAR|XOR|ADJ\d*|WITHIN|AROUND|SENTENCE|PARAGRAPH|NOTIN|ANDNOT|.*\^\d.*"
+)
 _OPERATORS = {"and": "AND", "or": "OR", "not": "NOT", "و": "AND", "أو": "OR", "او": "OR", "ليس": "NOT"}
 _QUOTES = '"«»“”„'
 # Editors put direction marks around the Latin words of an Arabic line.
 _GAPS = r"\s\u200b\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff"
 _TOKEN = re.compile(
     rf"""(?P<bracket>[()])
-    | (?=[^{_GAPS}]) (?:(?P<field>[^{_GAPS}():{_QUOTES}]+):[{_GAPS}]*)?
+    | (?=[^{_GAPS}]) (?:(?P<field>[^{_GAPS}():{_QUOTES}]+):[{_GAPS}]*)? (?P<inflected>~)?
       (?: [{_QUOTES}](?P<quoted>[^{_QUOTES}]*)(?P<closed>[{_QUOTES}])? | (?P<word>[^{_GAPS}(){_QUOTES}]*) )""",
     re.VERBOSE,
 )
 # What means something in other search boxes must not pass for part of a word.
 _UNSUPPORTED_SYNTAX = (
-    (re.compile("[*?~؟]"), "there are no wildcards: a term matches its written forms as it is"),
+    (re.compile(r"[?؟]|\*(?!$)|^\*"), "the only wildcard is * at the end of a word"),
+    (re.compile("~"), "~ goes before a word, for its inflections; for words close together, write NEAR/5"),
     (re.compile("^[-!]"), "write NOT before what is to be left out"),
     (re.compile("[|,،;؛]"), "write OR between alternatives"),
     (re.compile(r"^\+|^&+$|&&"), "write AND between what must occur together"),
@@ -38,11 +56,22 @@ _EXCERPT = 30
 
 
 class Condition(Struct, frozen=True, cache_hash=True):
+    """`is_inflected` asks for all the inflections of its words."""
+
     field: Field
     text: str
+    is_inflected: bool = False
 
     def __str__(self) -> str:
-        return self.text if self.field == "term" else f"{self.field}:{self.text}"
+        return ("" if self.field == "term" else f"{self.field}:") + "~" * self.is_inflected + self.text
+
+
+class Near(Struct, frozen=True):
+    """One of the `left` and one of the `right`, in either order, with at most `distance` words between them."""
+
+    left: tuple[Condition, ...]
+    right: tuple[Condition, ...]
+    distance: int
 
 
 class Not(Struct, frozen=True):
@@ -57,7 +86,7 @@ class Or(Struct, frozen=True):
     parts: tuple["Query", ...]
 
 
-Query = Condition | Not | And | Or
+Query = Condition | Near | Not | And | Or
 
 
 class QueryError(InputError):
@@ -68,35 +97,31 @@ class QueryError(InputError):
 
 
 def parse(text: str) -> Query:
-    """Parse a query. NOT binds tightest, then AND, which also joins parts that stand side by side, then OR."""
+    """Parse a query. NEAR binds tightest, then NOT, then AND, which also joins parts side by side, then OR."""
     return _Parser(text).parse()
 
 
-def evaluate(query: Query, holds: Mapping[Condition, int]) -> int:
-    """Which documents match, given which meet each condition. A set of documents is the bits of a number.
+def keep_readable(text: str) -> str:
+    """A saved query, with quotes around each word that was a term when it was saved, and is now a wrong operator."""
 
-    The answer is negative where it also takes in every document that meets no condition.
-    """
-    if isinstance(query, Condition):
-        return holds.get(query, 0)
-    if isinstance(query, Not):
-        return ~evaluate(query.part, holds)
-    if isinstance(query, And):
-        every = -1
-        for part in query.parts:
-            if not (every := every & evaluate(part, holds)):
-                break
-        return every
-    some = 0
-    for part in query.parts:
-        some |= evaluate(part, holds)
-    return some
+    def quoted(found: re.Match[str]) -> str:
+        word = found["word"] or ""
+        return f'{found[0].removesuffix(word)}"{word}"' if _OTHER_OPERATOR.fullmatch(word) else found[0]
+
+    if (plain := _TOKEN.sub(quoted, text)) != text:
+        try:
+            parse(text)
+        except QueryError:
+            return plain
+    return text
 
 
 def conditions(query: Query, negated: bool = False) -> Iterator[tuple[Condition, bool]]:
     """Each condition, and whether it counts against a document."""
     if isinstance(query, Condition):
         yield query, negated
+    elif isinstance(query, Near):
+        yield from ((side, negated) for side in (*query.left, *query.right))
     elif isinstance(query, Not):
         yield from conditions(query.part, not negated)
     else:
@@ -107,6 +132,7 @@ def conditions(query: Query, negated: bool = False) -> Iterator[tuple[Condition,
 class _QueryToken(NamedTuple):
     start: int
     value: Condition | str  # A bracket, an operator, or nothing at the end.
+    distance: int = 0  # Of NEAR.
 
 
 class _Parser:
@@ -136,21 +162,42 @@ class _Parser:
         return And(tuple(parts)) if parts[1:] else parts[0]
 
     def _operand(self, depth: int) -> Query:
-        start, value = self._tokens[self._next]
-        if value in ("AND", "OR", ")", ""):
+        if self._tokens[self._next].value == "NOT":
+            self._deepen(depth)
+            return Not(self._operand(depth + 1))
+        left, pairs = self._term_or_group(depth), []
+        while (operator := self._tokens[self._next]).value == "NEAR":
+            self._next += 1
+            right = self._term_or_group(depth)
+            pairs.append(Near(self._side(left, operator), self._side(right, operator), operator.distance))
+            left = right
+        return And(tuple(pairs)) if pairs[1:] else pairs[0] if pairs else left
+
+    def _term_or_group(self, depth: int) -> Query:
+        start, value, _ = self._tokens[self._next]
+        if isinstance(value, Condition):
+            self._next += 1
+            return value
+        if value != "(":
             after = f" after {self._tokens[self._next - 1].value}" if self._next else ""
             self._fail(start, f"a term is missing{after or (f' before {value}' if value else '')}")
-        self._next += 1
-        if isinstance(value, Condition):
-            return value
-        if depth == MAX_DEPTH:
-            self._fail(start, f"brackets and NOT go at most {MAX_DEPTH} deep")
-        if value == "NOT":
-            return Not(self._operand(depth + 1))
+        self._deepen(depth)
         inner = self._any_of(depth + 1)
         if not self._take(")"):
             self._fail(start, "this bracket is never closed")
         return inner
+
+    def _side(self, query: Query, operator: _QueryToken) -> tuple[Condition, ...]:
+        if isinstance(query, Or):
+            return tuple(one for part in query.parts for one in self._side(part, operator))
+        if not isinstance(query, Condition) or query.field in LABEL_FIELDS:
+            self._fail(operator.start, "each side of NEAR is a term, or terms with OR between them")
+        return (query,)
+
+    def _deepen(self, depth: int) -> None:
+        if depth == MAX_DEPTH:
+            self._fail(self._tokens[self._next].start, f"brackets and NOT go at most {MAX_DEPTH} deep")
+        self._next += 1
 
     def _take(self, value: str) -> bool:
         found = self._tokens[self._next].value == value
@@ -158,40 +205,66 @@ class _Parser:
         return found
 
     def _read(self) -> Iterator[_QueryToken]:
-        count = 0
+        # What stands before each open bracket, as in title:(a OR b), holds for the terms inside it.
+        count, outer = 0, [Condition("term", "")]
+        following = outer[0]
         for found in _TOKEN.finditer(self._text):
             if sign := found["bracket"] or _OPERATORS.get(found[0].lower()):
+                outer = [*outer, following] if sign == "(" else outer[:-1] or outer if sign == ")" else outer
+                following = outer[-1]
                 yield _QueryToken(found.start(), sign)
-                continue
-            if (count := count + 1) > MAX_CONDITIONS:
+            elif near := _NEAR.fullmatch(found[0]):
+                if int(near[1]) > MAX_DISTANCE:
+                    self._fail(found.start(), f"NEAR allows at most {MAX_DISTANCE} words between its sides")
+                yield _QueryToken(found.start(), "NEAR", int(near[1]))
+            elif found["word"] == "" and self._text.startswith("(", found.end()):
+                following = self._qualifiers(found, outer[-1])
+            elif (count := count + 1) > MAX_CONDITIONS:
                 self._fail(found.start(), f"a query has at most {MAX_CONDITIONS} terms, topics and sources")
-            yield _QueryToken(found.start(), self._condition(found))
+            else:
+                yield _QueryToken(found.start(), self._condition(found, self._qualifiers(found, outer[-1])))
 
-    def _condition(self, found: re.Match[str]) -> Condition:
-        field = _FIELDS.get((found["field"] or "term").lower())
+    def _qualifiers(self, found: re.Match[str], outer: Condition) -> Condition:
+        field = _FIELDS.get(found["field"].lower()) if found["field"] else outer.field
         if field is None:
-            self._fail(found.start(), "the fields are topic: and source:, and a term with a colon goes in quotes")
-        part = "word" if found["quoted"] is None else "quoted"
+            fields = ":, ".join([*_FIELD_NAMES][1:])
+            self._fail(found.start(), f"the fields are {fields}:, and a term with a colon goes in quotes")
+        if outer.field not in ("term", field):
+            self._fail(found.start(), f"a term has one field, and this one is inside {outer.field}:( )")
+        if found["inflected"] and field in LABEL_FIELDS:
+            self._fail(found.start("inflected"), f"a {field} has no inflections")
+        return Condition(field, "", outer.is_inflected or bool(found["inflected"]))
+
+    def _condition(self, found: re.Match[str], blank: Condition) -> Condition:
+        part, kind = (
+            "word" if found["quoted"] is None else "quoted",
+            blank.field if blank.field in LABEL_FIELDS else "term",
+        )
         start, text = found.start(part), " ".join(found[part].split())
         if part == "quoted" and not found["closed"]:
             self._fail(start - 1, "this quote is never closed")
+        if part == "quoted" and re.match(r"~\d*(?![^\s()])", self._text[found.end() :]):
+            self._fail(found.end(), "for words close together, write NEAR/5 between them")
         if not text:
-            self._fail(start, f"a {field} is missing" + " (each takes its own prefix)" * bool(found["field"]))
+            self._fail(start, f"a {kind} is missing")
         if len(text) > MAX_VALUE_CHARACTERS:
-            self._fail(start, f"a {field} has at most {MAX_VALUE_CHARACTERS} characters")
+            self._fail(start, f"a {kind} has at most {MAX_VALUE_CHARACTERS:,} characters")
         for syntax, advice in _UNSUPPORTED_SYNTAX if part == "word" else ():
             if sign := syntax.search(text):
                 self._fail(start + sign.start(), advice)
-        if field == "term":
-            self._check_term(start, text)
-        return Condition(field, text)
+        if kind == "term":
+            self._check_term(start, text, is_quoted=part == "quoted")
+        elif part == "word" and text.endswith("*"):
+            self._fail(start + len(text) - 1, f"a {kind} is named in full")
+        return replace(blank, text=text)
 
-    def _check_term(self, start: int, text: str) -> None:
-        words = clean_words(text)
-        if not any(letter.isalpha() for word in words for letter in word):
-            self._fail(start, 'a number or a sign is no term alone: quote it with its word, as in "رؤية 2030"')
-        if len(words) > MAX_WORDS:
-            self._fail(start, f"a term has at most {MAX_WORDS} words: join shorter ones with AND")
+    def _check_term(self, start: int, text: str, is_quoted: bool) -> None:
+        if not is_quoted and _OTHER_OPERATOR.fullmatch(text):
+            self._fail(start, "the operators are AND, OR, NOT and NEAR/5; to find this word, put it in quotes")
+        if not (words := clean_words(text)):
+            self._fail(start, "a term needs a word or a number")
+        if not is_quoted and text.endswith("*") and len(words[-1].removeprefix("ال")) < LEAST_PREFIX:
+            self._fail(start, f"* needs at least {LEAST_PREFIX} letters before it, besides the article")
 
     def _fail(self, offset: int, fault: str) -> NoReturn:
         before, after = self._text[max(0, offset - _EXCERPT) : offset], self._text[offset : offset + _EXCERPT]

@@ -14,6 +14,7 @@ from mustalah.text.documents import Document
 # The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
 Kind = Literal["phrases", "words", "keyphrases"]
 KINDS: tuple[Kind, ...] = ("phrases", "words", "keyphrases")
+POSTING_TABLES = ("postings", "new_postings")
 
 # What a job does with a document whose id another article has, and what became of a document.
 OnConflict = Literal["replace", "fail"]
@@ -41,8 +42,16 @@ class Occurrences(Struct):
     edges: Bytes  # Only phrases have any.
 
 
+class Postings(Struct):
+    """Rows of the word index, in order of document and position. See `postings.py`."""
+
+    rows: Ints  # Which of some documents.
+    keys: Array
+    spots: Ints
+
+
 class Prepared(Struct):
-    """A batch as the store keeps it. All but `occurrences` have a row for each document."""
+    """A batch as the store keeps it. The lists and arrays have a row for each document."""
 
     identities: Array
     aliases: Array
@@ -57,6 +66,7 @@ class Prepared(Struct):
     results: list[bytes]
     occurrences: dict[Kind, Occurrences]
     segments: Segments | None
+    postings: Postings | None
 
     def __len__(self) -> int:
         return len(self.bodies)
@@ -151,11 +161,11 @@ class StoredDocument(Struct):
     event: int
     arrived: datetime
 
-    def to_json(self) -> bytes:
-        """As a `DocumentWithResult`."""
+    def to_json(self, **more: object) -> bytes:
+        """As a `DocumentWithResult`, with `more` of its fields."""
         names = "id", "title", "text", "published", "source", "url", "metadata"
         given = {name: getattr(self.document, name) for name in names}
-        return msgspec.json.encode({**given, "topic": self.topic, "time": self.time, "result": self.result})
+        return msgspec.json.encode({**given, "topic": self.topic, "time": self.time, "result": self.result, **more})
 
 
 class StoredFailure(Struct):

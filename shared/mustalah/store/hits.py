@@ -1,48 +1,85 @@
-"""Which stored documents have the terms, topics and sources of a query."""
+"""Reading the word index, and keeping it quick to read.
 
-from collections.abc import Mapping, Sequence, Set
-from functools import lru_cache
+A commit appends to `new_postings`, which a search scans. Once there are many, they move to `postings` as one run sorted
+by key, in which zone maps lead to a key's rows.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.bodies import identity, storable
-from mustalah.store.database import among, objects
-from mustalah.store.listing import LabelField
-from mustalah.store.occurrences import IS_FIRST
-from mustalah.store.renames import keys_by_kind
+from mustalah.store.commits import Postings
+from mustalah.store.database import Transaction, among
 from mustalah.store.view import View
-from mustalah.text.letters import fold
+
+# A search pays for each run and for each new posting. This many cost about the same at half a million articles.
+RUN_POSTINGS = 10_000_000
+
+# The first and last of some keys.
+KeyRange = tuple[int, int]
+
+_POSTINGS_AT_ONCE = 12_000_000
+# More keys than this are quicker to find in one scan than in one look-up each.
+_MOST_LOOK_UPS = 150
+_FEW_DOCUMENTS = 1_000
 
 
-@lru_cache(maxsize=4096)
-def label_key(field: str, value: str) -> int:
-    """The hash that stands for a topic or a source among a document's keys, whatever its letter case and hamzas."""
-    return identity(f"{field}:{fold(' '.join(storable(value).split()))}")
+def searchable_documents(view: View, events: range | Sequence[int] | None = None) -> dict[str, Array]:
+    """The `doc`, in order, `event` and `words` of the indexed documents, or of those of a range of events.
+
+    Those of a list of events have matched already, so they may be waiting for a reindex.
+    """
+    if isinstance(events, range):
+        wanted = f"NOT stale AND event >= {events.start} AND event < {events.stop}"
+    else:
+        wanted = "NOT stale" if events is None else f"event IN {among(events)}"
+    found = view.columns(f"SELECT doc, event, words FROM {view.documents} WHERE {wanted}")
+    order = found["doc"].argsort(kind="stable")
+    return {name: column[order] for name, column in found.items()}
 
 
-def searchable_documents(view: View, events: range | None = None) -> tuple[Array, Array]:
-    """The numbers, in order, and the events of the documents that can be searched: all, or those of some events."""
-    wanted = "true" if events is None else f"event >= {events.start} AND event < {events.stop}"
-    found = view.columns(f"SELECT doc, event FROM {view.documents} WHERE NOT stale AND {wanted} ORDER BY doc")
-    return found["doc"], found["event"]
+def read_postings(
+    view: View, docs: Array, keys: Sequence[KeyRange], start: int = 0
+) -> Iterator[tuple[slice, Postings]]:
+    """The postings of some keys in `docs`, which are in order. Where they are very many, they come in parts.
+
+    Each part has the places in `docs` that it covers, and counts its rows from the first of those.
+    """
+    if not len(docs):
+        return
+    where = f"corpus = {view.corpus} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
+    if len(docs) <= _FEW_DOCUMENTS:
+        where += f" AND doc IN {among(docs)}"
+    single = [f"key IN {among(low for low, high in keys if low == high)}"]
+    wide = [f"key BETWEEN {low} AND {high}" for low, high in keys if low < high]
+    each = [f"key = {low}" for low, high in keys if low == high] if len(keys) <= _MOST_LOOK_UPS else single
+    scans = [*(("postings", one) for one in each + wide), *(("new_postings", one) for one in single + wide)]
+    sql = " UNION ALL ".join(f"SELECT key, doc, spot FROM {table} WHERE {where} AND {one}" for table, one in scans)
+    if (
+        len(docs) > 1
+        and (len(wide) > 2 or len(keys) > _MOST_LOOK_UPS)
+        and view.rows(f"SELECT count(*) FROM ({sql})")[0][0] > _POSTINGS_AT_ONCE
+    ):
+        half = len(docs) // 2
+        yield from read_postings(view, docs[:half], keys, start)
+        yield from read_postings(view, docs[half:], keys, start + half)
+        return
+    found = view.columns(sql)
+    places = found["doc"] << 32 | found["spot"]
+    order = places.argsort(kind="stable")
+    places = places[order]
+    rows = docs.searchsorted(places >> 32).astype(np.int32)
+    kept = docs[rows] == places >> 32
+    yield (
+        slice(start, start + len(docs)),
+        Postings(rows[kept], found["key"][order[kept]], places[kept].astype(np.int32)),
+    )
 
 
-def find_hits(
-    view: View, docs: Array, keys: Sequence[str], labels: Mapping[LabelField, Set[int]]
-) -> tuple[Array, Array]:
-    """A place in `docs`, which are in order, and a hash, for each of the keys and label keys that a document has."""
-    span = f"doc BETWEEN {docs[0]} AND {docs[-1]}"
-    hits = [
-        view.columns(f"SELECT doc, key FROM {view.occurrences(kind, f'{span} AND {IS_FIRST} AND key IN {among(own)}')}")
-        for kind, own in keys_by_kind(keys).items()
-    ]
-    documents = f"(FROM {view.documents} WHERE {span})"
-    for field, wanted in labels.items():
-        stored = (value for (value,) in view.rows(f"SELECT DISTINCT {field} FROM {documents}"))
-        if named := {value: key for value in stored if (key := label_key(field, value)) in wanted}:
-            table = {field: objects(list(named)), "key": np.array(list(named.values()), np.int64)}
-            hits.append(view.columns(f"SELECT doc, key FROM {documents} JOIN labels USING ({field})", labels=table))
-    having, hashes = (np.concatenate([docs[:0], *(part[name] for part in hits)]) for name in ("doc", "key"))
-    inside = np.isin(having, docs)
-    return docs.searchsorted(having[inside]), hashes[inside]
+def count_new_postings(reader: Transaction) -> int:
+    return int(reader.value("SELECT count(*) FROM new_postings"))
+
+
+def sort_new_postings(writer: Transaction) -> None:
+    writer.rows("INSERT INTO postings FROM new_postings ORDER BY corpus, key, doc, spot; DELETE FROM new_postings")

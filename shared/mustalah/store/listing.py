@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Literal
 
+import numpy as np
 from msgspec import Raw
 
+from mustalah.columns import Array
 from mustalah.store.bodies import unpack_document
 from mustalah.store.commits import StoredDocument
-from mustalah.store.database import among
+from mustalah.store.database import Columns, among
 from mustalah.store.jobs import read_bodies, read_results
 from mustalah.store.occurrences import term_occurrences
 from mustalah.store.times import from_micros
@@ -19,16 +21,34 @@ LabelField = Literal["topic", "source"]
 _WORDS_PER_READ = 500_000
 
 
-def latest_documents(view: View, spellings: Sequence[str] | None, start: int, limit: int) -> Iterator[StoredDocument]:
-    """A page of the documents, or of those that have a term in one of its keys, the latest first."""
-    having = "true" if spellings is None else f"doc IN (SELECT doc FROM {term_occurrences(view, spellings)})"
+def having_term(view: View, spellings: Sequence[str]) -> View:
+    """The documents that have a term in one of its keys."""
+    return view.of(view.selection, view.columns(f"SELECT DISTINCT doc FROM {term_occurrences(view, spellings)}")["doc"])
+
+
+def count_documents(view: View) -> int:
+    return int(view.rows(f"SELECT count(*) FROM {view.documents}")[0][0])
+
+
+def latest_documents(view: View, start: int, limit: int) -> Array:
+    """The numbers of a page of the documents, the latest first."""
     page = f"ORDER BY time DESC, version DESC LIMIT {limit:d} OFFSET {start:d}"
-    return stored_documents(view, f"{view.documents} WHERE {having} {page}")
+    return view.columns(f"SELECT doc FROM {view.documents} {page}")["doc"]
 
 
-def event_documents(view: View, events: Sequence[int]) -> Iterator[StoredDocument]:
-    """The documents of some events. Those since replaced or deleted are left out."""
-    return stored_documents(view, f"{view.documents} WHERE event IN {among(events)}")
+def best_documents(view: View, docs: Array, scores: Array, start: int, limit: int) -> Columns:
+    """The `doc` and `score` of a page of the documents, the highest score first, and then the latest."""
+    page = f"ORDER BY score DESC, time DESC, version DESC LIMIT {limit:d} OFFSET {start:d}"
+    sql = f"SELECT doc, score FROM {view.documents} JOIN scores USING (doc) {page}"
+    return view.columns(sql, scores={"doc": docs, "score": scores})
+
+
+def numbered_documents(view: View, docs: Array) -> Iterator[StoredDocument]:
+    """Some documents, in the order given."""
+    sql = (
+        f"(FROM documents WHERE corpus = {view.corpus} AND doc IN {among(docs)}) JOIN places USING (doc) ORDER BY place"
+    )
+    return stored_documents(view, sql, places={"doc": docs, "place": np.arange(len(docs))})
 
 
 def event_results(view: View, events: Sequence[int]) -> list[tuple[int, bytes]]:
@@ -58,9 +78,9 @@ def filed_topics(view: View) -> dict[str, bool]:
     return dict(view.rows(f"SELECT topic, bool_and(labelled) FROM {view.documents} GROUP BY topic"))
 
 
-def stored_documents(view: View, sql: str) -> Iterator[StoredDocument]:
+def stored_documents(view: View, sql: str, **tables: Columns) -> Iterator[StoredDocument]:
     """The documents that some SQL picks from the documents table, in its order. Texts are read as they are needed."""
-    found = view.rows(f"SELECT doc, words, topic, time, version, event, arrived FROM {sql}")
+    found = view.rows(f"SELECT doc, words, topic, time, version, event, arrived FROM {sql}", **tables)
     reads = (words // _WORDS_PER_READ for words in accumulate(row[1] for row in found))
     for _, group in groupby(zip(reads, found, strict=True), lambda pair: pair[0]):
         rows = {doc: rest for _, (doc, _, *rest) in group}

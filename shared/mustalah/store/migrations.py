@@ -19,6 +19,8 @@ def _to_format_2(sql: Transaction) -> None:
     _split_records(sql)
     sql.rows("""CREATE TABLE segments (corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER,
         repeated BOOLEAN, subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER)""")
+    for table in ("postings", "new_postings"):
+        sql.rows(f"CREATE TABLE {table} (corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER)")
 
 
 def _add_document_columns(sql: Transaction) -> None:

@@ -21,6 +21,10 @@ def latest_places(view: View, spellings: Sequence[str], start: int, limit: int) 
         USING (doc) ORDER BY time DESC, version DESC, spot LIMIT {limit:d} OFFSET {start:d}""")
 
 
+def count_places(view: View, spellings: Sequence[str]) -> int:
+    return int(view.rows(f"SELECT count(*) FROM {term_occurrences(view, spellings)}")[0][0])
+
+
 def documents_with(view: View, keys: Array) -> dict[int, list[int]]:
     """The numbers of the documents that have each key."""
     sql = f"SELECT key, list(doc) FROM {wanted_occurrences(view, IS_FIRST)} GROUP BY key"

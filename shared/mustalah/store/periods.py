@@ -4,24 +4,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from mustalah.answers import Interval, Point
 from mustalah.columns import Array
 from mustalah.store.database import Columns
 from mustalah.store.occurrences import term_occurrences, wanted_occurrences
 from mustalah.store.rows import FIRST
 from mustalah.store.schema import BANDS
-from mustalah.store.times import from_micros
 from mustalah.store.view import View
 
 
 class WindowCounts(NamedTuple):
-    """A key's counts in a window: in all documents, and in those that are no reprints."""
+    """A key's counts in a window. `originals` are the documents that are no reprints."""
 
     frequency: int = 0
     documents: int = 0
-    original_frequency: int = 0
-    original_documents: int = 0
+    originals: int = 0
 
 
 def time_span(view: View) -> tuple[int, int] | None:
@@ -68,19 +66,30 @@ def find_originals(view: View) -> tuple[Array, Array, Array]:
     return found["doc"], found["words"], is_original
 
 
-def count_by_interval(view: View, spellings: Sequence[str], interval: Interval, first: int, last: int) -> list[Point]:
-    """A term's counts in every calendar period, in UTC, from that of `first` to that of `last`."""
+def count_by_period(view: View, counted: Sequence[str] | Columns, bounds: Array) -> Columns:
+    """The `frequency`, `documents` and `total` of each period between `bounds`.
 
-    def period(time: object) -> str:
-        return f"date_trunc('{interval}', make_timestamp(({time})::BIGINT))"
+    What is `counted` is a term in the keys of its spellings, or the `frequency` of each `doc`. The totals are of the
+    documents under every filter but the query.
+    """
+    tables = {"counted": counted} if isinstance(counted, dict) else {}
+    rows = (
+        "counted"
+        if isinstance(counted, dict)
+        else f"(SELECT doc, count(*) AS frequency FROM {term_occurrences(view, counted)} GROUP BY doc)"
+    )
+    found = view.columns(f"SELECT time, frequency FROM {rows} JOIN {view.documents} USING (doc)", **tables)
+    whole = view.of(replace(view.selection, matching=None))
+    times = whole.columns(f"SELECT time FROM {whole.documents}")["time"]
 
-    points = view.rows(f"""
-        SELECT epoch_us(period), coalesce(sum(frequency), 0), count(frequency), count(doc)
-        FROM generate_series({period(first)}, {period(last)}, INTERVAL 1 {interval}) AS periods(period)
-        LEFT JOIN (SELECT doc, {period("time")} AS period FROM {view.documents}) USING (period)
-        LEFT JOIN (SELECT doc, count(*) AS frequency FROM {term_occurrences(view, spellings)} GROUP BY doc) USING (doc)
-        GROUP BY period ORDER BY period""")
-    return [Point(from_micros(time), *counts) for time, *counts in points]
+    def count(times: Array, weights: Array | None = None) -> Array:
+        return np.bincount(bounds.searchsorted(times, "right"), weights, len(bounds) + 1)[1:-1].astype(np.int64)
+
+    return {
+        "frequency": count(found["time"], found["frequency"]),
+        "documents": count(found["time"]),
+        "total": count(times),
+    }
 
 
 def count_by_window(
@@ -91,8 +100,7 @@ def count_by_window(
     tables = {"wanted": {"key": keys}, "reprints": {"doc": reprints}}
     totals = dict(view.rows(f"SELECT age, count(*) FROM {ages} GROUP BY age", **tables))
     found = view.rows(
-        f"""SELECT key, age, count(*), sum(marks & {FIRST}), count_if(NOT reprint),
-            sum(marks & {FIRST}) FILTER (NOT reprint)
+        f"""SELECT key, age, count(*), sum(marks & {FIRST}), sum((marks & {FIRST}) * (NOT reprint)::INTEGER)
         FROM {wanted_occurrences(view)} JOIN {ages} USING (doc) GROUP BY key, age""",
         **tables,
     )

@@ -14,6 +14,7 @@ from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_j
 from mustalah.store.commits import Kind, Occurrences, Prepared
 from mustalah.store.conflicts import other_id
 from mustalah.store.edges import find_edges
+from mustalah.store.postings import find_postings
 from mustalah.store.times import to_micros
 from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
 from mustalah.text.hashing import hash_keys
@@ -51,23 +52,24 @@ _MARK_OF_FLAG = {
 _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
 
 
-def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
+def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool = True) -> Prepared:
     """Each document is filed under its result's id."""
     tokens = candidates.tagged.tokens
     documents = [
         document if document.id == result.id else msgspec.structs.replace(document, id=result.id)
         for document, result in zip(candidates.tagged.documents, results, strict=True)
     ]
+    topics = [
+        storable(d.topic or (r.topics[0].label if r.topics else "")) for d, r in zip(documents, results, strict=True)
+    ]
+    sources = [storable(document.source) for document in documents]
     return Prepared(
         identities=np.array([identity(document.id) for document in documents], np.int64),
         aliases=np.array([identity(name) if name else 0 for name in map(other_id, documents)], np.int64),
         published=np.array([to_micros(d.published) if d.published else UNDATED for d in documents], np.int64),
-        topics=[
-            storable(d.topic or (r.topics[0].label if r.topics else ""))
-            for d, r in zip(documents, results, strict=True)
-        ],
+        topics=topics,
         labelled=np.array([bool(document.topic) for document in documents], np.bool_),
-        sources=[storable(document.source) for document in documents],
+        sources=sources,
         words=tokens.count_per_document(ARABIC, LATIN, DIGIT),
         signatures=_signatures(tokens),
         bodies=[pack_document(document) for document in documents],
@@ -75,6 +77,7 @@ def prepare(candidates: Candidates, results: Sequence[Result]) -> Prepared:
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
         occurrences=_occurrences(candidates, results),
         segments=body.segments if (body := candidates.tagged.body) else None,
+        postings=find_postings(candidates, topics, sources) if searchable else None,
     )
 
 

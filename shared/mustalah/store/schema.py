@@ -5,7 +5,7 @@ the work of indexes. Names and ids are hashed or bound as parameters; only numbe
 A change here needs a step in `migrations.py`.
 """
 
-from mustalah.store.commits import KINDS
+from mustalah.store.commits import KINDS, POSTING_TABLES
 from mustalah.store.edges import EDGES
 from mustalah.store.rows import FIRST, OPEN_END, OPEN_START, SIGNATURE_BANDS
 
@@ -38,6 +38,8 @@ TABLES: dict[str, str] = {
     # `depth` counts the segments between this one and the nearer end of the text.
     "segments": """corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER, repeated BOOLEAN,
         subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER""",
+    # The word index: see `postings.py` and `hits.py`.
+    **dict.fromkeys(POSTING_TABLES, "corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER"),
     "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
     "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
         body BLOB""",

@@ -13,7 +13,7 @@ import numpy as np
 
 from mustalah.columns import Hashes, Ints
 from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
-from mustalah.store import rollups
+from mustalah.store import hits, rollups
 from mustalah.store.bodies import identity, unpack_document
 from mustalah.store.change import NEVER, Change, CorpusRow, Counters
 from mustalah.store.collections import Collection, Value
@@ -106,7 +106,12 @@ class Store:
             self._counters.event_offset = offset
 
     def maintain(self) -> None:
-        """Merge the rollups that are due. It keeps queries quick, and changes no answer."""
+        """Sort the word index and merge the rollups, where due. It keeps queries quick, and changes no answer."""
+        with self._database.read() as reader:
+            is_due = hits.count_new_postings(reader) >= hits.RUN_POSTINGS
+        if is_due:
+            with self._merging, self._database.write() as writer:
+                hits.sort_new_postings(writer)
         for state in list(self._corpora.values()):
             if state.unrolled >= max(rollups.LEAST_WORDS, rollups.LEAST_SHARE * state.words):
                 self.roll_up(state.name)

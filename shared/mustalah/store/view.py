@@ -61,6 +61,8 @@ class View:
             conditions.append(f"time >= {to_micros(self.selection.since)}")
         if self.selection.until is not None:
             conditions.append(f"time <= {to_micros(self.selection.until)}")
+        if self.selection.matching is not None:
+            conditions.append("doc IN (FROM matching)")
         if self.chosen is not None:
             conditions.append("doc IN (FROM chosen)")
         return f"(FROM documents WHERE {' AND '.join(conditions)})"
@@ -107,4 +109,5 @@ class View:
 
     def _arguments(self) -> dict[str, Any]:
         names = {"topic": storable(self.selection.topic or ""), "source": storable(self.selection.source or "")}
-        return names if self.chosen is None else {**names, "chosen": {"doc": self.chosen}}
+        lists = {"chosen": self.chosen, "matching": self.selection.matching and self.selection.matching.docs}
+        return {**names, **{name: {"doc": docs} for name, docs in lists.items() if docs is not None}}

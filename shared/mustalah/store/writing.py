@@ -242,6 +242,14 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) 
         tables["segments"] = segment_rows(prepared.segments, rows, docs)
     wanted = np.zeros(len(prepared), np.bool_)
     wanted[rows] = True
+    if postings := prepared.postings:
+        numbers, own = np.zeros(len(prepared), np.int64), slice(None) if wanted.all() else wanted[postings.rows]
+        numbers[rows] = docs
+        tables["new_postings"] = {
+            "doc": numbers[postings.rows[own]],
+            "key": postings.keys[own],
+            "spot": postings.spots[own],
+        }
     for kind, found in prepared.occurrences.items():
         kept = slice(None) if wanted.all() else np.repeat(wanted, found.counts)
         tables[kind] = {

@@ -91,12 +91,13 @@ def find_trends(
             text=forms[row][0],
             key=terms.spellings[row].key,
             score=round(float(scores[row]), 3),
-            frequency=latest.original_frequency,
-            documents=latest.original_documents,
+            frequency=latest.frequency,
+            documents=latest.documents,
             expected=round(float(expected[row]) * originals / here, 3),
             variants=forms[row][1],
             related=[forms[other][0] for other in related],
             series=series,
+            originals=latest.originals,
         )
         for (row, related), (latest, series) in zip(stories.items(), in_full, strict=True)
     ]

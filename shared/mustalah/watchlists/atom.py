@@ -15,12 +15,11 @@ FEED_ENTRIES = 100
 
 def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
     """Write the feed, in order of arrival and not of publication, so that a reader misses no late arrival."""
-    query = compile_for(store, saved.corpus, saved.query)
+    query = compile_for(store, saved.corpus, saved.query, saved.boilerplate)
     with store.view(saved.corpus) as view:
         # The store's own counter lags a moment behind a commit.
         events = matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
-        matches = describe_events(view, events)
-    return _to_atom(saved, [matches[event] for event in events])
+        return _to_atom(saved, describe_events(view, [(query, events)])[0])
 
 
 def _to_atom(saved: SavedWatchlist, matches: list[Match]) -> bytes:

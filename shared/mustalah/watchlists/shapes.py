@@ -22,6 +22,7 @@ class NewWatchlist(Struct, forbid_unknown_fields=True):
     name: Name
     query: str
     webhook: Webhook | None = None
+    boilerplate: bool = False
 
 
 class WatchlistChange(Struct, forbid_unknown_fields=True):
@@ -31,6 +32,7 @@ class WatchlistChange(Struct, forbid_unknown_fields=True):
     query: str | UnsetType = UNSET
     webhook: Webhook | UnsetType | None = UNSET
     renew_feed: bool = False
+    boilerplate: bool | UnsetType = UNSET
 
 
 class SavedWatchlist(Struct):
@@ -43,6 +45,7 @@ class SavedWatchlist(Struct):
     created: datetime
     feed_token: str
     webhook: Webhook | None = None
+    boilerplate: bool = False
 
     @property
     def number(self) -> int:
@@ -80,12 +83,16 @@ class Watchlist(Struct, omit_defaults=True):
     created: datetime
     feed: str
     webhook: WebhookState | None
+    boilerplate: bool = False
     secret: str | None = None
     unseen: list[str] | None = None
 
 
 class Match(Struct):
-    """A document as a webhook or a feed announces it. `time` is when it was published, or else when it arrived."""
+    """A document as a webhook or a feed announces it.
+
+    `excerpt` is the sentence that matched. `time` is when it was published, or else when it arrived.
+    """
 
     id: str
     title: str

@@ -16,8 +16,7 @@ from mustalah.glossary.editing import read_glossary
 from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
 from mustalah.search.matches import matching_events
 from mustalah.store.change import Change
-from mustalah.store.commits import Added
-from mustalah.store.hits import label_key
+from mustalah.store.commits import Added, Postings
 from mustalah.store.listing import event_results
 from mustalah.store.store import Store
 
@@ -29,13 +28,12 @@ _REMEMBERED_KEYS, _KEYS_PER_COMMIT = 3_000_000, 10_000
 
 
 class _Arrivals(NamedTuple):
-    """What one commit added to a corpus, as `arrival_keys` gives it."""
+    """What one commit added to a corpus, as `arrival_postings` gives it."""
 
     corpus: str
     last: int
     events: Array
-    rows: Array
-    keys: Array
+    postings: Postings
 
 
 class EventStreams:
@@ -51,12 +49,14 @@ class EventStreams:
         self._results = lru_cache(maxsize=16)(self._read_results)
         store.on_commit.append(self._remember)
 
-    def read(self, corpus: str, query: str | None, after: int | None, limit: int) -> tuple[Results, int, bool]:
+    def read(
+        self, corpus: str, query: str | None, boilerplate: bool, after: int | None, limit: int
+    ) -> tuple[Results, int, bool]:
         """Up to `limit` events after a number or the latest; where to continue; and whether there may be more."""
         store, latest = self._store, self._store.last_event()
         # A number beyond the latest comes from another data folder.
         after = latest if after is None else min(after, latest)
-        compiled = None if query is None else self._compile(query, read_glossary(store, corpus).aliases)
+        compiled = None if query is None else self._compile(query, read_glossary(store, corpus).aliases, boilerplate)
         items: Results = []
         # A stream may be opened before its corpus exists.
         with suppress(NotFoundError):
@@ -78,13 +78,13 @@ class EventStreams:
     def _remember(self, _change: Change, added: list[Added]) -> None:
         if not added:
             return
-        new = _Arrivals(added[0].corpus, added[-1].event, *arrival_keys(added))
+        new = _Arrivals(added[0].corpus, added[-1].event, *arrival_postings(added))
         with self._lock:
             # The numbers of a commit that was rolled back are given again.
             while self._recent and self._recent[-1].last >= added[0].event:
                 self._recent.pop()
             self._recent.append(new)
-            while sum(len(one.keys) + _KEYS_PER_COMMIT for one in self._recent) > _REMEMBERED_KEYS:
+            while sum(len(one.postings.keys) + _KEYS_PER_COMMIT for one in self._recent) > _REMEMBERED_KEYS:
                 self._since = self._recent.popleft().last
 
     def _match(
@@ -95,29 +95,25 @@ class EventStreams:
         if after < since:
             with self._store.view(corpus) as view:
                 return matching_events(view, query, after, through, limit, latest=False)
-        found = (one.events[matcher.match(len(one.events), one.rows, one.keys)[1]] for one in recent)
+        found = (one.events[matcher.match(len(one.events), one.postings)[1]] for one in recent)
         return sorted(event for events in found for event in events.tolist() if after < event <= through)[:limit]
 
 
-def _compile(query: str, aliases: Aliases) -> tuple[CompiledQuery, Matcher]:
-    compiled = compile_query(query, aliases)
+def _compile(query: str, aliases: Aliases, boilerplate: bool) -> tuple[CompiledQuery, Matcher]:
+    compiled = compile_query(query, aliases, boilerplate)
     return compiled, Matcher([compiled])
 
 
-def arrival_keys(added: list[Added]) -> tuple[Array, Array, Array]:
-    """Their batches end to end: each document's event, or 0 if it is no news, and the rows and keys for a matcher."""
-    events, rows, keys, size = [], [], [], 0
+def arrival_postings(added: list[Added]) -> tuple[Array, Postings]:
+    """Their batches end to end: each document's event, or 0 if it is no news, and the postings."""
+    events, parts, size = [], [], 0
     for _, group in groupby(added, lambda one: id(one.commit)):
         own = list(group)
         prepared = own[0].commit.prepared
         assert prepared is not None
-        numbers = np.arange(size, size := size + len(prepared), dtype=np.int32)
+        assert prepared.postings is not None
         events.append(np.zeros(len(prepared), np.int64))
         events[-1][[one.index for one in own]] = [one.event for one in own]
-        for kind in ("phrases", "words"):
-            rows.append(numbers.repeat(prepared.occurrences[kind].counts))
-            keys.append(prepared.occurrences[kind].keys)
-        for field, values in (("topic", prepared.topics), ("source", prepared.sources)):
-            rows.append(numbers)
-            keys.append(np.array([label_key(field, value) for value in values], np.int64))
-    return np.concatenate(events), np.concatenate(rows), np.concatenate(keys)
+        parts.append((prepared.postings.rows + size, prepared.postings.keys, prepared.postings.spots))
+        size += len(prepared)
+    return np.concatenate(events), Postings(*map(np.concatenate, zip(*parts, strict=True)))

@@ -14,9 +14,10 @@ from msgspec import UNSET
 from mustalah.columns import Array
 from mustalah.errors import ConflictError, InputError, NotFoundError
 from mustalah.glossary.editing import GLOSSARY, read_glossary
+from mustalah.glossary.readings import MAX_TERM_CHARACTERS, query_keys
 from mustalah.search.matcher import CompiledQuery, Matcher, compile_query
 from mustalah.search.matches import compile_for
-from mustalah.search.queries import conditions
+from mustalah.search.queries import LABEL_FIELDS, conditions, keep_readable
 from mustalah.store.change import Change
 from mustalah.store.collections import Collection
 from mustalah.store.commits import Added
@@ -24,7 +25,7 @@ from mustalah.store.outbox import Rise, forget_watchlist
 from mustalah.store.store import Store
 from mustalah.trends.rising import find_rises
 from mustalah.watchlists.shapes import NewWatchlist, SavedWatchlist, WatchlistChange
-from mustalah.watchlists.streams import arrival_keys
+from mustalah.watchlists.streams import arrival_postings
 
 MAX_WATCHLISTS = 10_000
 TREND_WINDOW = timedelta(hours=24)
@@ -66,7 +67,7 @@ class Watchlists:
         # The numbers of the watchlists that may have something in the outbox.
         self.waiting: set[int] = set()
         for corpus, own in groupby(store.get_all(_WATCHLISTS), lambda saved: saved.corpus):
-            self._update(corpus, {saved.id: saved for saved in own})
+            self._update(corpus, {one.id: msgspec.structs.replace(one, query=keep_readable(one.query)) for one in own})
         store.on_commit.append(self._note_matches)
         store.listeners.append(self._follow)
 
@@ -86,7 +87,9 @@ class Watchlists:
             if len(self.of(corpus).saved) >= MAX_WATCHLISTS:
                 raise InputError(f"a corpus has at most {MAX_WATCHLISTS:,} watchlists")
             blank = SavedWatchlist(secrets.token_hex(7), corpus, "", "", datetime.now(UTC), "")
-            return self._save(change, _changed(blank, WatchlistChange(new.name, new.query, new.webhook, True)))
+            return self._save(
+                change, _changed(blank, WatchlistChange(new.name, new.query, new.webhook, True, new.boilerplate))
+            )
 
     def change(self, corpus: str, id: str, edit: WatchlistChange) -> tuple[SavedWatchlist, SavedWatchlist]:
         """Edit one, for the documents from now on. What waits goes to its new URL. Returns it before and after."""
@@ -101,13 +104,13 @@ class Watchlists:
 
     def note_trends(self, corpus: str) -> None:
         """Put the watched terms that have begun to rise in the outbox. A term under NOT is not watched."""
-        lists = self.of(corpus)
+        lists, aliases = self.of(corpus), read_glossary(self._store, corpus).aliases
         watched = [
-            (lists.saved[id].number, condition.text, query.terms[condition])
+            (lists.saved[id].number, condition.text, query_keys(condition.text, aliases))
             for id, query in lists.compiled.items()
             if lists.saved[id].calls_on("trend")
             for condition, negated in conditions(query.query)
-            if condition in query.terms and not negated
+            if not negated and condition.field not in LABEL_FIELDS and len(condition.text) <= MAX_TERM_CHARACTERS
         ]
         state = self._store.corpus(corpus)
         # While a reindex has counted only some documents, anything may seem to rise.
@@ -146,13 +149,15 @@ class Watchlists:
         old, aliases = self.of(corpus), read_glossary(self._store, corpus).aliases
         saved = {id: one for id, one in {**old.saved, **edited}.items() if one}
         compiled = {id: query for id, query in old.compiled.items() if id not in edited}
-        compiled |= {id: compile_query(one.query, aliases) for id, one in edited.items() if one and one.webhook}
+        compiled |= {
+            id: compile_query(one.query, aliases, one.boilerplate) for id, one in edited.items() if one and one.webhook
+        }
         self._by_corpus[corpus] = CorpusWatchlists(saved, compiled, aliases.groups)
 
     def _note_matches(self, change: Change, added: list[Added]) -> None:
         if added and len((matching := self.of(added[0].corpus).matching)[0]):
-            (numbers, matcher), (events, rows, keys) = matching, arrival_keys(added)
-            queries, documents = matcher.match(len(events), rows, keys)
+            (numbers, matcher), (events, postings) = matching, arrival_postings(added)
+            queries, documents = matcher.match(len(events), postings)
             is_news = events[documents] > 0
             if len(watchlists := numbers[queries[is_news]]):
                 self._store.outbox.add_matches(change, watchlists, events[documents[is_news]])
@@ -169,4 +174,5 @@ def _changed(old: SavedWatchlist, change: WatchlistChange) -> SavedWatchlist:
         webhook = msgspec.structs.replace(webhook, secret=secret)
     query = old.query if change.query is UNSET else change.query
     token = secrets.token_urlsafe(24) if change.renew_feed else old.feed_token
-    return msgspec.structs.replace(old, name=name, query=query, webhook=webhook, feed_token=token)
+    boilerplate = old.boilerplate if change.boilerplate is UNSET else change.boilerplate
+    return SavedWatchlist(old.id, old.corpus, name, query, old.created, token, webhook, boilerplate)

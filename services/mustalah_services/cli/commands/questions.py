@@ -9,8 +9,15 @@ from msgspec.structs import replace
 from mustalah.answers import Term
 from mustalah.corpus.questions import QUESTIONS, DocumentsQuestion, Question, TermsQuestion, parameters_of
 from mustalah.errors import InputError
-from mustalah_services.cli.app import AsJson, CommandGroup, OutputFormat, app
-from mustalah_services.cli.asking import QuestionInput, TermFormat, TermOutputFormat, write_answer
+from mustalah_services.cli.app import AsJson, CommandGroup, app
+from mustalah_services.cli.asking import (
+    AnswerFormat,
+    AnswerOutputFormat,
+    QuestionInput,
+    TermFormat,
+    TermOutputFormat,
+    write_answer,
+)
 from mustalah_services.cli.output import PrintFormat, write_results
 
 
@@ -21,7 +28,7 @@ def terms(
     against: Annotated[
         list[str] | None, typer.Option(help="For keyness to compare with: files, or, with --corpus, another corpus.")
     ] = None,
-    output_format: TermOutputFormat = TermFormat.TABLE,
+    output_format: TermOutputFormat = TermFormat.table,
     as_json: AsJson = False,
 ) -> None:
     """The terms of all the documents together, best first."""
@@ -39,23 +46,28 @@ def search(
     question: DocumentsQuestion,
     about: QuestionInput,
     follow: Annotated[bool, typer.Option("--follow", help="Print results as matches arrive, from now on.")] = False,
-    output_format: OutputFormat = PrintFormat.TABLE,
+    output_format: AnswerOutputFormat = AnswerFormat.table,
     as_json: AsJson = False,
 ) -> None:
     """The documents that match a query, the latest first. Without files, those of a running stack."""
-    corpus, output_format = about.remote_corpus("default"), PrintFormat.JSONL if as_json else output_format
+    corpus, chosen = about.remote_corpus("default"), "jsonl" if as_json else output_format.value
     if query and watchlist:
         raise InputError("give either a query or --watchlist")
-    if follow and (not corpus or question != DocumentsQuestion(limit=question.limit)):
-        raise InputError("--follow starts now, on a stack, so it takes no files, --since, --until or other filter")
-    if corpus and watchlist:
-        watchlist = about.remote.client.watchlist(corpus, watchlist).id
-    if corpus and follow:
-        events = about.remote.client.events(corpus, query=query, watchlist=watchlist)
-        write_results(([event.result] for event in events), output_format)
-    else:
+    if not follow:
         with about.answering(replace(question, query=query, watchlist=watchlist), corpus) as answer:
-            write_answer(question, answer, output_format)
+            write_answer(question, answer, chosen)
+        return
+    if (
+        not corpus
+        or chosen == "xlsx"
+        or question != DocumentsQuestion(limit=question.limit, boilerplate=question.boilerplate)
+    ):
+        raise InputError(
+            "--follow starts now, on a stack, so it takes no files, xlsx, --since, --until or other filter"
+        )
+    watchlist = watchlist and about.remote.client.watchlist(corpus, watchlist).id
+    events = about.remote.client.events(corpus, query=query, watchlist=watchlist, boilerplate=question.boilerplate)
+    write_results(([event.result] for event in events), PrintFormat(chosen))
 
 
 def add_question_command(
@@ -71,7 +83,7 @@ def add_question_command(
 
     ask.__annotations__ |= {
         "question": kind,
-        "output_format": TermOutputFormat if kind.item_type() is Term else OutputFormat,
+        "output_format": TermOutputFormat if kind.item_type() is Term else AnswerOutputFormat,
     }
     words = words or kind.name()
     required = "".join(

@@ -20,6 +20,7 @@ watchlists = command_group(
 )
 
 _SECRET_VARIABLE = "MUSTALAH_WEBHOOK_SECRET"
+_BOILERPLATE = "Match datelines, bylines and footers too."
 
 
 class Occasion(StrEnum):
@@ -42,14 +43,15 @@ Secret = Annotated[
 def add(
     remote: RemoteCorpus,
     name: Annotated[str, typer.Argument(help="A name that no other watchlist of the corpus has.")],
-    query: Annotated[str, typer.Argument(help='Terms, "phrases", topic: and source:, with AND, OR, NOT and ( ).')],
+    query: Annotated[str, typer.Argument(help='Words, "phrases" and fields, with AND, OR, NOT, NEAR/5 and ( ).')],
     webhook: Hook = None,
     on: On = None,
     secret: Secret = None,
+    boilerplate: Annotated[bool, typer.Option("--boilerplate", help=_BOILERPLATE)] = False,
     as_json: AsJson = False,
 ) -> None:
     """Save a query, and print its feed's address and its webhook's secret."""
-    new = NewWatchlist(name, query, _webhook(webhook, on, secret))
+    new = NewWatchlist(name, query, _webhook(webhook, on, secret), boilerplate)
     _report(remote, remote.client.add_watchlist(remote.corpus, new), as_json)
 
 
@@ -63,6 +65,7 @@ def change(
     on: On = None,
     secret: Secret = None,
     no_webhook: Annotated[bool, typer.Option("--no-webhook", help="Remove the webhook.")] = False,
+    boilerplate: Annotated[bool | None, typer.Option(help=_BOILERPLATE)] = None,
     renew_feed: Annotated[bool, typer.Option("--renew-feed", help="Close the feed's address, for a new one.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -73,6 +76,7 @@ def change(
     kept = [Occasion(one) for one in old.webhook.on] if old.webhook and webhook else None
     hook = _webhook(webhook, on or kept, secret) or (None if no_webhook else UNSET)
     given = WatchlistChange(UNSET if rename is None else rename, UNSET if query is None else query, hook, renew_feed)
+    given.boilerplate = UNSET if boilerplate is None else boilerplate
     _report(remote, remote.client.change_watchlist(remote.corpus, old.id, given), as_json)
 
 

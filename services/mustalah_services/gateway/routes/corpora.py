@@ -39,7 +39,7 @@ class SettingsChange(Struct, forbid_unknown_fields=True):
 
 @router.get("", responses=answers(Page[calls.CorpusSummary]))
 async def list_corpora(stack: StackParameter) -> Response:
-    return reply(Page(await stack.statistics.call(calls.ListCorpora())))
+    return reply(Page.whole(await stack.statistics.call(calls.ListCorpora())))
 
 
 @router.get("/{name}", responses=answers(calls.CorpusSummary))

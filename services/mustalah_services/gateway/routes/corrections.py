@@ -73,7 +73,9 @@ async def list_corrections(
     """The corrections. `jsonl` has them all, as labelled documents for `mustalah train`."""
     corrections, end = await stack.statistics.call(calls.ListCorrections(name)), cursor + limit
     if output_format == "json":
-        return reply(Page(corrections[cursor:end], str(end) if end < len(corrections) else None))
+        return reply(
+            Page(corrections[cursor:end], str(end) if end < len(corrections) else None, total=len(corrections))
+        )
     lines = _labelled_documents(stack, name, corrections, await directory_of(stack, name))
     return StreamingResponse(lines, 200, {"Content-Disposition": 'attachment; filename="corrections.jsonl"'}, _LINES)
 

@@ -30,7 +30,7 @@ async def list_glossary(
     status = status or ("approved" if output_format in ("csv", "tbx") else None)
     entries = [entry for entry in await stack.statistics.call(ListGlossary(name)) if status in (None, entry.status)]
     if output_format == "json":
-        return reply(Page(entries))
+        return reply(Page.whole(entries))
     write, media_type, file_name = GLOSSARY_EXPORTS[output_format]
     return Response(write(entries), 200, {"Content-Disposition": f'attachment; filename="{file_name}"'}, media_type)
 
@@ -38,4 +38,4 @@ async def list_glossary(
 @router.post("", responses=answers(Page[GlossaryEntry]), openapi_extra=takes(Decision))
 async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Decide about some terms, in any written form. It holds at once, for the documents already stored too."""
-    return reply(Page(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))
+    return reply(Page.whole(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))

@@ -111,7 +111,7 @@ async def get_results(
     if not items and cursor < job.total and job.is_done:
         raise JobExpiredError("this job's results have expired: read its documents from the corpus")
     following = cursor + len(items)
-    return reply(Page(items, str(following) if following < job.total else None))
+    return reply(Page(items, str(following) if following < job.total else None, total=job.total))
 
 
 async def _find(stack: Stack, job_id: str) -> tuple[JobRecord, bool]:

@@ -67,7 +67,7 @@ async def list_vocabulary(
     directory = await directory_of(stack, name)
     entries, end = list(directory.entries) if directory else [], cursor + limit
     if output_format == "json":
-        return reply(Page(entries[cursor:end], str(end) if end < len(entries) else None))
+        return reply(Page(entries[cursor:end], str(end) if end < len(entries) else None, total=len(entries)))
     table = await asyncio.to_thread("".join, vocabulary_csv(entries))
     return Response(table, 200, {"Content-Disposition": 'attachment; filename="vocabulary.csv"'}, "text/csv")
 

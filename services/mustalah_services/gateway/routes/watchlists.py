@@ -34,7 +34,7 @@ async def add_watchlist(request: Request, stack: StackParameter, name: CorpusPat
 @router.get(_ALL, responses=answers(Page[Watchlist]))
 async def list_watchlists(stack: StackParameter, name: CorpusPath) -> Response:
     """Each watchlist, the oldest first, with its webhook's delivery counts."""
-    return reply(Page(await stack.statistics.call(calls.ListWatchlists(name))))
+    return reply(Page.whole(await stack.statistics.call(calls.ListWatchlists(name))))
 
 
 @router.get(_ONE, responses=answers(Watchlist))

@@ -11,6 +11,7 @@ class Search(Struct):
 
     query: str | None = None
     watchlist: str | None = None
+    boilerplate: bool = False
 
 
 class AddWatchlist(ChangeCall[Watchlist]):

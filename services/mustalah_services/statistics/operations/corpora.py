@@ -45,7 +45,7 @@ def delete_document(context: Context, call: calls.DeleteDocument) -> None:
 @operation
 def read_events(context: Context, call: calls.ReadEvents) -> calls.Events:
     query = query_of(context, call.corpus, call.search)
-    return calls.Events(*context.streams.read(call.corpus, query, call.after, call.limit))
+    return calls.Events(*context.streams.read(call.corpus, *query, call.after, call.limit))
 
 
 @operation

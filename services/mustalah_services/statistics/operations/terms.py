@@ -10,7 +10,6 @@ from mustalah.answers import EncodedAnswer
 from mustalah.corpus import stop_lists
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.models import MODEL_FILES
-from mustalah.corpus.questions import DocumentsQuestion
 from mustalah.terminology.stop_lists import StopList
 from mustalah_services.pipeline.presence import alive
 from mustalah_services.protocol.calls import terms as calls
@@ -25,9 +24,10 @@ PAGE_BYTES = 8 * 2**20
 @operation
 def ask(context: Context, call: calls.Ask) -> EncodedAnswer:
     question = call.question
-    if isinstance(question, DocumentsQuestion) and question.watchlist:
-        query = query_of(context, call.corpus, Search(question.query or None, question.watchlist))
-        question = replace(question, query=query, watchlist=None)
+    if question.watchlist:
+        search = Search(question.query or None, question.watchlist, question.boilerplate)
+        query, boilerplate = query_of(context, call.corpus, search)
+        question = replace(question, query=query, boilerplate=boilerplate, match="query", watchlist=None)
     topics = partial(_model_topics, context, call.corpus)
     explorer = Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES, context.settings.model)
     return explorer.encode_answer(question)

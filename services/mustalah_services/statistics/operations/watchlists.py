@@ -17,12 +17,14 @@ from mustalah_services.statistics.registry import chore, corpus_chore, operation
 from mustalah_services.statistics.webhooks import host_of, signing_key
 
 
-def query_of(context: Context, corpus: str, search: calls.Search) -> str | None:
+def query_of(context: Context, corpus: str, search: calls.Search) -> tuple[str | None, bool]:
+    """The query, and whether it may match boilerplate."""
     if search.watchlist is None:
-        return search.query
+        return search.query, search.boilerplate
     if search.query is not None:
         raise InputError("give q or watchlist, not both")
-    return context.watchlists.get(corpus, search.watchlist).query
+    saved = context.watchlists.get(corpus, search.watchlist)
+    return saved.query, saved.boilerplate or search.boilerplate
 
 
 @operation
@@ -70,7 +72,7 @@ def read_atom(context: Context, call: calls.ReadAtom) -> bytes:
 
 
 def _cached_feed(context: Context, saved: SavedWatchlist) -> bytes:
-    key = ("atom", saved.id, saved.name, saved.query)
+    key = ("atom", saved.id, saved.name, saved.query, saved.boilerplate)
     return context.answers.get(saved.corpus, key, lambda: EncodedAnswer(watchlist_feed(context.store, saved))).content
 
 
@@ -103,7 +105,7 @@ def _answer_change(context: Context, saved: SavedWatchlist, given: Webhook | Non
     if saved.webhook and given and given.secret is None and old is None:
         shown.secret = saved.webhook.secret
     with context.store.view(saved.corpus) as view:
-        shown.unseen = find_unseen(view, compile_for(context.store, saved.corpus, saved.query))
+        shown.unseen = find_unseen(view, compile_for(context.store, saved.corpus, saved.query, saved.boilerplate))
     return shown
 
 
@@ -121,6 +123,14 @@ def _show(store: Store, watchlists: list[SavedWatchlist]) -> list[Watchlist]:
         )  # fmt: skip
 
     return [
-        Watchlist(saved.id, saved.name, saved.query, saved.created, f"/atom/{saved.feed_token}", state(saved))
+        Watchlist(
+            saved.id,
+            saved.name,
+            saved.query,
+            saved.created,
+            f"/atom/{saved.feed_token}",
+            state(saved),
+            saved.boilerplate,
+        )
         for saved in watchlists
     ]

@@ -84,7 +84,7 @@ def _tag(texts: Sequence[LabelledText], tagger: Tagger) -> Iterator[tuple[Tagged
     remaining = iter(texts)
     for documents in batches(Document(text.text) for text in texts):
         whole = tagger.tag(documents)
-        batch = whole.take(~find_markup(whole))
+        batch = whole.take(~find_markup(whole.documents, whole.tokens))
         tokens, labels = batch.tokens, np.zeros(len(batch.tokens), np.uint8)
         for first, end, text in zip(tokens.document_bounds, tokens.document_bounds[1:], remaining, strict=False):
             for start, stop, label in text.spans:
