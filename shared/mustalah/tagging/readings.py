@@ -26,8 +26,8 @@ from mustalah.tagging.splits import ENDINGS, FEATURES, list_features, list_split
 from mustalah.text.hashing import EMPTY, extend
 from mustalah.text.letters import DIGIT, LATIN, PUNCTUATION
 
-# A reading that scores this far below the best is dropped.
-BEAM = 5.0
+# A reading that scores this far below the best is dropped: in training, and when tagging, where time counts more.
+BEAM, _KEPT_BEAM = 5.0, 4.5
 SCORE_UNIT = 1 / 8
 WEIGHT_UNIT = np.float32(1 / 32)
 
@@ -122,7 +122,7 @@ def read_word(
                     doubt = _DOUBT
             else:
                 _guess_lemma(letters, folded, lexicon, split, tag, reading)
-    while readings[row + count - 1].score < readings[row].score - BEAM:
+    while readings[row + count - 1].score < readings[row].score - _KEPT_BEAM:
         count -= 1
     return count
 

@@ -235,7 +235,7 @@ def _read_token(
 ) -> tuple[int, int, int]:
     """Append the clean letters of the token that starts at `at`. Returns its end, the letters' end and its kind."""
     start = end = at
-    first, repeats, past_first = written, 0, False
+    first, previous, repeats = written, 0, 0
     while True:
         code = _code(text, at)
         found = classes[code]
@@ -254,16 +254,16 @@ def _read_token(
                 continues = at == start
             if not continues:
                 return end, written, kind
-            # A letter that is drawn out counts once: راااائع. Three consonants may be real, as in تتتابع.
-            letter = spellings[code, 0]
-            same = kind == ARABIC and past_first and letter == letters[written - 1] and not spellings[code, 1]
-            repeats = repeats + 1 if same else 0
-            least = 2 if letter == _ALEF or letter == _WAW or letter == _YEH else 3
-            if repeats >= least:
-                written -= least - 1 if repeats == least else 0
-                at = end = at + 1
-                continue
-            past_first = past_first or (written > first and letter != letters[first])
+            if code != previous:
+                previous, repeats = code, 0
+            elif kind == ARABIC and not spellings[code, 1] and (repeats or _has_other(letters, first, written)):
+                # A letter that is drawn out counts once: راااائع. Three consonants may be real, as in تتتابع.
+                repeats += 1
+                least = 2 if code == _ALEF or code == _WAW or code == _YEH or code == _FARSI_YEH else 3
+                if repeats >= least:
+                    written -= least - 1 if repeats == least else 0
+                    at = end = at + 1
+                    continue
             offset = min(at - origin, 255)
             letters[written], letter_offsets[written] = spellings[code, 0], offset
             written, end, part = written + 1, at + 1, 1
@@ -271,6 +271,14 @@ def _read_token(
                 letters[written], letter_offsets[written] = spellings[code, part], offset
                 written, part = written + 1, part + 1
         at += 1
+
+
+@subroutine
+def _has_other(letters: Letters, first: int, written: int) -> bool:
+    """Whether a word has begun with another letter than its last: ههههه is not drawn out."""
+    return bool(
+        letters[first] != letters[written - 1] or (written > first + 1 and letters[first + 1] != letters[first])
+    )
 
 
 @subroutine
