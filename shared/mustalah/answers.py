@@ -111,6 +111,32 @@ class DocumentWithResult(Struct):
         return Document(self.text, self.title, self.id, self.published, self.source, self.url, metadata=self.metadata)
 
 
+class CountedEntity(Struct):
+    """A thing that documents name. `aliases` are its other written forms, and `frequency` counts its mentions.
+
+    Where the question has a period, `previous` is its documents in as long a time before, and `change` the difference.
+    """
+
+    text: str
+    type: str
+    key: str
+    aliases: list[str]
+    frequency: int
+    documents: int
+    previous: int | None
+    change: int | None
+    country: str | None
+
+
+class EntityProfile(CountedEntity):
+    """`sources` counts its documents. The things that it `appears_with` are counted in those documents only."""
+
+    sources: dict[str, int]
+    timeline: list[Point]
+    appears_with: list[CountedEntity]
+    partial: bool = False
+
+
 class Facets(Struct, omit_defaults=True):
     """The values that the `topic` and `source` filters can take, each with its number of documents.
 

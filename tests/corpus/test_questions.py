@@ -50,6 +50,9 @@ CASES = [
         ["concordance", SECTOR, "--sort", "after", "--top", "3"],
     ),
     ("documents", {"query": f'"{SECTOR}"', "since": "2026-11-14"}, ["search", f'"{SECTOR}"', "--since", "2026-11-14"]),
+    ("entities", {"type": "person", "window": "30d"}, ["entities", "--type", "person", "--window", "30d"]),
+    ("entity", {"key": "دونالد ترامب", "top": 3}, ["entity", "دونالد ترامب", "--top", "3"]),
+    ("terms", {"entity": "دونالد ترامب"}, ["terms", "--entity", "دونالد ترامب"]),
     ("facets", {"since": "2026-11-14"}, ["facets", "--since", "2026-11-14"]),
     ("suggestions", {}, ["glossary", "suggest"]),
 ]
@@ -85,7 +88,8 @@ def test_every_interface_gives_the_same_answer(explorer, stack, file, name, opti
 
     [kind] = [kind for kind in QUESTIONS if kind.name() == name]
     params = {{"query": "q", "use_stop_list": "stop_list"}.get(key, key): value for key, value in options.items()}
-    body = stack.http.get(f"/v1/corpora/{CORPUS}/{kind.path()}", params=params).json()
+    path = kind.path().format(key=params.pop("key", ""))
+    body = stack.http.get(f"/v1/corpora/{CORPUS}/{path}", params=params).json()
     expected = json.loads(msgspec.json.encode(answer if kind.item_type() else [answer]))
     assert body.get("items", [body]) == expected
 

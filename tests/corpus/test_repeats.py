@@ -56,7 +56,7 @@ def test_a_stack_settles_on_the_same_counts_in_any_order_and_announces_nothing_t
         assert [event.number for event in stack.client.events(name, 0, follow=False)] == events
     stored = stack.client.document(corpus, documents[0].id)
     assert [stored.text[start:end] for start, end in stored.result.boilerplate] == [LINE]
-    assert TERM not in str(stack.client.extract(with_line(ARTICLES[1:2])[0], top=100, corpus=corpus))
+    assert TERM not in str(stack.client.extract(with_line(ARTICLES[1:2])[0], top=100, corpus=corpus).keyphrases)
     for document in documents[2:]:
         stack.client.delete_document(corpus, document.id)
     settle(corpus, documents[:2])

@@ -12,7 +12,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from msgspec import Struct, structs
 
-from mustalah.answers import DocumentWithResult, Facets, ItemList, Line, Point, Term, Trend
+from mustalah.answers import (
+    CountedEntity,
+    DocumentWithResult,
+    EntityProfile,
+    Facets,
+    ItemList,
+    Line,
+    Point,
+    Term,
+    Trend,
+)
 from mustalah.corpus.questions import Answer, Question
 from mustalah.errors import InputError
 from mustalah.glossary.shapes import Suggestion
@@ -120,6 +130,11 @@ def write_answer(question: Question[Any], answer: Any, output_format: str) -> No
     if kind is Facets:
         counts = (("topic", answer.topics), ("source", answer.sources))
         kind, answer = _Facet, [_Facet(name, count, value) for name, own in counts for value, count in own.items()]
+    if kind is EntityProfile:
+        times = {point.time.isoformat(): point.documents for point in answer.timeline if point.documents}
+        others = {other.text: other.documents for other in answer.appears_with}
+        groups = {"entity": {answer.text: answer.documents}, "source": answer.sources, "time": times, "with": others}
+        kind, answer = _Facet, [_Facet(name, n, value) for name, own in groups.items() for value, n in own.items()]
     if output_format == "table":
         for item in answer if kind is DocumentWithResult else ():
             item.time = item.time.astimezone(zone)
@@ -159,6 +174,13 @@ _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
         "documents": one.documents,
         "kind": one.kind,
         "term": one.text,
+    },
+    CountedEntity: lambda one: {
+        "documents": one.documents,
+        **({} if one.change is None else {"change": f"{one.change:+}"}),
+        "frequency": one.frequency,
+        "type": one.type,
+        "name": one.text,
     },
     Trend: lambda one: {
         "score": one.score,

@@ -23,7 +23,8 @@ class CorpusMethods(Connection, QuestionMethods):
     def ask(self, corpus: str, question: Question[Answer]) -> Answer:
         """The answer to any question, over as many pages as its `limit` takes."""
         params = {one.http_name: getattr(question, one.name) for one in parameters_of(type(question))}
-        path, limit = corpus_path(corpus, question.path()), None
+        in_path = {name: segment(params.pop(name)) for name in list(params) if f"{{{name}}}" in question.path()}
+        path, limit = corpus_path(corpus, question.path().format(**in_path)), None
         if isinstance(question, PagedQuestion):
             limit, params["limit"] = question.limit, min(question.limit, MAX_PAGE_ITEMS)
         if not (item := question.item_type()):

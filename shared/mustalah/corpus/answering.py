@@ -6,10 +6,11 @@ from functools import singledispatch
 from typing import Any, NamedTuple
 
 from msgspec import Raw
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from mustalah.answers import MAX_TOP, Facets, Line, Point, Term, Trend
+from mustalah.answers import MAX_TOP, CountedEntity, EntityProfile, Facets, Line, Point, Term, Trend
 from mustalah.corpus import questions
+from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
@@ -24,7 +25,7 @@ from mustalah.search.results import describe_hits
 from mustalah.store.listing import best_documents, count_documents, count_labels, having_term, latest_documents
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
-from mustalah.store.times import MICROSECOND, to_micros
+from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.measures import check_measure
 from mustalah.terminology.model import TermModel
@@ -117,6 +118,39 @@ def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> L
     if question.term and not found:
         found = StoredMatches(view.of(Selection(), docs), [compile_term(question.term, aliases)])
     return LazyItemList(describe_hits(view, docs, found, scores), count_documents(view))
+
+
+@answer.register
+def _entities(question: questions.EntitiesQuestion, scope: QuestionScope) -> list[CountedEntity]:
+    view = _period(scope.view, question.window)
+    return CorpusEntities(view, scope.glossary).rank(view, question.top, question.type)
+
+
+@answer.register
+def _entity(question: questions.EntityQuestion, scope: QuestionScope) -> EntityProfile:
+    view, entities = _period(scope.view, question.window), CorpusEntities(scope.view, scope.glossary)
+    thing = entities.find(question.key)
+    own = entities.describe(view, thing)
+    if own is None:
+        raise EntityNotFoundError(f"no document names {question.key[:100]!r}: give a key or an alias from the entities")
+    mentions = entities.mentions(view, thing)
+    within = naming(view, mentions["doc"])
+    others = [one for one in entities.rank(within, question.top + 1, compare=False) if one.key != own.key]
+    timeline = find_timeline(view, scope.glossary, mentions, question.interval, time_zone(question.tz or ""))
+    sources = count_labels(within, "source", MAX_TOP)
+    return EntityProfile(**asdict(own), sources=sources, timeline=timeline, appears_with=others[: question.top])
+
+
+def _period(view: View, window: str | None) -> View:
+    """The view with both ends of its time set, if it has a start or a length."""
+    since = view.selection.since
+    if window and since:
+        raise InputError("give since or window, not both")
+    if not (window or since):
+        return view
+    end = window_end(view.of(replace(view.selection, matching=None)))
+    start = since or from_micros(to_micros(end) - parse_window(window or "") // MICROSECOND + 1)
+    return view.of(replace(view.selection, since=start, until=max(start, end)))
 
 
 @answer.register

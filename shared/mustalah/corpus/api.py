@@ -1,7 +1,7 @@
 """A corpus without a server: documents go into a temporary store, and the same questions can be asked of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count, islice
@@ -20,6 +20,7 @@ from mustalah.corpus.cache import AnswerCache
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import Answer, Detail, Question, TermsQuestion, TrendsQuestion
 from mustalah.corpus.repeats import REPEATED, update_repeats
+from mustalah.errors import NotFoundError
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure
@@ -56,7 +57,8 @@ def ask(
             question = replace(question, against="reference")
             _add_documents(corpus.store, "reference", (), analyzer)
         # Asking the empty corpus finds a wrong date, window or query before the documents are read.
-        corpus.ask(replace(question, topic=None))
+        with suppress(NotFoundError):
+            corpus.ask(replace(question, topic=None))
         _add_documents(corpus.store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
         if against is not None:
             _add_documents(corpus.store, "reference", against, analyzer, jobs=jobs, keep=keep, detail="counts")
@@ -130,8 +132,9 @@ def _add_documents(
         if detail == "results":
             classified = stages.classify(candidates, phrases=phrases)
         else:
-            needed = detail == "topics" and not all(document.topic for document in batch)
-            classified = stages.classify(candidates, fields=["topics"] if needed else [], phrases=phrases)
+            fields = ["topics"] if detail != "counts" and not all(document.topic for document in batch) else []
+            fields += ["entities"] if detail == "entities" else []
+            classified = stages.classify(candidates, fields=fields, phrases=phrases)
         prepared = prepare(*classified, searchable=detail != "counts")
         prepared.identities = np.array([*map(_identity, batch, numbers)], np.int64)
         return Commit(corpus, fingerprint, arrived, slots=[Slot("", 0, n) for n in numbers], prepared=prepared)

@@ -14,6 +14,7 @@ from mustalah.answers import EncodedAnswer, ItemList
 from mustalah.corpus import stop_lists
 from mustalah.corpus.answering import LazyItemList, QuestionScope, answer
 from mustalah.corpus.cache import AnswerCache
+from mustalah.corpus.entities import CorpusEntities, naming
 from mustalah.corpus.models import MODEL_FILES, own_term_model
 from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, TermsQuestion, Time
 from mustalah.errors import InputError
@@ -78,6 +79,9 @@ class Explorer(QuestionMethods):
                 self._check_topic(view.of(Selection()), selection.topic)
             if found := _search(view.of(Selection()), question, glossary.aliases):
                 view = view.of(replace(selection, matching=Matching(found.docs[found.rows()])))
+            if question.entity:
+                entities = CorpusEntities(view, glossary)
+                view = naming(view, entities.mentions(view.of(Selection()), entities.find(question.entity))["doc"])
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
             scope = QuestionScope(self.store, view, glossary, rules, self._term_model, found)
             partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))

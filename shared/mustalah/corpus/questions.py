@@ -28,7 +28,9 @@ from msgspec import Meta, Struct, field, structs
 
 from mustalah.answers import (
     MAX_TOP,
+    CountedEntity,
     DocumentWithResult,
+    EntityProfile,
     Facets,
     Interval,
     Line,
@@ -46,7 +48,7 @@ Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
 Arguments = ParamSpec("Arguments")
 # How much of each document's result to work out. Counts need none, nor the word index. Filters need only topics.
-Detail = Literal["counts", "topics", "results"]
+Detail = Literal["counts", "topics", "entities", "results"]
 
 MAX_COUNT = 2**31 - 1
 
@@ -55,10 +57,12 @@ if TYPE_CHECKING:
 else:
     Time = str | None  # A date becomes text when the question is made.
 Top = Annotated[int, Meta(ge=1, le=MAX_TOP, description="How many to list.")]
+Window = Annotated[str | None, Meta(description="Only the last 24h, 7d or the like, up to `until` if given.")]
+EntityType = Literal["person", "organisation", "place", "event", "work"]
 TermText = Annotated[str, Meta(description="Any written form of a term.", examples=["القطاع الخاص"])]
 
 
-class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag=True):
+class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag_field="question"):
     """The filters that every question takes."""
 
     needs: ClassVar[Detail] = "results"
@@ -66,6 +70,7 @@ class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag=True):
 
     topic: Annotated[str | None, Meta(description="Only the documents of this topic: given, or else predicted.")] = None
     source: Annotated[str | None, Meta(description="Only the documents from this source.")] = None
+    entity: Annotated[str | None, Meta(description="Only the documents that name this: a key or a name.")] = None
     since: Annotated[Time, Meta(description="Only the documents from this date or time on.")] = None
     until: Annotated[Time, Meta(description="Only the documents up to this time, or this whole day.")] = None
     tz: Annotated[str | None, Meta(description="Where days begin, such as Asia/Riyadh or +03:00. Default: UTC.")] = None
@@ -174,6 +179,31 @@ class DocumentsQuestion(PagedQuestion[list[DocumentWithResult]], frozen=True):
     sort: Annotated[Literal["latest", "relevance"], Meta(description="`relevance` ranks by BM25.")] = "latest"
 
 
+class EntitiesQuestion(Question[list[CountedEntity]], frozen=True):
+    """The people, organisations, places, events and works that most documents name."""
+
+    needs = "entities"
+
+    top: Top = 100
+    type: Annotated[EntityType | None, Meta(description="Only the things of this type.")] = None
+    window: Window = None
+
+
+class EntityQuestion(Question[EntityProfile], frozen=True):
+    """One named thing, with its sources, its timeline and the things that it appears with."""
+
+    needs = "entities"
+
+    key: Annotated[str, Meta(description="Its key, or a name that it is written with.", examples=["وزارة الطاقة"])]
+    top: Annotated[int, Meta(ge=1, le=MAX_TOP, description="How many of those that it appears with.")] = 20
+    window: Window = None
+    interval: Annotated[Interval | None, Meta(description="Default: one that suits the span of the documents.")] = None
+
+    @classmethod
+    def path(cls) -> str:
+        return "entities/{key}"
+
+
 class FacetsQuestion(Question[Facets], frozen=True):
     """The topics and sources to filter by, each with its number of documents under the other filters."""
 
@@ -252,6 +282,8 @@ class QuestionMethods:
     concordance = _Method(ConcordanceQuestion)
     timeline = _Method(TimelineQuestion)
     documents = _Method(DocumentsQuestion)
+    entities = _Method(EntitiesQuestion)
+    entity = _Method(EntityQuestion)
     facets = _Method(FacetsQuestion)
     suggestions = _Method(SuggestionsQuestion)
 

@@ -31,6 +31,7 @@ class Glossary(Struct, dict=True):
 
     spellings: dict[str, Spelling] = {}
     apart: set[tuple[str, str]] = set()
+    alone: set[str] = set()  # Names that were split without having been merged, to be counted apart from their likes.
     fingerprint: str = ""  # The corpus's, when the keys were chosen.
 
     def entries(self) -> list[GlossaryEntry]:
@@ -90,6 +91,8 @@ class Glossary(Struct, dict=True):
     def _apply(self, decision: Decision, text: str, key: str, target: str) -> None:
         if key == target:
             raise InputError(f"{text!r} and {decision.into!r} are one term already: they have the key {key!r}")
+        if decision.action in ("merge", "reset"):
+            self.alone.discard(self.spellings[key].text)
         if decision.action == "merge":
             self._merge(key, target)
         elif decision.action == "dismiss":
@@ -116,8 +119,11 @@ class Glossary(Struct, dict=True):
     def _split(self, key: str) -> None:
         """Undo the merge of an alias, or every merge into a preferred spelling."""
         own = self.spellings[key]
-        for spelling in [own] if own.into else [other for other in self.spellings.values() if other.into == key]:
+        merged = [own] if own.into else [other for other in self.spellings.values() if other.into == key]
+        for spelling in merged:
             spelling.into = ""
+        if not merged:
+            self.alone.add(own.text)
 
     def _prune_and_check_limits(self) -> None:
         members = self._members()
@@ -127,7 +133,7 @@ class Glossary(Struct, dict=True):
                 raise InputError(f"{own.text!r} would have {len(keys):,} spellings; the limit is {MAX_SPELLINGS}")
             if len(keys) == 1 and own == Spelling(own.text):
                 del self.spellings[head]
-        if (size := max(len(self.spellings), len(self.apart))) > MAX_TERMS:
+        if (size := max(len(self.spellings), len(self.apart), len(self.alone))) > MAX_TERMS:
             raise InputError(f"the glossary would have {size:,} terms; the limit is {MAX_TERMS:,}")
         self.__dict__.clear()
 

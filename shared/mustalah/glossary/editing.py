@@ -51,7 +51,8 @@ def _moved(glossary: Glossary, wanted: Mapping[str, str], fingerprint: str) -> G
         keys[old] = old if new in taken else new
         taken.add(keys[old])
     spellings = {keys[key]: replace(one, into=keys[one.into]) for key, one in glossary.spellings.items()}
-    return Glossary(spellings, {(min(keys[a], keys[b]), max(keys[a], keys[b])) for a, b in glossary.apart}, fingerprint)
+    apart = {(min(keys[a], keys[b]), max(keys[a], keys[b])) for a, b in glossary.apart}
+    return replace(glossary, spellings=spellings, apart=apart, fingerprint=fingerprint)
 
 
 def _find_keys(store: Store, corpus: str, texts: Sequence[str]) -> dict[str, str]:

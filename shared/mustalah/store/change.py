@@ -151,7 +151,7 @@ class Change:
                 self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
                     FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
             corpus.unrolled += words
-        for table in (*KINDS, *POSTING_TABLES, "segments", "bodies", "documents"):
+        for table in (*KINDS, *POSTING_TABLES, "segments", "entities", "bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
         self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
         corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
@@ -177,7 +177,7 @@ class Change:
         self.corpus.outdated += self.sql.value(sql)
 
     def _drop_counts(self) -> None:
-        for table in (*KINDS, *POSTING_TABLES, "segments", "retracted", "tracked", "rollup"):
+        for table in (*KINDS, *POSTING_TABLES, "segments", "entities", "retracted", "tracked", "rollup"):
             self.sql.rows(f"DELETE FROM {table} WHERE {self._own}")
         self.sql.rows(f"UPDATE corpora SET watermark = 0, ceiling = 0 WHERE {self._own}")
         self.corpus.unrolled, self.corpus.epoch = 0, self.corpus.epoch + 1

@@ -66,6 +66,7 @@ class Prepared(Struct):
     results: list[bytes]
     occurrences: dict[Kind, Occurrences]
     segments: Segments | None
+    entities: dict[str, Array] | None
     postings: Postings | None
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """A view's stored documents, and the topics and sources that they have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Literal
 
@@ -88,3 +88,8 @@ def stored_documents(view: View, sql: str, **tables: Columns) -> Iterator[Stored
         for doc, (topic, time, version, event, arrived) in rows.items():
             document, result = unpack_document(bodies[doc]), Raw(results[doc])
             yield StoredDocument(document, result, topic, from_micros(time), version, event, from_micros(arrived))
+
+
+def document_results(view: View, docs: Iterable[int]) -> list[bytes]:
+    """Some documents' results, as JSON."""
+    return list(read_results(view.transaction, docs).values())

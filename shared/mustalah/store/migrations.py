@@ -17,6 +17,8 @@ def _to_format_2(sql: Transaction) -> None:
     _add_document_columns(sql)
     _add_outcome_columns(sql)
     _split_records(sql)
+    sql.rows("""CREATE TABLE entities (corpus INTEGER, doc BIGINT, key BIGINT, form BIGINT, surname BIGINT,
+        type UTINYINT, mentions INTEGER)""")
     sql.rows("""CREATE TABLE segments (corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER,
         repeated BOOLEAN, subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER)""")
     for table in ("postings", "new_postings"):

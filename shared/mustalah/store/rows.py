@@ -14,6 +14,7 @@ from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_j
 from mustalah.store.commits import Kind, Occurrences, Prepared
 from mustalah.store.conflicts import other_id
 from mustalah.store.edges import find_edges
+from mustalah.store.entities import entity_rows
 from mustalah.store.postings import find_postings
 from mustalah.store.times import to_micros
 from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
@@ -76,6 +77,7 @@ def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool 
         analyses=pack_analyses(candidates),
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
         occurrences=_occurrences(candidates, results),
+        entities=entity_rows(candidates.names) if candidates.names else None,
         segments=body.segments if (body := candidates.tagged.body) else None,
         postings=find_postings(candidates, topics, sources) if searchable else None,
     )

@@ -40,6 +40,7 @@ TABLES: dict[str, str] = {
         subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER""",
     # The word index: see `postings.py` and `hits.py`.
     **dict.fromkeys(POSTING_TABLES, "corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER"),
+    "entities": "corpus INTEGER, doc BIGINT, key BIGINT, form BIGINT, surname BIGINT, type UTINYINT, mentions INTEGER",
     "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
     "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
         body BLOB""",

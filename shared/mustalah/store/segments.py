@@ -12,10 +12,8 @@ from mustalah.tagging.protocol import Segments
 SUBJECTS = [f"subject{part}" for part in range(SUBJECT_WORDS // 4)]
 
 
-def segment_rows(segments: Segments, rows: Array, docs: Array) -> Columns:
-    """The table's rows for some documents of a batch, numbered `docs`."""
-    numbers = np.zeros(max(rows.max(), segments.documents.max(initial=0)) + 1, np.int64)
-    numbers[rows] = docs
+def segment_rows(segments: Segments, numbers: Array) -> Columns:
+    """The table's rows for those documents of a batch that have a number."""
     kept = np.flatnonzero(numbers[segments.documents])
     owners = segments.documents[kept]
     last_to_first = segments.documents.searchsorted(owners, "right") - 1 - kept

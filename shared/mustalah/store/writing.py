@@ -238,13 +238,17 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) 
         },
         "results": {"doc": docs, "result": objects(prepared.results)[rows]},
     }
-    if prepared.segments:
-        tables["segments"] = segment_rows(prepared.segments, rows, docs)
     wanted = np.zeros(len(prepared), np.bool_)
     wanted[rows] = True
+    numbers = np.zeros(len(prepared), np.int64)
+    numbers[rows] = docs
+    if prepared.segments:
+        tables["segments"] = segment_rows(prepared.segments, numbers)
+    if prepared.entities:
+        entities = {name: column[wanted[prepared.entities["document"]]] for name, column in prepared.entities.items()}
+        tables["entities"] = {"doc": numbers[entities.pop("document")], **entities}
     if postings := prepared.postings:
-        numbers, own = np.zeros(len(prepared), np.int64), slice(None) if wanted.all() else wanted[postings.rows]
-        numbers[rows] = docs
+        own = slice(None) if wanted.all() else wanted[postings.rows]
         tables["new_postings"] = {
             "doc": numbers[postings.rows[own]],
             "key": postings.keys[own],

@@ -25,12 +25,18 @@ _LENGTHS: dict[Interval, int] = {"hour": 1, "day": 24, "week": 7 * 24, "month": 
 
 
 def find_timeline(
-    view: View, glossary: Glossary, subject: str | StoredMatches | None, interval: Interval | None, zone: tzinfo
+    view: View,
+    glossary: Glossary,
+    subject: str | StoredMatches | dict[str, Array] | None,
+    interval: Interval | None,
+    zone: tzinfo,
 ) -> list[Point]:
-    """A point for every period of `timeline_span`. It counts a term, a query's matches, or else documents."""
+    """A point for every period of `timeline_span`. It counts a term, matches, a `frequency` by `doc`, or documents."""
     counted: list[str] | dict[str, Array]
     if isinstance(subject, str):
         counted = corpus_keys(view, glossary.aliases, subject)
+    elif isinstance(subject, dict):
+        counted = subject
     elif subject is None:
         docs = searchable_documents(view)["doc"]
         counted = {"doc": docs, "frequency": np.ones(len(docs), np.int64)}

@@ -7,7 +7,7 @@ from typing import IO, Annotated, Any, Literal, get_args
 
 import msgspec
 from anyio import from_thread, to_thread
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import NODEFAULT, UNSET, Raw
 from msgspec.structs import replace
@@ -34,7 +34,8 @@ _Format = Literal["json", "jsonl", "csv", "xlsx"]
 _FORMAT = Query(alias="format", description="A file has the whole list, unless `limit` is given.")
 # Generated clients name their methods after these. Any other is `list_` and the question's name.
 _OPERATION_IDS = {
-    "concordance": "list_lines", "timeline": "list_points", "facets": "get_facets", "suggestions": "suggest_merges",
+    "concordance": "list_lines", "timeline": "list_points", "facets": "get_facets", "entity": "get_entity",
+    "suggestions": "suggest_merges",
 }  # fmt: skip
 
 
@@ -58,7 +59,7 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
         return reply(page if item else content, 200, headers)
 
     *parameters, output_format, _ = signature(ask).parameters.values()
-    parameters += map(_query_parameter, parameters_of(kind))
+    parameters += (_parameter(one, kind.path()) for one in parameters_of(kind))
     responses = answers(Page[item] if item else kind.answer_type())  # type: ignore[valid-type]
     if item:
         formats: Any = Literal[_Format, "tbx"] if item is Term else _Format
@@ -93,9 +94,10 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
         yield from iter(lambda: file.read(2**20), b"")
 
 
-def _query_parameter(one: QuestionParameter) -> Parameter:
+def _parameter(one: QuestionParameter, path: str) -> Parameter:
     meta, highest = one.meta, MAX_PAGE_ITEMS if one.name == "limit" else one.meta.le
-    query = Query(alias=one.http_name, description=meta.description, examples=meta.examples, ge=meta.ge, le=highest)
+    place = Path if f"{{{one.name}}}" in path else Query
+    query = place(alias=one.http_name, description=meta.description, examples=meta.examples, ge=meta.ge, le=highest)
     default = Parameter.empty if one.default is NODEFAULT else one.default
     return Parameter(one.name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[one.type, query])
 

@@ -1,0 +1,94 @@
+"""A corpus counts names as things."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+
+from mustalah import Analyzer
+from mustalah.corpus.api import explore
+from mustalah.corpus.entities import EntityNotFoundError
+from mustalah.text.documents import Document
+from tests.articles import ARTICLES
+from tests.glossary.deciding import decide
+
+TEXTS = [
+    "قال الرئيس الأمريكي دونالد ترامب إنه سيزور السعودية. وأضاف ترامب أن الزيارة قريبة.",
+    "وصل الرئيس الأمريكي دونالد ترمب إلى المملكة العربية السعودية.",
+    "وقال الرئيس ترامب إنه سيزور مصر.",
+    "التقى الوزير أحمد الخطيب السفير في السعودية.",
+    "قال اللاعب محمود الخطيب إنه سيعود إلى مصر.",
+    "القاهرة (رويترز) - قال الرئيس الأمريكي دونالد ترامب إنه سيزور كينيا.",
+]
+DOCUMENTS = [
+    Document(text, id=str(n), source="ab"[n % 2], published=datetime(2026, 11, 1 + n, tzinfo=UTC))
+    for n, text in enumerate(TEXTS)
+]
+
+
+@pytest.fixture
+def corpus():
+    with explore(DOCUMENTS) as opened:
+        yield opened
+
+
+def documents_of(corpus, **options):
+    return {one.text: one.documents for one in corpus.entities(**options)}
+
+
+def test_spellings_aliases_and_a_lone_surname_are_one_thing_and_namesakes_are_two(corpus):
+    assert documents_of(corpus, type="person") == {"دونالد ترامب": 4, "أحمد الخطيب": 1, "محمود الخطيب": 1}
+    assert documents_of(corpus, type="place") == {"السعودية": 3, "مصر": 2, "كينيا": 1}, "and no dateline"
+    trump, saudi = corpus.entities(2)
+    assert (trump.frequency, set(trump.aliases)) == (5, {"دونالد ترمب", "ترامب"})
+    assert (saudi.aliases, saudi.country) == (["المملكة العربية السعودية"], "SA")
+
+
+def test_the_counts_are_those_of_the_results():
+    results = list(Analyzer().analyze(ARTICLES))
+    expected = Counter(
+        one.key for result in results for one in result.entities if one.salience and one.type != "person"
+    )
+    with explore(ARTICLES) as corpus:
+        assert {one.key: one.documents for one in corpus.entities(1000) if one.type != "person"} == expected
+
+
+def test_a_period_is_compared_with_the_one_before(corpus):
+    for options in ({"since": "2026-11-04", "until": "2026-11-06"}, {"window": "3d"}):
+        changes = {one.text: (one.documents, one.previous, one.change) for one in corpus.entities(**options)}
+        assert (changes["دونالد ترامب"], changes["كينيا"]) == ((1, 3, -2), (1, 0, 1))
+    assert corpus.entities()[0].change is None
+
+
+def test_one_entity_has_its_sources_timeline_and_company(corpus):
+    profile = corpus.entity("دونالد ترمب", interval="day")
+    assert profile == corpus.entity(profile.key, interval="day")
+    assert (profile.sources, [point.documents for point in profile.timeline]) == ({"a": 2, "b": 2}, [1, 1, 1, 0, 0, 1])
+    assert {one.text: one.documents for one in profile.appears_with}.items() >= {("مصر", 1), ("كينيا", 1)}
+    assert sorted(one.id for one in corpus.documents(entity=profile.key, source="a")) == ["0", "2"]
+    assert corpus.entity("كينيا", source="a").documents == 0
+    for unknown in ("person:لا احد", "أطلانطس", "place:"):
+        with pytest.raises(EntityNotFoundError):
+            corpus.entity(unknown)
+
+
+def test_the_glossary_merges_splits_and_hides_and_each_can_be_undone(corpus):
+    def act(*decision, **more):
+        decide(corpus.store, *decision, corpus=corpus.corpus, **more)
+        return documents_of(corpus, type="person")
+
+    before = documents_of(corpus, type="person")
+    assert act("merge", "أحمد الخطيب", into="محمود الخطيب") == {"دونالد ترامب": 4, "محمود الخطيب": 2}
+    assert act("split", "أحمد الخطيب") == before
+    assert act("split", "ترامب") == before | {"دونالد ترامب": 3, "ترامب": 1}
+    assert all(corpus.entity(one.key).documents == one.documents for one in corpus.entities())
+    assert act("reset", "ترامب") == before
+    assert "أحمد الخطيب" not in act("reject", "أحمد الخطيب")
+    assert act("dismiss", "دونالد ترمب", into="دونالد ترامب")["دونالد ترمب"] == 1
+
+
+def test_a_deleted_document_takes_its_names_along():
+    with explore(DOCUMENTS) as corpus:
+        with corpus.store.change(corpus.corpus) as change:
+            change.delete_corpus(5)
+        assert documents_of(corpus) == {"دونالد ترامب": 1, "كينيا": 1}
