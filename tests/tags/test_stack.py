@@ -51,7 +51,7 @@ def test_a_vocabulary_comes_in_any_form_and_a_faulty_one_changes_nothing(stack, 
         assert stack.http.put(path, **request).status_code == 200
         assert tag_ids(stack, corpus, "وصل الوفد إلى أمريكا.") == [expected]
     for request, message in (
-        ({"content": (TABLE + "3,القارة,أمريكا\n").encode()}, "row 2 and row 4"),
+        ({"content": (TABLE + "1,القارة,\n").encode()}, "row 2 and row 4"),
         ({"json": {"items": [{"id": "1", "label": "مصر"}, {"id": "1", "label": "ليبيا"}]}}, "entry 1 and entry 2"),
         ({"json": {"items": []}}, "no entries"),
         ({"content": b"\x89PNG\r\n"}, "not supported"),

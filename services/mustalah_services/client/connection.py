@@ -63,7 +63,9 @@ class Connection:
         for page in self.whole_pages(path, kind, method=method, **params):
             yield from page.items
 
-    def whole_pages(self, path: str, kind: type[Value], *, method: str = "GET", **params: Any) -> Iterator[Page[Value]]:
+    def whole_pages(
+        self, path: str, kind: type[Value], /, *, method: str = "GET", **params: Any
+    ) -> Iterator[Page[Value]]:
         while True:
             page = self.call(method, path, Page[kind], params=params)  # type: ignore[valid-type]
             yield page
