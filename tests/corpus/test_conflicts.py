@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mustalah.store.commits import JobRecord
 from mustalah.text.documents import Document
 from tests.articles import EXAMPLES
-from tests.corpus.building import commit
+from tests.corpus.building import ARRIVED, commit
 
 FIRST, SECOND = [json.loads(line) for line in (EXAMPLES / "articles.jsonl").read_text().splitlines()[:2]]
 OLD = Document(FIRST["text"], FIRST["title"], "1", url="https://news.example/1")
@@ -70,7 +70,10 @@ def test_a_row_is_known_again_under_the_id_that_it_was_stored_with(store, id):
     send(store, replace(OLD, id=id))
     assert send(store, replace(OLD, id=OLD.content_id())) == (0, 0, 1, 0)
     assert json.loads(store.jobs.results("job 2", 0, 1)[0][1])["id"] == id
-    assert store.corpus("news").documents == 1
+    dated = replace(OLD, published=ARRIVED)
+    assert send(store, replace(dated, id=OLD.content_id())) == (0, 1, 0, 0)
+    assert send(store, replace(dated, id=OLD.content_id())) == (0, 0, 1, 0)
+    assert (store.corpus("news").documents, store.document("news", id).document) == (1, replace(dated, id=id))
 
 
 @settings(max_examples=30, suppress_health_check=list(HealthCheck))

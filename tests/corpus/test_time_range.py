@@ -79,9 +79,9 @@ def test_an_undated_row_silences_no_alert(store, corpus):
     assert (until, list(found)) == (TODAY, ["سنغافوره"])
 
 
-def test_a_timeline_leaves_out_far_strays_unless_a_filter_asks_for_them():
+def test_a_timeline_has_every_dated_document_and_undated_strays_only_with_a_filter():
     near, far = TODAY + 4 * DAY, TODAY - 900 * DAY
     with explore([Document("النفط", published=date) for date in (*WEEK, near, far, None)], RULES) as corpus:
         days = [point.time.date() for point in corpus.timeline("النفط")]
-        assert (days[0], days[-1]) == (WEEK[-1].date(), near.date())
+        assert (days[0], days[-1]) == (far.date(), near.date())
         assert sum(point.documents for point in corpus.timeline("النفط", since=far, until=NOW + DAY)) == len(WEEK) + 3

@@ -297,3 +297,10 @@ def test_importing_the_readers_loads_no_format_library():
     code = "import sys, mustalah.readers; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"lxml", "feedparser", "openpyxl", "docx", "trafilatura", "charset_normalizer"} & set(loaded)
+
+
+def test_a_page_may_leave_out_its_body_tag():
+    text = "أعلنت وزارة الزراعة اليوم خطة جديدة لتوسيع شبكات الري في القرى الجنوبية خلال العام المقبل."
+    page = f"<html><title>خطة جديدة للري | الساحل</title><article><h1>خطة جديدة للري</h1><p>{text}</p></article>"
+    [document] = read_stream(io.BytesIO(page.encode()), "page.html")
+    assert (document.title, document.text) == ("خطة جديدة للري", text)

@@ -99,7 +99,13 @@ def parse_html(markup: str) -> Any:
     root = etree.fromstring(markup.encode(errors="replace"), parser)
     if any("depth" in error.message.lower() for error in parser.error_log):
         raise InputError("the HTML is nested more than 255 elements deep")
-    return parser.makeelement("html") if root is None else root
+    if root is None:
+        return parser.makeelement("html")
+    # A page may leave out <body>, and libxml2 doesn't know that HTML5's own elements then start it.
+    if misplaced := root.xpath("head/*[self::nav|self::header|self::main|self::article|self::section][1]"):
+        body = root.find("body") if root.find("body") is not None else etree.SubElement(root, "body")
+        body[:0] = [*misplaced, *misplaced[0].itersiblings()]
+    return root
 
 
 def text_lines(root: Any) -> list[HtmlLine]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from mustalah.columns import Array
 from mustalah.results import Failure
-from mustalah.store.bodies import identity, pack_document, pack_json, storable, unpack_document
+from mustalah.store.bodies import identity, pack_document, pack_json, storable, unpack_document, unpack_json
 from mustalah.store.change import NEVER, Change
 from mustalah.store.commits import Added, Commit, Effect, Failed, FingerprintError, Prepared, Slot
 from mustalah.store.conflicts import describe_clash, effect_on
@@ -49,6 +51,13 @@ class _Arrival:
     keeps: _Stored | None = None
     doc: int = 0
     error: str = ""
+
+    def rename(self, id: str, number: int) -> None:
+        """Take the id that the same content is stored under."""
+        prepared, row = self.prepared, self.index
+        prepared.aliases[row], prepared.identities[row], self.identity = self.identity, number, number
+        prepared.bodies[row] = pack_document(replace(unpack_document(prepared.bodies[row]), id=id))
+        prepared.results[row] = pack_json(msgspec.json.decode(unpack_json(prepared.results[row])) | {"id": id})
 
     def outcome(self) -> SlotOutcome:
         packed = b"" if self.doc else self.prepared.results[self.index]
@@ -99,7 +108,7 @@ class DocumentWriter:
         return added
 
     def _look_up(self, identities: list[int]) -> None:
-        """Find what the corpus has under some ids: documents, tombstones and kept failures."""
+        """Find the documents, tombstones and kept failures of some ids, and rename arrivals known by an alias."""
         own, wanted = f"corpus = {self._corpus.number}", among(identities)
         columns, blanks = (
             "version, doc, stale OR outdated, event, arrived, time, identity",
@@ -112,11 +121,16 @@ class DocumentWriter:
             UNION ALL SELECT corpus, 'failure', identity, {blanks} FROM failures
         ) WHERE {own} AND wanted IN {wanted}""")
         found.sort(key=lambda row: row[3])
-        self._stored, self._aliased, tombstones, failures = (
+        self._stored, aliased, tombstones, failures = (
             {number: _Stored(*rest) for _, kind, number, *rest in found if kind == wanted}
             for wanted in ("document", "alias", "tombstone", "failure")
         )
         self._deleted, self._failed = ({n: row.version for n, row in rows.items()} for rows in (tombstones, failures))
+        known = [one for one in self._arrivals if one.identity in aliased and one.identity not in self._stored]
+        bodies = read_bodies(self._sql, [aliased[one.identity].doc for one in known])
+        for one in known:
+            old = self._stored[aliased[one.identity].identity] = aliased[one.identity]
+            one.rename(unpack_document(bodies[old.doc]).id, old.identity)
         rivals = ((self._stored.get(one.identity), one.version) for one in self._arrivals)
         self._bodies = read_bodies(self._sql, [old.doc for old, version in rivals if old and old.version != version])
 
@@ -134,9 +148,7 @@ class DocumentWriter:
             arrival.effect, arrival.keeps = "unchanged", stored
             return stored.needs_analysis or self._failed.get(arrival.identity) == arrival.version
         if (latest := rival or stored) is None:
-            if aliased := self._aliased.get(arrival.identity):
-                arrival.effect, arrival.doc, arrival.identity = "unchanged", aliased.doc, aliased.identity
-            return not aliased
+            return True
         old = latest.prepared.bodies[latest.index] if isinstance(latest, _Arrival) else self._bodies[latest.doc]
         new = unpack_document(arrival.prepared.bodies[arrival.index])
         arrival.effect = effect_on(unpack_document(old), new, arrival.commit.on_conflict(arrival.slot))

@@ -32,13 +32,13 @@ def window_end(view: View) -> datetime:
 
 
 def timeline_span(view: View) -> tuple[int, int] | None:
-    """The times of the first and last documents. On a side with no filter, strays that would double it are left out."""
-    start, end = _outermost_time(view, latest=False), _outermost_time(view, latest=True)
-    if start is None or end is None:
-        return None
-    margin, selection = max(abs(end - start), _DAY), view.selection
-    since, until = selection.since or from_micros(start - margin), selection.until or from_micros(end + margin)
-    return time_span(view.of(replace(selection, since=since, until=until)))
+    """The times of the first and last documents. Unless a time is given, undated rows among dated ones don't count."""
+    if view.selection.since or view.selection.until:
+        return time_span(view)
+    undated, total = count_undated(view)
+    every = 2 * undated >= total or not undated
+    ends = [outermost_times(view, 1, latest, every_undated=every)["time"] for latest in (False, True)]
+    return (int(ends[0][0]), int(ends[1][0])) if total else None
 
 
 def _outermost_time(view: View, latest: bool) -> int | None:
