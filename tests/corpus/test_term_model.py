@@ -12,6 +12,7 @@ from mustalah.training.terms.evaluation import score_judged
 from mustalah.training.terms.judgements import Judgement, read_judgements
 from mustalah.training.terms.training import train_terms
 from tests.articles import ARTICLES, ARTICLES_PATH
+from tests.corpus.specialised import CONTRACT, CONTRACT_TERMS, MEDICAL, MEDICAL_TERMS
 from tests.corpus.test_commands import rows, run
 
 
@@ -103,3 +104,8 @@ def test_unusable_judgements_are_refused_with_the_cause(tmp_path, name, content,
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         train_terms({"articles": ARTICLES}, read_judgements([tmp_path / name]), Analyzer(), term_model(None))
+
+
+@pytest.mark.parametrize(("text", "wanted"), [(CONTRACT, CONTRACT_TERMS), (MEDICAL, MEDICAL_TERMS)], ids=["law", "medicine"])
+def test_specialised_terms_that_occur_twice_in_one_document_rank_high(text, wanted):
+    assert set(wanted) <= {term.text for term in mustalah.terms([text], 25)}

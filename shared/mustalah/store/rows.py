@@ -7,7 +7,7 @@ import numpy as np
 
 from mustalah.candidates import batch
 from mustalah.candidates.batch import Candidates
-from mustalah.columns import Array, owners, ranges
+from mustalah.columns import Array, owners
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
 from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
@@ -49,6 +49,8 @@ _MARK_OF_FLAG = {
     batch.COMPOUND: COMPOUND << FORM_SHIFT,
     batch.APPOSITION: APPOSITION << FORM_SHIFT,
     batch.KEPT: KEPT << FORM_SHIFT,
+    batch.WHOLE_NAME: IS_MENTION << FORM_SHIFT,
+    batch.IN_NAME: CUTS_MENTION << FORM_SHIFT,
 }
 _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
 
@@ -107,7 +109,7 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
     forms |= APPOSITION * ((lasts - firsts >= 3) & (sum_over_runs(titles) > titles[firsts]))
     single = candidates.lengths[phrases] == 1
     forms |= WRITTEN_APART * (single & (lasts > firsts))
-    marks = (forms | _mention_flags(candidates)) << FORM_SHIFT | _MARKS[candidates.flags]
+    marks = forms << FORM_SHIFT | _MARKS[candidates.flags]
     marks[leaders] |= FIRST
 
     edges = find_edges(candidates) * (lasts > firsts)
@@ -124,17 +126,6 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
         "words": take(np.flatnonzero(single)),
         "keyphrases": take(leaders[_are_keyphrases(candidates, results)]),
     }
-
-
-def _mention_flags(candidates: Candidates) -> Array:
-    size, firsts, lasts = len(candidates.words), candidates.firsts, candidates.lasts
-    last_of, is_inside = np.full(size, -1, np.int32), np.zeros(size + 1, np.bool_)
-    if names := candidates.names:
-        starts, ends = names.firsts[names.firsts >= 0], names.lasts[names.firsts >= 0]
-        last_of[starts], is_inside[ranges(starts + 1, ends + 1)[0]] = ends, True
-    flags: Array = (last_of[firsts] == lasts) * np.int32(IS_MENTION)
-    flags[is_inside[firsts] | is_inside[lasts + 1]] = CUTS_MENTION
-    return flags
 
 
 def _are_keyphrases(candidates: Candidates, results: Sequence[Result]) -> Array:
