@@ -106,6 +106,14 @@ def test_unusable_judgements_are_refused_with_the_cause(tmp_path, name, content,
         train_terms({"articles": ARTICLES}, read_judgements([tmp_path / name]), Analyzer(), term_model(None))
 
 
-@pytest.mark.parametrize(("text", "wanted"), [(CONTRACT, CONTRACT_TERMS), (MEDICAL, MEDICAL_TERMS)], ids=["law", "medicine"])
+@pytest.mark.parametrize(
+    ("text", "wanted"), [(CONTRACT, CONTRACT_TERMS), (MEDICAL, MEDICAL_TERMS)], ids=["law", "medicine"]
+)
 def test_specialised_terms_that_occur_twice_in_one_document_rank_high(text, wanted):
     assert set(wanted) <= {term.text for term in mustalah.terms([text], 25)}
+
+
+def test_a_stop_word_is_harmless_in_a_name_and_some_are_with_the_article():
+    wanted, stopped = {"مجموعة العشرين", "الصلوات الخمس", "المثل العليا"}, {"خمس دول", "الدول الأخرى"}
+    text = "اجتمعت مجموعة العشرين في الرياض بحضور خمس دول. وتحدث عن الصلوات الخمس وعن المثل العليا. وغابت الدول الأخرى."
+    assert {term.text for term in mustalah.terms([text])} & (wanted | stopped) == wanted

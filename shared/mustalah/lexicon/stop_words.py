@@ -18,7 +18,10 @@ _PLACING = """
 """
 _QUANTITY = """
     كل بعض جميع كافة معظم أغلب سائر أي عدة بضع بضعة عديد كثير قليل مزيد أكثر أقل إحدى كلا كلتا مثل
-    أخرى آخرون آخرين شتى اثنان اثنين اثنتان اثنتين ثلاث ثلاثة أربع أربعة خمس خمسة ست ستة سبع سبعة ثماني ثمانية تسع
+    أخرى آخرون آخرين شتى
+"""
+_NUMBERS = """
+    اثنان اثنين اثنتان اثنتين ثلاث ثلاثة أربع أربعة خمس خمسة ست ستة سبع سبعة ثماني ثمانية تسع
     تسعة عشر عشرة عشرات عشرون عشرين ثلاثون ثلاثين أربعون أربعين خمسون خمسين ستون ستين سبعون سبعين ثمانون ثمانين تسعون
     تسعين مئة مائة مئات ألف آلاف مليون ملايين مليار مليارات
 """
@@ -27,7 +30,10 @@ _ADVERBS = """
     لاحقا أخيرا أولا ثانيا ثالثا خصوصا سيما تقريبا تماما ربما لذلك لذا مثلا فضلا بدلا طبعا فعلا حقا إلخ
 """
 
-STOP_WORDS = frozenset(map(fold, f"{_GRAMMAR}{_PLACING}{_QUANTITY}{_ADVERBS}".split()))
+STOP_WORDS = frozenset(map(fold, f"{_GRAMMAR}{_PLACING}{_QUANTITY}{_NUMBERS}{_ADVERBS}".split()))
+NUMBER_WORDS = frozenset(map(fold, _NUMBERS.split()))
+# With the article these are ordinary words, which make terms: الصلوات الخمس, البعد الثالث, المثل العليا.
+ORDINARY_WITH_ARTICLE = NUMBER_WORDS | frozenset(map(fold, ["بعد", "مثل", "نحو", "أمام", "حول", "شأن", "عدة"]))
 
 # Words that are stop words only as a pair: blessings such as رضي الله عنه, and ordinals such as الحادية عشرة.
 _ORDINALS = "حادي ثاني ثالث رابع خامس سادس سابع ثامن تاسع"

@@ -1,5 +1,6 @@
 """Closed classes of words that shape phrases, names and terms. Entries are stems, as in keys."""
 
+from mustalah.lexicon.stop_words import NUMBER_WORDS
 from mustalah.text.letters import fold
 
 
@@ -104,7 +105,7 @@ LETTERED = _words("فيتامين فيتامينات كبد كبدي وبائي"
 TERM_CLASSES = {
     "preposition": PREPOSITIONS,
     "deictic": DEICTICS,
-    "numeral": NUMERALS,
+    "numeral": NUMERALS | NUMBER_WORDS,
     "evaluative": EVALUATIVES,
     "dependent_participle": DEPENDENT_PARTICIPLES,
     "nationality": NATIONALITIES,

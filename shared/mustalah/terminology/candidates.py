@@ -7,15 +7,17 @@ import numpy as np
 
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
-from mustalah.lexicon.stop_words import STOP_WORDS
+from mustalah.lexicon.stop_words import ORDINARY_WITH_ARTICLE, STOP_WORDS
 from mustalah.lexicon.word_classes import PREPOSITIONS
 from mustalah.store.counts import KeyCounts, count, count_renamed
+from mustalah.store.forms import WrittenForm
 from mustalah.store.renames import Renames, signed_keys
-from mustalah.store.rows import STOPPED
+from mustalah.store.rows import IS_MENTION, STOPPED
 from mustalah.store.spelling import spell
 from mustalah.store.view import View
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.text.hashing import hash_words
+from mustalah.text.letters import fold
 
 
 class TermCandidates:
@@ -28,12 +30,15 @@ class TermCandidates:
             if key in heads and (head := heads[key]) != spellings[row].key:
                 spellings[row] = spellings[row]._replace(key=head, lemmas=(0,) * len(head.split()))
         words = [tuple(spelling.key.split()) for spelling in spellings]
-        flagged = (2 * counts.total("frequency", STOPPED) > counts.total("frequency")).tolist()
+        has_stop_word, is_name = (
+            2 * counts.total("frequency", flag) > counts.total("frequency") for flag in (STOPPED, IS_MENTION)
+        )
+        flagged = (has_stop_word & ~is_name).tolist()
         verdicts = [rules.apply(key) if rules else (False, frozenset[int]()) for key in words]
         kept = [
             row
             for row, (stopped, exempt) in enumerate(verdicts)
-            if not (stopped or (rules and flagged[row] and _has_stop_word(words[row], exempt)))
+            if not (stopped or (rules and flagged[row] and _is_still_stopped(spellings[row], exempt)))
         ]
         self.view, self.counts = view, counts.only(np.isin(np.arange(len(counts)), kept))
         self.spellings = [spellings[row] for row in kept]
@@ -113,7 +118,10 @@ def apply_glossary(
     return view, counts
 
 
-def _has_stop_word(words: tuple[str, ...], exempt: frozenset[int]) -> bool:
+def _is_still_stopped(form: WrittenForm, exempt: frozenset[int]) -> bool:
+    """Whether a phrase with a word of the general stop list has one that is neither exempt nor ordinary here."""
+    words, written = form.key.split(), fold(form.text).split()
+    exempt |= {place for place, word in enumerate(words) if word in ORDINARY_WITH_ARTICLE and f"ال{word}" in written}
     # A key drops the alef of أيضاً.
     return not exempt or any(
         place not in exempt and word not in PREPOSITIONS and (word in STOP_WORDS or f"{word}ا" in STOP_WORDS)

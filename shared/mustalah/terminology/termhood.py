@@ -1,4 +1,4 @@
-"""The default measure: how widely a phrase is used, times the learnt chance that it is a complete term or name."""
+"""The default measure: how often a phrase is used, times the learnt chance that it is a complete term or name."""
 
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from mustalah.terminology.stop_lists import StopRules
 
 # The weights of a fragment and of a free combination, where a term or a name has 1. They are above 0 because the
 # model errs, and a common phrase must stay in reach.
-_FRAGMENT, _FREE = 0.12, 0.3
+_FRAGMENT, _FREE = 0.15, 0.3
 
 
 class RatedCandidates(TermCandidates):
@@ -59,6 +59,6 @@ class RatedCandidates(TermCandidates):
 
 
 def termhood(terms: RatedCandidates) -> Array:
-    spread = np.log2(terms.frequency**0.75 * terms.documents**0.25 + 0.5)
-    scores: Array = spread * (_FRAGMENT + (_FREE - _FRAGMENT) * terms.complete + (1 - _FREE) * terms.fixed)
+    weights = _FRAGMENT + (_FREE - _FRAGMENT) * terms.complete + (1 - _FREE) * terms.fixed
+    scores: Array = np.log2(terms.frequency + 0.5) * weights
     return scores
