@@ -115,5 +115,5 @@ def test_specialised_terms_that_occur_twice_in_one_document_rank_high(text, want
 
 def test_a_stop_word_is_harmless_in_a_name_and_some_are_with_the_article():
     wanted, stopped = {"مجموعة العشرين", "الصلوات الخمس", "المثل العليا"}, {"خمس دول", "الدول الأخرى"}
-    text = "اجتمعت مجموعة العشرين في الرياض بحضور خمس دول. وتحدث عن الصلوات الخمس وعن المثل العليا. وغابت الدول الأخرى."
+    text = "اجتمعت مجموعة العشرين في الرياض بحضور خمس دول. والصلوات الخمس من المثل العليا. وغابت الدول الأخرى."
     assert {term.text for term in mustalah.terms([text])} & (wanted | stopped) == wanted
