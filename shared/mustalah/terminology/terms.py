@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from mustalah.answers import Term, TermKind
+from mustalah.answers import MAX_TOP, Term, TermKind
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
 from mustalah.store.commits import Kind
@@ -37,7 +37,8 @@ def find_terms(
     against: View | None = None,
     kind: TermKind | None = None,
 ) -> list[Term]:
-    view, counts = apply_glossary(view, glossary, count_candidates(view, top, single_words, measure), single_words)
+    counts = count_candidates(view, min(2 * top, MAX_TOP) if kind else top, single_words, measure)
+    view, counts = apply_glossary(view, glossary, counts, single_words)
     against = against and replace(against, renames=view.renames)
     terms = RatedCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules, model)
     scores = keyness(terms, against) if against else MEASURES[measure](terms)
