@@ -52,6 +52,10 @@ def train_topics(
         list[str] | None,
         typer.Option(metavar="LABEL", help="Also give this label to fitting stories of sources that never use it."),
     ] = None,
+    archive: Annotated[
+        list[Path] | None,
+        typer.Option(help="More documents to learn words from. Their own topics are only hints. May be repeated."),
+    ] = None,
     tagger: Tagger = TaggerName.FAST,
     *,
     reading: LabelledReadingOptions,
@@ -60,10 +64,16 @@ def train_topics(
     from mustalah.training.topics import trainer
 
     renames, themes = _renames(rename), read_list(off_topic)
+    if archive and (off_topic or infer or classifier != TopicClassifier.LINEAR):
+        raise InputError("--archive needs the linear classifier, and goes with neither --off-topic nor --infer")
     # The model will be used with the folder's own tagger, if it has one.
     find = _finder(out if (out / "tagger.npz").exists() else None, tagger)
     with reading.read(paths) as documents:
-        training = trainer.train(_renamed(documents, renames), find, classifier.value, themes, infer or ())
+        if archive:
+            with reading.read(archive) as more:
+                training = trainer.train_with_archive(_renamed(documents, renames), more, find)
+        else:
+            training = trainer.train(_renamed(documents, renames), find, classifier.value, themes, infer or ())
         training.model.save(out)
         write(f"Learned {len(training.model.labels)} topics from {training.documents:,} documents, into {out}\n")
         if training.passed_over:

@@ -39,21 +39,27 @@ class TopicExamples:
     passed_over: int
 
 
-def gather(documents: Iterable[Document], find: Finder, classifier: str, also: Hashes) -> TopicExamples:
-    """Passes over documents with no topic or no Arabic, and repeats. The keys in `also` always get a column."""
+def gather(
+    documents: Iterable[Document], find: Finder, classifier: str, also: Hashes, *, keep_unlabelled: bool = False
+) -> TopicExamples:
+    """Passes over repeats and documents with no Arabic, and those with no topic unless they are kept, as topic -1.
+
+    The keys in `also` always get a column.
+    """
     random = np.random.default_rng(0)
     bags, openings = [], []
     topics: list[str] = []
     sources: list[str] = []
     seen: set[str] = set()
-    total = 0
+    total = labelled = 0
 
     def usable() -> Iterator[Document]:
-        nonlocal total
+        nonlocal total, labelled
         for document in documents:
             total += 1
-            if document.topic and (content := document.text_id()) not in seen:
+            if (document.topic or keep_unlabelled) and (content := document.text_id()) not in seen:
                 seen.add(content)
+                labelled += bool(document.topic)
                 yield document
 
     for batch in batches(usable()):
@@ -66,9 +72,9 @@ def gather(documents: Iterable[Document], find: Finder, classifier: str, also: H
         openings.append(_compact(bags_for(classifier, candidates, lengths.astype(np.int32))))
         topics += [document.topic for document in kept]
         sources += [document.source for document in kept]
-    labels = sorted(set(topics))
-    numbers = np.unique(np.array(topics, object), return_inverse=True)[1]
-    _check_labels(labels, numbers, total, len(seen))
+    labels = sorted(set(topics) - {""})
+    numbers = np.unique(np.array(topics, object), return_inverse=True)[1] - ("" in topics)
+    _check_labels(labels, numbers[numbers >= 0], total, labelled)
     keys = np.union1d(_commonest(bags, _MOST_CELLS // max(len(labels), 8)), also)
     outlets = np.unique(np.array(sources, object), return_inverse=True)[1]
     return TopicExamples(labels, keys, to_matrix(bags, keys), numbers, outlets, bags, openings, total - len(topics))

@@ -48,7 +48,7 @@ def fit_linear(
     shares = _shares(topics, sources)
     holding = sums_by_topic(presence(counts), topics, shares, count)
     documents = np.bincount(counts.indices, minlength=len(keys))
-    telling = np.argsort(-_information(holding), kind="stable")[:MOST_FEATURES]
+    telling = most_telling(holding)
     columns = np.union1d(telling[documents[telling] > 0], telling[:0] if required is None else required)
     rarity = np.log((len(topics) + 1) / (documents[columns] + 1)) + 1
     importance = rounded(rarity * np.where(kinds(keys[columns]) == PAIR, PAIR_IMPORTANCE, 1))
@@ -101,10 +101,11 @@ def _shares(topics: Array, sources: Array) -> Array:
     return np.asarray(shares / shares.mean())
 
 
-def _information(holding: Array) -> Array:
-    """How much each feature's presence says about the topic, times how often it is present."""
+def most_telling(holding: Array) -> Array:
+    """The features to keep, by how much their presence says about the topic times how often they are present."""
     expected = holding.sum(axis=1, keepdims=True) * (holding.sum(axis=0) / holding.sum())
-    return np.asarray((holding * np.log((holding + 1e-9) / (expected + 1e-9))).sum(axis=1))
+    information = (holding * np.log((holding + 1e-9) / (expected + 1e-9))).sum(axis=1)
+    return np.argsort(-information, kind="stable")[:MOST_FEATURES]
 
 
 def _complement_bayes(sums: Array) -> Array:

@@ -19,6 +19,7 @@ from mustalah.training.topics.examples import Finder, TopicExamples, gather
 from mustalah.training.topics.linear import MANY_OUTLETS, ONE_OUTLET, FittedTopics, fit_linear
 from mustalah.training.topics.off_topic import Themes, fit_off_topic
 from mustalah.training.topics.relabelling import infer_topic
+from mustalah.training.topics.self_training import SelfTraining
 from mustalah.training.topics.vocabularies import fit_vocabularies
 
 FOLDS, OUTLET_FOLDS = 5, 4
@@ -27,6 +28,8 @@ LEAST_OUTLETS, LEAST_OUTLET_DOCUMENTS = 3, 100
 ENOUGH_HELD_OUT = 5_000
 # In calibration, beside a whole document: its opening, a jumble of words, and a document of an unseen topic.
 OPENING_SHARE, JUMBLE_SHARE, UNSEEN_TOPIC_SHARE = 0.5, 0.25, 0.25
+# Labels that are set over a whole archive leave few texts about none of them.
+ARCHIVE_JUMBLE_SHARE = 0.08
 
 Fit = Callable[[Array], FittedTopics]
 
@@ -79,13 +82,25 @@ def train(
 
     closeness = themes.closeness(examples)
     folds = outlet_folds or _mixed_folds(examples.topics)
-    held_out, calibration = _hold_out(examples, classifier, fit, folds, on_topic=closeness < 1)
+    held_out, calibration = _hold_out(examples, classifier, fit, folds, closeness < 1, JUMBLE_SHARE)
     fitted, bias = fit(np.arange(len(examples.topics))), None
     if themes.words:
         column, bias = fit_off_topic(themes, examples, closeness, fitted)
         fitted = FittedTopics(fitted.columns, fitted.importance, np.column_stack([fitted.weights, column]))
     model = TopicModel(classifier, examples.labels, _table(examples, fitted), calibration, bias)
     return TrainedTopics(model, len(examples.topics), examples.passed_over, held_out, bool(outlet_folds))
+
+
+def train_with_archive(documents: Iterable[Document], archive: Iterable[Document], find: Finder) -> TrainedTopics:
+    """A linear model that also learns the words of `archive`, whose own topics are taken only as sections."""
+    training = SelfTraining.gather(documents, archive, find)
+    examples = training.examples
+    rows = np.arange(len(examples.topics))
+    labelled = rows[examples.topics >= 0]
+    folds = [np.isin(rows, labelled[fold]) for fold in _mixed_folds(examples.topics[labelled])]
+    held_out, calibration = _hold_out(examples, LINEAR, training.fit, folds, examples.topics >= 0, ARCHIVE_JUMBLE_SHARE)
+    model = TopicModel(LINEAR, examples.labels, _table(examples, training.fit(rows)), calibration)
+    return TrainedTopics(model, len(labelled), examples.passed_over, held_out, by_outlet=False)
 
 
 def _outlet_folds(examples: TopicExamples) -> list[Array]:
@@ -109,7 +124,7 @@ def _mixed_folds(topics: Array) -> list[Array]:
 
 
 def _hold_out(
-    examples: TopicExamples, classifier: str, fit: Fit, folds: list[Array], on_topic: Array
+    examples: TopicExamples, classifier: str, fit: Fit, folds: list[Array], on_topic: Array, jumble_share: float
 ) -> tuple[Confusion, Calibration]:
     pairs: Counter[tuple[str, str]] = Counter()
     lessons = []
@@ -128,7 +143,7 @@ def _hold_out(
         lessons.append((whole.values[rows], whole.evidence[rows], topics, shares))
         lessons.append((opening.values[rows], opening.evidence[rows], topics, OPENING_SHARE * shares))
         count = len(jumble.evidence)
-        lessons.append((jumble.values, jumble.evidence, np.full(count, -1), np.full(count, JUMBLE_SHARE / count)))
+        lessons.append((jumble.values, jumble.evidence, np.full(count, -1), np.full(count, jumble_share / count)))
     return Confusion(pairs), calibrate(*map(np.concatenate, zip(*lessons, strict=True)))
 
 
