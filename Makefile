@@ -53,7 +53,6 @@ bench: .venv/.has-dev .venv/.has-bench redis test-programs ## Accuracy and speed
 
 LABELLED := $(foreach set,akec long news,$(DATA)/keyphrases/$(set)-train.jsonl.xz)
 SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
-RENAMES := finance=economy medical=health sports=sport tech=technology middleEast=politics internationalNews=politics
 
 models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
 	mkdir -p build && $(BIN)/python -m labels.tagger.treebank $(DATA) > build/treebank.conllu
@@ -62,8 +61,8 @@ models: .venv/.has-base ## Retrain the bundled models, each on the output of tho
 	$(BIN)/mustalah train body $(SECTIONED) --labels shared/mustalah/models/body-labels.jsonl.xz --out $(MODELS)
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
 	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
-	$(BIN)/mustalah train topics $(SECTIONED) $(addprefix --rename ,$(RENAMES)) \
-		--infer health --off-topic shared/mustalah/models/off-topic.txt --out $(MODELS)
+	$(BIN)/python -m labels.topics.documents $(DATA) > build/topics.jsonl
+	$(BIN)/mustalah train topics build/topics.jsonl $(addprefix --archive ,$(SECTIONED)) --out $(MODELS)
 	$(BIN)/mustalah train terms $(SECTIONED) $(DATA)/entities/aqmar-train.jsonl.xz --from-scratch \
 		--judgements labels/terms/train.tsv --out $(MODELS)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,17 +10,20 @@ from msgspec.structs import replace
 from benchmarks.keyphrases import find
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
-from mustalah.results import Topic
+from labels.topics.documents import read_labelled
+from mustalah.results import LEAST_TOPIC_SCORE, Topic
 from mustalah.text.documents import Document, batches
 from mustalah.topics.model import CLASSIFIERS, TopicModel
+from mustalah.training.topics.evaluation import evaluate
 from mustalah.training.topics.trainer import train
 
 RENAMES = {
     "finance": "economy", "medical": "health", "sports": "sport", "tech": "technology",
     "middleEast": "politics", "internationalNews": "politics",
 }  # fmt: skip
-HERE = Path(__file__).parent
-LEAD_WORDS = 25
+# The section that each of the narrower topics mostly falls in.
+SECTIONS = dict.fromkeys(("conflict", "crime", "disaster", "society", "weather"), "politics")
+SECTIONS["human-interest"] = "culture"
 
 
 def best_topics(model: TopicModel, documents: Sequence[Document]) -> list[Topic]:
@@ -57,47 +60,57 @@ def one_outlet(data: dict[str, list[Document]], reference: Reference) -> None:
 def unseen_outlets(data: dict[str, list[Document]], reference: Reference) -> None:
     heading("Left out", "classifier", "articles", "errors", "macro F1", "dev articles", "dev errors")
     dev_ids = {document.id for document in data["ant-dev"]}
-    scored: dict[str, list[tuple[float, bool]]] = {"whole articles": [], "headline and lead": []}
     for outlet in sorted({document.source for document in data["ant-train"]}):
         training = data["sanad-train"] + [document for document in data["ant-train"] if document.source != outlet]
         test = [document for document in data["ant-train"] + data["ant-dev"] if document.source == outlet]
         in_dev = np.array([document.id in dev_ids for document in test])
-        model = train(training, find).model
         found = {
             "svm": svm_topics(reference, training, test),
-            "linear": best_topics(model, test),
+            "linear": best_topics(train(training, find).model, test),
             "linear --infer health": best_topics(train(training, find, infer=["health"]).model, test),
         }
         for name, topics in found.items():
             wrong, macro_f1 = ~are_right(test, topics), score(reference, test, topics)["macro_f1"]
             row(outlet, name, len(test), wrong.sum(), macro_f1, in_dev.sum(), wrong[in_dev].sum())
-        leads = [replace(document, text=" ".join(document.text.split()[:LEAD_WORDS])) for document in test]
-        for pairs, topics in zip(scored.values(), (found["linear"], best_topics(model, leads)), strict=True):
-            pairs += zip((topic.score for topic in topics), are_right(test, topics), strict=True)
-    heading("Left-out outlets", "best score", "articles", "mean score", "share right")
-    for name, pairs in scored.items():
-        scores, right = np.array(pairs).T
-        for low, high in ((0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1), (0, 1)):
-            within = (scores >= low) & ((scores < high) | (high == 1))
-            row(name, f"{low} to {high}", within.sum(), scores[within].mean(), right[within].mean())
 
 
 def bundled(data: dict[str, list[Document]], reference: Reference) -> None:
     model = TopicModel.load()
-    heading("Bundled model", "stories", "macro F1", "accuracy", "median best score", "best score under 0.5")
-    off_topic_ids = (HERE / "off-topic-ant-dev.txt").read_text().split()
-    written = (HERE / "off-topic-stories.txt").read_text(encoding="utf-8").splitlines()
-    samples = {
-        "sanad-dev": data["sanad-dev"],
-        "ant-dev": data["ant-dev"],
-        "off topic, in ant-dev": [document for document in data["ant-dev"] if document.id in off_topic_ids],
-        "off topic, written": [Document(text) for text in written],
-    }
+    articles = {one.id: one for one in data["ant-dev"] + data["sanad-dev"] + reference.documents("saudi")}
+    samples = {"articles-dev": reference.documents("articles-dev")}
+    samples |= {name: read_labelled(name, articles) for name in ("rare-dev", "saudi-dev")}
+    for name, documents in list(samples.items()):
+        samples[f"{name}, headlines"] = [replace(one, text=one.title, title="") for one in documents if one.title]
+    found = {name: best_topics(model, documents) for name, documents in samples.items()}
+
+    heading("Bundled model", "articles", "accuracy", "macro F1", "under no topic", "accuracy of the rest")
     for name, documents in samples.items():
-        topics = best_topics(model, documents)
-        scores = np.array([topic.score for topic in topics])
-        figures = score(reference, documents, topics) if name in data else {"macro_f1": "", "accuracy": ""}
-        row(name, len(documents), figures["macro_f1"], figures["accuracy"], np.median(scores), (scores < 0.5).sum())
+        figures = score(reference, documents, found[name])
+        filed = np.array([topic.score >= LEAST_TOPIC_SCORE for topic in found[name]])
+        right = are_right(documents, found[name])[filed].mean()
+        row(name, len(documents), figures["accuracy"], figures["macro_f1"], (~filed).sum(), right)
+
+    heading("Each topic in rare-dev", "articles", "F1")
+    confusion = evaluate(model, samples["rare-dev"], find)
+    for label in confusion.given:
+        row(label, confusion.figures(label).documents, confusion.figures(label).f1)
+
+    heading("Bundled model", "best score", "articles", "mean score", "share right")
+    for kind, names in (("whole articles", list(samples)[:3]), ("headlines", list(samples)[3:])):
+        scores = np.array([topic.score for name in names for topic in found[name]])
+        right = np.concatenate([are_right(samples[name], found[name]) for name in names])
+        for low, high in pairwise((0, LEAST_TOPIC_SCORE, 0.7, 0.9, 1)):
+            within = (scores >= low) & ((scores < high) | (high == 1))
+            row(kind, f"{low} to {high}", within.sum(), scores[within].mean(), right[within].mean())
+
+    heading("Bundled model against the outlets' sections", "articles", "share in a fitting topic")
+    for name in ("sanad-dev", "ant-dev"):
+        pairs = zip(data[name], best_topics(model, data[name]), strict=True)
+        row(
+            name,
+            len(data[name]),
+            np.mean([SECTIONS.get(topic.label, topic.label) == one.topic for one, topic in pairs]),
+        )
 
 
 def measure(reference: Reference) -> None:

@@ -91,7 +91,7 @@ def main(pause: float) -> None:
         for article in articles:
             publish(items, article)
             result = next(events).result
-            print(f"[{result.topics[0].label}]" if result.topics else "", article.title)
+            print(f"[{result.topic.label}]" if result.topic else "", article.title)
             print("   ", "، ".join(phrase.text for phrase in result.keyphrases[:5]), flush=True)
             time.sleep(pause)
         print(f"\nThe terms of all {client.corpus(CORPUS).documents} articles:")

@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 Span = tuple[int, int]
+# A document whose best topic scores less is filed and shown under none. The page has the same number.
+LEAST_TOPIC_SCORE = 0.4
 
 ENTITY_TYPES = ("person", "organisation", "place", "event", "work")
 PERSON, ORGANISATION, PLACE, EVENT, WORK = range(len(ENTITY_TYPES))
@@ -26,9 +28,12 @@ class Keyphrase(Struct, omit_defaults=True, gc=False):
     reasons: list[Reason] | None = None
 
 
-class Topic(Struct, gc=False):
+class Topic(Struct, omit_defaults=True, gc=False):
+    """`id` is the IPTC code, if the model's topics are IPTC's."""
+
     label: str
     score: float
+    id: str | None = None
 
 
 class Tag(Struct, gc=False):
@@ -62,6 +67,11 @@ class Result(Struct, omit_defaults=True, gc=False):
     tags: list[Tag] | None = None
     boilerplate: list[Span] | None = None  # None only in results that were stored before it was looked for.
     entities: list[Entity] | None = None  # Likewise.
+
+    @property
+    def topic(self) -> Topic | None:
+        """The best topic, unless it is too unlikely."""
+        return self.topics[0] if self.topics and self.topics[0].score >= LEAST_TOPIC_SCORE else None
 
 
 class Failure(Struct, gc=False):

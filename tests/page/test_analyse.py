@@ -3,8 +3,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from mustalah.results import LEAST_TOPIC_SCORE
 from tests.articles import ARTICLES, EXAMPLES
 from tests.page.browsing import button, upload
+from tests.topics.stories import OFF_TOPIC
 
 MIXED = {
     "title": "📱 تطبيق 𝔸 للذكاء الاصطناعي",
@@ -83,6 +85,15 @@ def test_the_ticked_phrases_are_copied_as_tags(visit):
     expect(page.locator(".notice")).to_contain_text(f"Copied {len(kept)} tags")
     button(page, "As hashtags").click()
     assert page.evaluate("navigator.clipboard.readText()") == " ".join(f"#{text.replace(' ', '_')}" for text in kept)
+
+
+def test_a_text_whose_best_topic_is_unlikely_shows_none(visit):
+    page = visit("analyse")
+    analyse(page, OFF_TOPIC["knitting"])
+    expect(page.get_by_text("No topic stands out.")).to_be_visible()
+    assert f"const LEAST_TOPIC = {LEAST_TOPIC_SCORE};" in page.evaluate(
+        "async () => (await fetch('./page/analyse/findings.js')).text()"
+    )
 
 
 def test_a_corpus_brings_its_house_tags(visit, stack, corpus):

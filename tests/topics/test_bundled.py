@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,11 +9,14 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import mustalah
+from mustalah.corpus.api import explore
 from mustalah.text.documents import Document
+from mustalah.topics.iptc import IPTC_IDS
 from mustalah.topics.model import TopicModel
+from mustalah_services import gateway
 from tests.articles import ARTICLES
 from tests.topics.finding import find, story
-from tests.topics.stories import OFF_TOPIC, ON_TOPIC
+from tests.topics.stories import OFF_TOPIC, ON_TOPIC, WEATHER
 
 MODEL = TopicModel.load()
 
@@ -20,13 +25,31 @@ def classify(documents):
     return MODEL.classify(find(documents))
 
 
-def test_the_seven_topics():
-    assert MODEL.labels == ["culture", "economy", "health", "politics", "religion", "sport", "technology"]
+def test_the_topics_are_iptcs_and_the_page_names_each():
+    assert MODEL.labels == sorted({label for label, _ in ON_TOPIC})
+    assert sorted(IPTC_IDS.values()) == [f"medtop:{number:02}000000" for number in range(1, 18)]
+    for words in (Path(gateway.__file__).parent / "page" / "words").glob("*.js"):
+        assert re.findall(r'"topic\.([\w-]+)"', words.read_text(encoding="utf-8")) == MODEL.labels
+
+
+@pytest.mark.parametrize(
+    ("headline", "label", "id"),
+    [
+        ("زلزال بقوة 6 درجات يضرب جنوب تركيا", "disaster", "medtop:03000000"),
+        ("البورصة تغلق على ارتفاع", "economy", "medtop:04000000"),
+        ("غارات على مواقع المسلحين", "conflict", "medtop:16000000"),
+    ],
+)
+def test_a_bare_headline_gets_its_topic_and_code(headline, label, id):
+    topic = mustalah.extract(headline).topic
+    assert (topic.label, topic.id, topic.score > 0.5) == (label, id, True)
 
 
 def test_articles_get_their_topic():
     for article, topics in zip(ARTICLES, classify(ARTICLES), strict=True):
-        assert (topics[0].label, topics[0].score > 0.5) == (article.topic, True), article.id
+        # That one is on a ceasefire, and its given topic is its section.
+        wanted = "conflict" if article.id == "politics-2" else article.topic
+        assert (topics[0].label, topics[0].score > 0.5) == (wanted, True), article.id
 
 
 @pytest.mark.parametrize(("label", "text"), ON_TOPIC, ids=[label for label, _ in ON_TOPIC])
@@ -37,8 +60,14 @@ def test_a_headline_and_lead_are_enough(label, text):
 
 
 @pytest.mark.parametrize("kind", OFF_TOPIC)
-def test_a_story_that_fits_no_topic_scores_low(kind):
-    assert classify([story(OFF_TOPIC[kind])])[0][0].score < 0.5
+def test_a_text_that_is_no_news_has_no_topic_but_lists_the_guesses(kind):
+    result = mustalah.extract(OFF_TOPIC[kind])
+    assert (result.topic, len(result.topics)) == (None, 10)
+
+
+def test_a_document_without_a_topic_is_filed_under_none():
+    with explore([OFF_TOPIC["note"], WEATHER]) as corpus:
+        assert corpus.facets().topics == {"weather": 1}
 
 
 def test_results_carry_the_topics():
@@ -48,7 +77,7 @@ def test_results_carry_the_topics():
 
 def test_text_without_arabic_has_no_topic():
     texts = ["", " \n", "Oil prices rose.", "2026 ؟ 😀", "النفط"]
-    assert [len(topics) for topics in classify([Document(text) for text in texts])] == [0, 0, 0, 0, 7]
+    assert [len(topics) for topics in classify([Document(text) for text in texts])] == [0, 0, 0, 0, 10]
     assert classify([]) == []
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.articles import ARTICLES, ARTICLES_PATH
 from tests.commands import json_lines, mustalah
+from tests.topics.stories import OFF_TOPIC
 
 LABELS = {"economy": "اقتصاد", "sport": "رياضة", "religion": "دين"}
 OWN = [article for article in ARTICLES if article.topic in LABELS]
@@ -34,18 +35,33 @@ def test_training_on_a_users_own_labels(save, tmp_path):
     assert [found[article.id] for article in OWN] == [LABELS[article.topic] for article in OWN]
 
 
+def test_training_with_an_archive(tmp_path):
+    run = mustalah("train", "topics", as_csv(tmp_path / "own"), "--archive", ARTICLES_PATH, "--out", tmp_path / "model")
+    assert "3 topics from 9 documents" in run.stdout, run.stderr
+
+
+def test_tables_show_no_topic_where_the_best_is_unlikely(tmp_path):
+    (path := tmp_path / "note.txt").write_text(OFF_TOPIC["knitting"], encoding="utf-8")
+    [result] = json_lines(mustalah("extract", path, "--format", "jsonl").stdout)
+    rows = csv.DictReader(mustalah("extract", path, "--format", "csv").stdout.splitlines())
+    assert {(row["topic"], row["topic_score"]) for row in rows} == {("", "")}
+    assert result["topics"][0]["id"].startswith("medtop:")
+    assert mustalah("extract", path, "--format", "table").stdout.splitlines()[0].endswith("note.txt")
+
+
 def test_evaluating_prints_each_topic_and_the_confusion():
     run = mustalah("evaluate", "topics", ARTICLES_PATH, "--rename", "culture=arts")
     rows = [line.split() for line in run.stdout.splitlines()]
-    assert f"accuracy {18 / 21:.4f}, 21 documents" in run.stdout
+    assert f"accuracy {17 / 21:.4f}, 21 documents" in run.stdout
     assert ["1.000", "1.000", "1.000", "3", "sport"] in rows
-    assert [*"00000003", "[1]", "arts"] in rows
+    assert [*"000000003", "[1]", "arts"] in rows
     assert "The model lacks arts" in run.stdout
 
 
 def test_mistakes_get_a_message(tmp_path):
     for arguments, message in [
         (("train", "topics", ARTICLES_PATH, "--out", tmp_path / "model", "--rename", "sport"), "OLD=NEW"),
+        (("train", "topics", "a", "--out", tmp_path / "model", "--archive", "b", "--infer", "c"), "--archive needs"),
         (("train", "topics", tmp_path / "absent.csv", "--out", tmp_path / "model"), "absent.csv"),
         (("evaluate", "topics", ARTICLES_PATH.with_name("article.txt")), "no document has a topic"),
         (("evaluate", "topics", as_csv(tmp_path / "own")), "knows none of the documents' topics"),

@@ -8,10 +8,10 @@ from mustalah.errors import InputError, ModelError
 from mustalah.model_files import load_part, save_part
 from mustalah.text.documents import Document
 from mustalah.topics.model import CLASSIFIERS, TopicModel
-from mustalah.training.topics.trainer import train
+from mustalah.training.topics.trainer import train, train_with_archive
 from tests.articles import ARTICLES
 from tests.topics.finding import find, story
-from tests.topics.stories import OFF_TOPIC
+from tests.topics.stories import OFF_TOPIC, WEATHER
 
 
 def made_up(topic, count, source="", label=None):
@@ -45,6 +45,23 @@ def test_thirty_documents_make_a_model_that_survives_saving(classifier, tmp_path
     assert [topic.label for topic in best(model, NEW)] == [one.topic for one in NEW]
     assert mean(topic.score for topic in best(model, NEW)) > 0.6
     assert best(model, [story(OFF_TOPIC["knitting"])])[0].score < 0.5
+
+
+def test_an_archive_teaches_words_that_no_labelled_document_has():
+    rare = {"economy": "السمسرة", "sport": "التزلج", "health": "الجذام"}
+    # Its sections aren't the topics, and half of it has none.
+    archive = [
+        replace(one, text=f"{word}. {one.text}", topic="محليات" * (number % 2))
+        for topic, word in rare.items()
+        for number, one in enumerate(made_up(topic, 20, "archive"))
+    ]
+    training = train_with_archive([*THREE, THREE[0], Document("بلا موضوع")], archive, find)
+    assert (training.documents, training.passed_over, training.held_out.documents) == (30, 2, 30)
+    topics = best(training.model, [*map(Document, rare.values()), *NEW])
+    assert [topic.label for topic in topics] == ["اقتصاد", "رياضة", "صحة", *(one.topic for one in NEW)]
+    assert {topic.id for topic in topics} == {None}
+    with pytest.raises(InputError, match="has a topic"):
+        train_with_archive([Document("بلا موضوع")], archive, find)
 
 
 def test_labels_that_mean_nothing_get_a_low_held_out_score_and_no_confidence():
@@ -83,8 +100,8 @@ def test_a_topic_is_inferred_at_outlets_without_its_section():
 
 
 def test_off_topic_themes_lower_scores_unless_a_story_is_an_exception():
-    weather = [story(OFF_TOPIC["weather"])]
-    documents = THREE + [story(f"{OFF_TOPIC['weather']} {number}", "اقتصاد") for number in range(5)]
+    weather = [story(WEATHER)]
+    documents = THREE + [story(f"{WEATHER} {number}", "اقتصاد") for number in range(5)]
     theme = "طقس الأرصاد أمطار الرياح الحرارة الضباب غيوم"
     assert best(train(documents, find).model, weather)[0].score > 0.5
     model = train(documents, find, off_topic=[theme]).model

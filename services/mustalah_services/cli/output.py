@@ -113,7 +113,7 @@ def _describe(outcome: Outcome) -> str:
 
 
 def _lines(outcome: Result) -> Iterator[str]:
-    topic = "".join(f"  {printable(topic.label)} {topic.score:.2f}" for topic in outcome.topics[:1])
+    topic = f"  {printable(outcome.topic.label)} {outcome.topic.score:.2f}" if outcome.topic else ""
     yield _isolated(printable(outcome.id)) + topic
     for keyphrase in outcome.keyphrases:
         yield f"  {keyphrase.score:.2f}  {printable(keyphrase.text)}"
@@ -132,7 +132,7 @@ def _lines(outcome: Result) -> Iterator[str]:
 def _csv_rows(outcome: Outcome) -> list[Sequence[object]]:
     if not isinstance(outcome, Result):
         return [(outcome.id, *[""] * (len(_CSV_HEADER) - 3), outcome.error, "")]
-    topic = (outcome.topics[0].label, outcome.topics[0].score) if outcome.topics else ("", "")
+    topic = (outcome.topic.label, outcome.topic.score) if outcome.topic else ("", "")
     tags = "; ".join(tag.label for tag in outcome.tags or ())
     entities = "; ".join(f"{entity.type}: {entity.text}" for entity in outcome.entities or () if entity.salience)
     phrases: list[Sequence[object]] = [

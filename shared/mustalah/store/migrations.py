@@ -8,6 +8,7 @@ import numpy as np
 from mustalah.store.bodies import identity, unpack_document, unpack_json
 from mustalah.store.conflicts import other_id
 from mustalah.store.database import Transaction, among, objects
+from mustalah.store.topic_migration import widen_topics
 
 _ROWS_AT_ONCE = 2_000
 
@@ -17,6 +18,7 @@ def _to_format_2(sql: Transaction) -> None:
     _add_document_columns(sql)
     _add_outcome_columns(sql)
     _split_records(sql)
+    widen_topics(sql)
     sql.rows("""CREATE TABLE entities (corpus INTEGER, doc BIGINT, key BIGINT, form BIGINT, surname BIGINT,
         type UTINYINT, mentions INTEGER)""")
     sql.rows("""CREATE TABLE segments (corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER,

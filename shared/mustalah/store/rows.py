@@ -62,9 +62,7 @@ def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool 
         document if document.id == result.id else msgspec.structs.replace(document, id=result.id)
         for document, result in zip(candidates.tagged.documents, results, strict=True)
     ]
-    topics = [
-        storable(d.topic or (r.topics[0].label if r.topics else "")) for d, r in zip(documents, results, strict=True)
-    ]
+    topics = [storable(d.topic or (r.topic.label if r.topic else "")) for d, r in zip(documents, results, strict=True)]
     sources = [storable(document.source) for document in documents]
     return Prepared(
         identities=np.array([identity(document.id) for document in documents], np.int64),

@@ -48,7 +48,8 @@ class StopList(Entries, forbid_unknown_fields=True):
         return stop_list
 
     def check(self) -> None:
-        parts = [texts for part in (self, *self.topics.values()) for texts in (part.add, part.exempt)]
+        # A list that several topics share counts once.
+        parts = dict.fromkeys(tuple(one) for part in (self, *self.topics.values()) for one in (part.add, part.exempt))
         entries = [entry for texts in parts for entry in checked_phrases(texts, "the stop list")]
         if len(entries) > MAX_ENTRIES:
             raise InputError(f"the stop list has {len(entries):,} entries; the limit is {MAX_ENTRIES:,}")

@@ -12,6 +12,7 @@ from mustalah.model_files import PartArrays, load_part, make_part, save_part
 from mustalah.results import Topic
 from mustalah.topics.bags import Bags, term_bags, word_bags
 from mustalah.topics.calibration import Calibration, probability
+from mustalah.topics.iptc import IPTC_IDS
 from mustalah.topics.weights import Margins, Weights
 
 LINEAR, JACCARD, TFIDF = CLASSIFIERS = ("linear", "tov-jaccard", "tov-tfidf")
@@ -60,7 +61,14 @@ class TopicModel:
         rows = zip(
             orders.tolist(), scores.round(3).tolist(), candidates.tagged.tokens.have_arabic().tolist(), strict=True
         )
-        return [[Topic(self.labels[at], row[at]) for at in order] if arabic else [] for order, row, arabic in rows]
+        labels, ids = self.labels, self._ids
+        return [[Topic(labels[at], row[at], ids[at]) for at in order] if arabic else [] for order, row, arabic in rows]
+
+    @cached_property
+    def _ids(self) -> list[str | None]:
+        """A label of another scheme may be spelled like IPTC's and mean more, so only the whole scheme has codes."""
+        is_iptc = IPTC_IDS.keys() == set(self.labels)
+        return [IPTC_IDS[label] if is_iptc else None for label in self.labels]
 
     def _part(self) -> PartArrays:
         return make_part(

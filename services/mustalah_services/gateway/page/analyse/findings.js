@@ -9,6 +9,8 @@ import { icon } from "../parts/icons.js";
 import { notify } from "../parts/notices.js";
 import { empty } from "../parts/states.js";
 
+// A text whose best topic scores less than the first has none, as in the store. Runners-up need only the second.
+const LEAST_TOPIC = 0.4;
 const LIKELY_TOPIC = 0.1;
 const SURE_TAG = 0.5;
 
@@ -45,8 +47,8 @@ export function findings({ keyphrases, topics, tags = [] }, article) {
 function topicsOf(topics) {
   const topic = ({ label, score }) =>
     h("li", { style: topicColour(label) }, quoted(topicName(label)), h("span.figure", percent(score)));
-  const likely = topics.filter(({ score }, index) => index === 0 || score >= LIKELY_TOPIC);
-  return likely.length ? h("ul.topics", likely.map(topic)) : h("p.hint", t("analyse.noTopic"));
+  const likely = topics.filter(({ score }) => score >= LIKELY_TOPIC);
+  return likely[0]?.score >= LEAST_TOPIC ? h("ul.topics", likely.map(topic)) : h("p.hint", t("analyse.noTopic"));
 }
 
 function row(text, name, score, best, checked) {

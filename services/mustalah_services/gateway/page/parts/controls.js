@@ -4,7 +4,25 @@ import { h, quoted } from "../core/dom.js";
 import { topicName } from "../core/language.js";
 import { icon } from "./icons.js";
 
-const HUES = { culture: 330, economy: 165, health: 20, politics: 255, religion: 115, sport: 60, technology: 295 };
+const HUES = {
+  conflict: 5,
+  crime: 275,
+  culture: 330,
+  disaster: 42,
+  economy: 165,
+  education: 235,
+  environment: 142,
+  health: 20,
+  "human-interest": 312,
+  labour: 80,
+  lifestyle: 348,
+  politics: 255,
+  religion: 115,
+  society: 190,
+  sport: 60,
+  technology: 295,
+  weather: 215,
+};
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
