@@ -40,6 +40,12 @@ class Term(Struct):
     kind: TermKind = "term"
 
 
+class CorpusKeyphrase(Term):
+    """`key_documents` is how many of its `documents` have it among their keyphrases."""
+
+    key_documents: int = 0
+
+
 class Point(Struct):
     """A term's counts in the period that starts at `time`, which has `total` documents in all."""
 

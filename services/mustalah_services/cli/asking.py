@@ -13,6 +13,7 @@ import typer
 from msgspec import Struct, structs
 
 from mustalah.answers import (
+    CorpusKeyphrase,
     CountedEntity,
     DocumentWithResult,
     EntityProfile,
@@ -182,9 +183,17 @@ _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
         "type": one.type,
         "name": one.text,
     },
+    CorpusKeyphrase: lambda one: {
+        "score": one.score,
+        "key in": one.key_documents,
+        "documents": one.documents,
+        "frequency": one.frequency,
+        "term": one.text,
+    },
     Trend: lambda one: {
         "score": one.score,
         "documents": one.documents,
+        "originals": one.originals,
         "expected": one.expected,
         "series": _sparkline(one.series),
         "term": one.text,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Raw
 from msgspec.structs import asdict, replace
 
-from mustalah.answers import MAX_TOP, CountedEntity, EntityProfile, Facets, Line, Point, Term, Trend
+from mustalah.answers import MAX_TOP, CorpusKeyphrase, CountedEntity, EntityProfile, Facets, Line, Point, Term, Trend
 from mustalah.corpus import questions
 from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
 from mustalah.errors import InputError
@@ -75,7 +75,7 @@ def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term
 
 
 @answer.register
-def _keyphrases(question: questions.KeyphrasesQuestion, scope: QuestionScope) -> list[Term]:
+def _keyphrases(question: questions.KeyphrasesQuestion, scope: QuestionScope) -> list[CorpusKeyphrase]:
     return find_keyphrases(scope.view, scope.glossary, scope.stop_rules, scope.term_model(), question.top)
 
 

@@ -28,6 +28,7 @@ from msgspec import Meta, Struct, field, structs
 
 from mustalah.answers import (
     MAX_TOP,
+    CorpusKeyphrase,
     CountedEntity,
     DocumentWithResult,
     EntityProfile,
@@ -132,8 +133,8 @@ class TermsQuestion(Question[list[Term]], frozen=True):
     kind: Annotated[TermKind | None, Meta(description="Only terms, or only names.")] = None
 
 
-class KeyphrasesQuestion(Question[list[Term]], frozen=True):
-    """The phrases that are key in most documents. The score is their share of the documents."""
+class KeyphrasesQuestion(Question[list[CorpusKeyphrase]], frozen=True):
+    """The phrases that are key in most documents. The score is the share of the documents in which they are."""
 
     top: Top = 100
 

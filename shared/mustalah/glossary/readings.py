@@ -48,7 +48,10 @@ def corpus_keys(view: View, aliases: Aliases, term: str) -> list[str]:
     if aliases and any(map(aliases.touches, merged := query_keys(term, aliases))):
         return merged
     counts = count_keys(view.of(Selection()), keys)
-    return [key for key, count in zip(keys, counts, strict=True) if count > _MIN_READING_SHARE * counts.max()][:1]
+    found = {key: count for key, count in zip(keys, counts, strict=True) if count > _MIN_READING_SHARE * counts.max()}
+    # Of the readings that cut no clitic from its start, the commonest: that is the one which a list shows.
+    as_listed = [key for key in listed_keys(term) if key in found]
+    return [max(as_listed, key=found.__getitem__)] if as_listed else [*found][:1]
 
 
 def choose_keys(view: View | None, texts: Sequence[str]) -> list[str]:

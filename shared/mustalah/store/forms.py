@@ -11,12 +11,16 @@ FormId = tuple[str, int, int]
 
 
 class WrittenForm(NamedTuple):
-    """`text` is `written` without leading clitics; `lemmas` are those of `token_lemmas`."""
+    """`written` is `verbatim` without accusative alefs, and `text` is that without leading clitics.
+
+    `lemmas` are those of `token_lemmas`.
+    """
 
     text: str
     written: str
     key: str
     lemmas: tuple[int, ...]
+    verbatim: str
 
 
 class FormCache:

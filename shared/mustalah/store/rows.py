@@ -95,9 +95,8 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
         return sums
 
     # Any occurrence of a form can then stand for it: all have the same letters, clitics and lemmas.
-    written = (
-        candidates.forms * _MIXER + tagged.tokens.forms[firsts] + sum_over_runs(token_lemmas(candidates)).view("u8")
-    )
+    spellings = tagged.tokens.forms * _MIXER + token_lemmas(candidates)
+    written = candidates.forms * _MIXER + sum_over_runs(spellings.view(np.int64)).view("u8")
     forms = (written * _MIXER >> 64 - _FORM_HASH_BITS).astype(np.int32) << _FORM_FLAG_BITS
     is_name = are_names(tagged.tags)
     forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from mustalah.candidates.batch import NO_KEY_WORD, Candidates
+from mustalah.candidates.batch import ACCUSATIVE, NO_KEY_WORD, Candidates
 from mustalah.columns import Array, Ints, ranges
 from mustalah.store.bodies import restore
 from mustalah.store.counts import KeyCounts
@@ -17,8 +18,8 @@ from mustalah.store.view import View
 from mustalah.tagging.protocol import ARTICLE
 from mustalah.text.letters import to_text
 
-MAX_VARIANTS = 12
-
+# A term lists its commonest forms: so many, and more until they make up this share of its occurrences.
+_FIRST_FORMS, _LISTED_SHARE = 12, 0.99
 _BATCH_BYTES = 200_000
 
 
@@ -81,20 +82,21 @@ def name_terms(view: View, counts: KeyCounts, wanted: Iterable[int]) -> dict[int
     terms = np.array(sorted(set(wanted)), np.int64)
     heads, labels = (view.renames.names, view.renames.labels) if view.renames else ({}, {})
     own_keys = [heads.get(key) for key in counts.keys[terms].tolist()]
-    starts = counts.bounds[terms]
-    rows, owners = ranges(starts, np.minimum(counts.bounds[terms + 1], starts + 2 * MAX_VARIANTS))
+    starts, running = counts.bounds[terms], np.concatenate(([0], counts.forms["frequency"].cumsum()))
+    covering = running.searchsorted(running[starts] + _LISTED_SHARE * counts.total("frequency")[terms])
+    rows, owners = ranges(starts, np.minimum(counts.bounds[terms + 1], np.maximum(starts + _FIRST_FORMS, covering)))
     texts: list[dict[str, tuple[bool, int, int]]] = [{} for _ in terms]
     variants: list[dict[str, int]] = [{} for _ in terms]
     totals = (counts.forms[name][rows].tolist() for name in ("wholes", "frequency"))
     for term, form, wholes, frequency in zip(owners.tolist(), spell(view, counts.forms, rows), *totals, strict=True):
         earlier = texts[term].get(form.text, (False, 0, 0))
         texts[term][form.text] = (form.key == own_keys[term], earlier[1] + wholes, earlier[2] + frequency)
-        variants[term][form.written] = variants[term].get(form.written, 0) + frequency
+        variants[term][form.verbatim] = variants[term].get(form.verbatim, 0) + frequency
     return {
         term: (
             labels.get(key or "")
             or max(counted, key=lambda text: (counted[text], len(text), _careful_letters(text), text)),
-            sorted(written, key=lambda form: (-written[form], form))[:MAX_VARIANTS],
+            sorted(written, key=lambda form: (-written[form], form)),
         )
         for term, key, counted, written in zip(terms.tolist(), own_keys, texts, variants, strict=True)
     }
@@ -112,8 +114,10 @@ def _written_forms(places: Places) -> Iterator[WrittenForm]:
     tokens, _ = ranges(firsts, lasts + 1)
     is_word = batch.traits[tokens] & NO_KEY_WORD == 0
     lemmas, ends = tagged.lemmas[tokens[is_word]].tolist(), is_word.cumsum()[(lasts - firsts + 1).cumsum() - 1].tolist()
-    for text, key, start, prefix, definite, begin, end in zip(
+    inflected = replace(batch, traits=batch.traits & ~np.uint8(ACCUSATIVE))
+    for text, verbatim, key, start, prefix, definite, begin, end in zip(
         batch.spell(firsts, lasts, as_keys=False),
+        inflected.spell(firsts, lasts, as_keys=False),
         batch.spell(firsts, lasts, as_keys=True),
         starts.tolist(),
         tagged.stem_starts[firsts].tolist(),
@@ -122,4 +126,5 @@ def _written_forms(places: Places) -> Iterator[WrittenForm]:
         ends,
         strict=True,
     ):
-        yield WrittenForm(text, letters[start : start + prefix] + text[2 * definite :], key, tuple(lemmas[begin:end]))
+        written, verbatim = (letters[start : start + prefix] + form[2 * definite :] for form in (text, verbatim))
+        yield WrittenForm(text, written, key, tuple(lemmas[begin:end]), verbatim)

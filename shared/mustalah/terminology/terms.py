@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import asdict
 
-from mustalah.answers import MAX_TOP, Term, TermKind
+from mustalah.answers import MAX_TOP, CorpusKeyphrase, Term, TermKind
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
 from mustalah.store.commits import Kind
-from mustalah.store.counts import KeyCounts, frequent_with_flag, most_frequent
+from mustalah.store.counts import KeyCounts, count, frequent_with_flag, most_frequent
+from mustalah.store.renames import signed_keys
 from mustalah.store.rows import WRITTEN_APART
 from mustalah.store.spelling import name_terms
 from mustalah.store.view import View
@@ -45,11 +47,20 @@ def find_terms(
     return best_terms(terms, np.where(terms.is_name == (kind == "name"), scores, np.nan) if kind else scores, top)
 
 
-def find_keyphrases(view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int) -> list[Term]:
-    """The phrases that are key in most documents. Each one's score is its share of the documents."""
-    counts = most_frequent(view, "keyphrases", 2 * top + 200 + len(glossary.rejected))
-    terms = RatedCandidates(*apply_glossary(view, glossary, counts, single_words=True, keyphrases=True), rules, model)
-    return best_terms(terms, terms.documents / max(view.size[0], 1), top)
+def find_keyphrases(
+    view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int
+) -> list[CorpusKeyphrase]:
+    """The phrases that are key in most documents. Each one's score is the share of the documents in which it is."""
+    keyed = most_frequent(view, "keyphrases", 2 * top + 200 + len(glossary.rejected))
+    view, keyed = apply_glossary(view, glossary, keyed, single_words=True, keyphrases=True)
+    allowed = TermCandidates(view, keyed, rules)
+    keys, is_word = allowed.counts.keys, allowed.lengths == 1
+    terms = RatedCandidates(
+        view, count(view, "phrases", keys[~is_word]) + count(view, "words", keys[is_word]), None, model
+    )
+    best = best_terms(terms, keyed.look_up("documents", terms.counts.keys) / max(view.size[0], 1), top)
+    documents = keyed.look_up("documents", signed_keys([term.key for term in best])).tolist()
+    return [CorpusKeyphrase(**asdict(term), key_documents=own) for term, own in zip(best, documents, strict=True)]
 
 
 def count_candidates(view: View, top: int, single_words: bool, measure: str = "termhood") -> KeyCounts:

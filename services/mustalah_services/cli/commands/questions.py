@@ -83,7 +83,7 @@ def add_question_command(
 
     ask.__annotations__ |= {
         "question": kind,
-        "output_format": TermOutputFormat if kind.item_type() is Term else AnswerOutputFormat,
+        "output_format": TermOutputFormat if issubclass(kind.item_type() or object, Term) else AnswerOutputFormat,
     }
     words = words or kind.name()
     required = "".join(

@@ -62,7 +62,7 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
     parameters += (_parameter(one, kind.path()) for one in parameters_of(kind))
     responses = answers(Page[item] if item else kind.answer_type())  # type: ignore[valid-type]
     if item:
-        formats: Any = Literal[_Format, "tbx"] if item is Term else _Format
+        formats: Any = Literal[_Format, "tbx"] if issubclass(item, Term) else _Format
         parameters.append(output_format.replace(kind=Parameter.KEYWORD_ONLY, annotation=Annotated[formats, _FORMAT]))
         responses[200]["content"] |= {MEDIA_TYPES[one].partition(";")[0]: {} for one in get_args(formats)[1:]}
     ask.__signature__ = signature(ask).replace(parameters=parameters)  # type: ignore[attr-defined]
