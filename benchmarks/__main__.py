@@ -8,7 +8,7 @@ from pathlib import Path
 # As the command line does. It must come before NumPy is imported.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from benchmarks import feeds, keyphrases, local, overload, pdf, scale, services, tags, terms, topics, watchlists
+from benchmarks import feeds, keyphrases, local, overload, pdf, scale, search, services, tags, terms, topics, watchlists
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
 from benchmarks.workload import Workload
@@ -29,6 +29,7 @@ ACCURACY = {
     "terms": terms.measure,
     "tags": tags.measure,
     "pdf": pdf.measure,
+    "search": search.measure,
 }
 USUAL = (*SPEED, "keyphrases")
 

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from mustalah.candidates.names import Names
-from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners
+from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners, ranges
 from mustalah.compiled import kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
 from mustalah.text.letters import FOLDED, to_text
@@ -49,6 +49,14 @@ class Candidates(Struct):
 
     def phrase_documents(self) -> Ints:
         return owners(self.phrase_bounds)
+
+    def inside_names(self) -> Array:
+        """For each token, and for one more at the end: whether it carries on a mention of a name."""
+        is_inside = np.zeros(len(self.words) + 1, np.bool_)
+        if names := self.names:
+            in_body = names.firsts >= 0
+            is_inside[ranges(names.firsts[in_body] + 1, names.lasts[in_body] + 1)[0]] = True
+        return is_inside
 
     def display_forms(self, occurrences: Array) -> list[str]:
         """As an editor would write them: clean letters, with the article and without leading clitics."""

@@ -26,7 +26,9 @@ _REACH, _SAMPLE = 3, 100
 
 def suggest_merges(view: View, glossary: Glossary, top: int) -> list[Suggestion]:
     """Suggest merges, the best first. Each name comes once, with the commoner spelling that suits it best."""
-    counts = _only_names(most_frequent(view, "words", _WORDS)) + _only_names(most_frequent(view, "phrases", _PHRASES))
+    counts = _only_names(most_frequent(view, "words", _WORDS)) + _only_names(
+        most_frequent(view, "phrases", _PHRASES).without_fragments()
+    )
     documents, forms = counts.total("documents"), spell(view, counts.forms, counts.bounds[:-1])
     pairs = list(_pairs(glossary, forms, np.argsort(-documents, kind="stable").tolist()))
     contexts, docs = _contexts(view, counts.keys[list({row for pair in pairs for row in pair[:2]})])

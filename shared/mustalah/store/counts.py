@@ -10,6 +10,7 @@ from mustalah.store.commits import Kind
 from mustalah.store.database import Columns
 from mustalah.store.renames import keys_by_kind, signed_keys
 from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, rolled, tracked
+from mustalah.store.rows import EMBEDDED
 from mustalah.store.view import View
 
 
@@ -43,6 +44,10 @@ class KeyCounts:
         """The keys that a mask picks."""
         rows = np.repeat(wanted, np.diff(self.bounds))
         return KeyCounts({name: column[rows] for name, column in self.forms.items()})
+
+    def without_fragments(self) -> "KeyCounts":
+        """The keys that are candidates in most of the places where they occur."""
+        return self.only(2 * self.total("frequency", EMBEDDED) <= self.total("frequency"))
 
     def __add__(self, other: "KeyCounts") -> "KeyCounts":
         return KeyCounts({name: np.concatenate([column, other.forms[name]]) for name, column in self.forms.items()})

@@ -14,6 +14,7 @@ from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_j
 from mustalah.store.commits import Kind, Occurrences, Prepared
 from mustalah.store.conflicts import other_id
 from mustalah.store.edges import find_edges
+from mustalah.store.embedded import EMBEDDED_RUN, with_embedded_runs
 from mustalah.store.entities import entity_rows
 from mustalah.store.postings import find_postings
 from mustalah.store.times import to_micros
@@ -31,8 +32,8 @@ STOPPED, COMPOUND, APPOSITION, KEPT, NAME, STARTS_WITH_NAME, DEFINITE, ENDS_IN_A
     1 << bit for bit in range(_FORM_FLAG_BITS)
 )
 # Over the hash: it is exactly a mention of a named thing; it starts or ends in the middle of one; it is one word in its
-# key, and is written as several: أبو بكر.
-IS_MENTION, CUTS_MENTION, WRITTEN_APART = (1 << _FORM_FLAG_BITS + _FORM_HASH_BITS + bit for bit in range(3))
+# key, and is written as several: أبو بكر; it is no candidate there (see `embedded.py`).
+IS_MENTION, CUTS_MENTION, WRITTEN_APART, EMBEDDED = (1 << _FORM_FLAG_BITS + _FORM_HASH_BITS + bit for bit in range(4))
 
 # An occurrence's spot is its first token in the document, over the number of further tokens.
 SPAN_BITS, SPOT_BITS = 5, 29
@@ -53,6 +54,7 @@ _MARK_OF_FLAG = {
     batch.IN_NAME: CUTS_MENTION << FORM_SHIFT,
 }
 _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
+_MARKS[EMBEDDED_RUN] = OPEN_START | OPEN_END | (EMBEDDED | CUTS_MENTION) << FORM_SHIFT
 
 
 def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool = True) -> Prepared:
@@ -76,7 +78,7 @@ def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool 
         bodies=[pack_document(document) for document in documents],
         analyses=pack_analyses(candidates),
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
-        occurrences=_occurrences(candidates, results),
+        occurrences=_occurrences(with_embedded_runs(candidates), results),
         entities=entity_rows(candidates.names) if candidates.names else None,
         segments=body.segments if (body := candidates.tagged.body) else None,
         postings=find_postings(candidates, topics, sources) if searchable else None,

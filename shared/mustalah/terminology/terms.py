@@ -64,7 +64,7 @@ def find_keyphrases(
 
 
 def count_candidates(view: View, top: int, single_words: bool, measure: str = "termhood") -> KeyCounts:
-    counts = _above_threshold(view, "phrases", top)
+    counts = _above_threshold(view, "phrases", top).without_fragments()
     if single_words:
         return counts + _above_threshold(view, "words", top)
     if measure in _OF_WHOLE_KEYS:

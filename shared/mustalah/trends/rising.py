@@ -68,7 +68,7 @@ def find_trends(
     end, width = to_micros(window_end(view)), window // MICROSECOND
     during, originals, reprints = _sample(_between(view, end - width, end))
     names = most_frequent(during, "words", _MAX_CANDIDATES)
-    counts = most_frequent(during, "phrases", max(_MAX_CANDIDATES, 10 * top))
+    counts = most_frequent(during, "phrases", max(_MAX_CANDIDATES, 10 * top)).without_fragments()
     counts += names.only(2 * names.total("frequency", NAME) > names.total("frequency"))
     during, counts = apply_glossary(during, glossary, counts, single_words=True)
     view = during.of(view.selection)

@@ -1,0 +1,168 @@
+"""What queries find beside a literal scan, their ranking beside OpenSearch's, and terms' counts beside literal ones."""
+
+import os
+import random
+import re
+import shutil
+import socket
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import msgspec
+
+from benchmarks.reference import Reference
+from benchmarks.tables import heading, row
+from mustalah.corpus.api import explore
+from mustalah.corpus.explorer import Explorer
+from mustalah.glossary.aliases import Aliases
+from mustalah.search.matcher import compile_query
+from mustalah.search.matches import StoredMatches
+from mustalah.store.listing import stored_documents
+from mustalah.text.documents import Document
+
+_TERMS, _RUNS = 1000, 1000
+_MARKS = re.compile("[\u064b-\u065f\u0670\u0640\u200b-\u200f]")
+_FOLDS = str.maketrans("أإآىة", "ااايه")
+_CLITICS = r"(?<!\w)[وف]?[بلك]?"
+# Each query, and a pattern for it in folded text.
+_LITERALS = {
+    "محمد بن سلمان": rf"{_CLITICS}محمد بن سلمان\b",
+    '"عبد الفتاح السيسي"': rf"{_CLITICS}عبد ?الفتاح السيسي\b",
+    "اعتقل": r"\b[وف]?اعتقل(?:ه|ها|هم)?\b",
+    '"لم نتلق اعترافا"': "لم نتلق اعترافا",
+    '"S&P"': r"S ?& ?P\b",
+    "الاقتصاد": rf"{_CLITICS}(?:ال|ل)?اقتصاد(?:ه|ها|هم|نا)?\b",
+}
+
+
+def measure(reference: Reference) -> None:
+    news, passages = reference.documents("ant-dev", "sanad-dev"), reference.documents("xquad-passages")
+    questions = {one.id: one.text for one in reference.documents("xquad-queries")}
+
+    def mrr(ranked: dict[str, list[str]]) -> float:
+        predicted = reference.file("hits", ({"id": id, "hits": hits} for id, hits in ranked.items()))
+        return reference.score("search", reference.path("xquad-queries"), predicted)["mrr@10"]
+
+    heading("Search", "Measured", "Target")
+    with explore([*news, *passages]) as corpus:
+        ranked = {
+            id: [hit.id for hit in corpus.documents(query=text, match="any", sort="relevance", limit=10)]
+            for id, text in questions.items()
+        }
+        row("MRR@10 on XQuAD", mrr(ranked), "0.03 above OpenSearch")
+        if home := os.environ.get("OPENSEARCH_HOME"):
+            with _opensearch(Path(home), reference.scratch) as client:
+                row("OpenSearch's", mrr(_rank_with(client, [*news, *passages], questions)), "")
+        bodies = _bodies(corpus)
+        with corpus.store.view(corpus.corpus) as view:
+            events = {one.document.id: one.event for one in stored_documents(view, view.documents)}
+        found = sum(_finds_a_run(corpus, bodies, events, random.Random(seed)) for seed in range(_RUNS))
+        row("Random runs of 1 to 8 words that are found", f"{found:,} of {_RUNS:,}", "all")
+        row(f"The top {_TERMS:,} terms within 2% of a literal count", f"{_agreeing(corpus, bodies):.1%}", "99%")
+
+    heading("Query", "Finds", "A literal scan finds", "Missed")
+    with explore(reference.documents("ant-dev", "news-dev")) as corpus:
+        folded = {id: " . ".join(parts).translate(_FOLDS) for id, parts in _bodies(corpus).items()}
+        for query, pattern in _LITERALS.items():
+            ids = {hit.id for hit in corpus.documents(query=query, limit=len(folded))}
+            having = {id for id, text in folded.items() if re.search(pattern, text)}
+            row(f"`{query}`", len(ids), len(having), len(having - ids))
+
+
+def _bodies(corpus: Explorer) -> dict[str, list[str]]:
+    """Each document's title, and the stretches of its text between boilerplate, without vowel marks."""
+    bodies = {}
+    for one in corpus.documents(limit=10**6):
+        edges = [0, *(edge for span in one.result.boilerplate for edge in span), len(one.text)]
+        parts = [one.title, *(one.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))]
+        bodies[one.id] = [re.sub(r"[^\S\n]+", " ", _MARKS.sub("", part)) for part in parts]
+    return bodies
+
+
+def _finds_a_run(corpus: Explorer, bodies: dict[str, list[str]], events: dict[str, int], chance: random.Random) -> bool:
+    run = ""
+    while not re.search(r"\w\w", run):
+        id = chance.choice(list(bodies))
+        words = chance.choice(bodies[id]).split()
+        first = chance.randrange(len(words) or 1)
+        run = re.sub('["«»“”„]', " ", " ".join(words[first : first + chance.randint(1, 8)]))
+    with corpus.store.view(corpus.corpus) as view:
+        matches = StoredMatches(view, [compile_query(f'"{run}"', Aliases())])
+        return events[id] in matches.events[matches.rows()]
+
+
+def _agreeing(corpus: Explorer, bodies: dict[str, list[str]]) -> float:
+    terms = corpus.terms(_TERMS)
+    pieces = re.compile(r"\w+|[^\w ]").findall
+    forms = {tuple(pieces(form)) for term in terms for form in term.variants}
+    lengths: dict[str, set[int]] = {}
+    for form in forms:
+        lengths.setdefault(form[0], set()).add(len(form))
+    counts: Counter[tuple[str, ...]] = Counter()
+    for part in (part for parts in bodies.values() for part in parts):
+        words = pieces(re.sub(r"\bو (?=[ء-ي])", "و", part.replace("_", " ")))
+        counts.update(
+            tuple(words[at : at + n])
+            for at, word in enumerate(words)
+            for n in lengths.get(word, ())
+            if at + n <= len(words)
+        )
+    literal = [sum(counts[form] for form in {tuple(pieces(one)) for one in term.variants}) for term in terms]
+    return sum(abs(term.frequency - count) <= 0.02 * count for term, count in zip(terms, literal, strict=True)) / len(
+        terms
+    )
+
+
+@contextmanager
+def _opensearch(home: Path, scratch: Path) -> Iterator[httpx.Client]:
+    """A node of its own on loopback. OpenSearch refuses to run as root."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    folder, user = scratch / "opensearch", "nobody" if os.getuid() == 0 else None
+    shutil.copytree(home / "config", folder / "config")
+    (folder / "config" / "jvm.options").write_text(f"-Xms512m\n-Xmx512m\n-Djava.io.tmpdir={folder}\n")
+    if user:
+        scratch.chmod(0o755)
+        for path in (folder, *folder.rglob("*")):
+            shutil.chown(path, user)
+    settings = {
+        "discovery.type": "single-node", "network.host": "127.0.0.1", "http.port": port,
+        "path.data": folder / "data", "path.logs": folder / "logs",
+        "cluster.routing.allocation.disk.threshold_enabled": "false",
+    }  # fmt: skip
+    command = [home / "bin" / "opensearch", *(f"-E{name}={value}" for name, value in settings.items())]
+    environment = os.environ | {"OPENSEARCH_PATH_CONF": str(folder / "config"), "OPENSEARCH_TMPDIR": str(folder)}
+    with (
+        subprocess.Popen(command, env=environment, user=user, cwd=folder, stdout=subprocess.DEVNULL) as node,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
+    ):
+        try:
+            while node.poll() is None:
+                with suppress(httpx.TransportError):
+                    if client.get("/_cluster/health").is_success:
+                        break
+                time.sleep(1)
+            yield client
+        finally:
+            node.terminate()
+
+
+def _rank_with(client: httpx.Client, documents: Sequence[Document], questions: dict[str, str]) -> dict[str, list[str]]:
+    mappings = {"properties": {"text": {"type": "text", "analyzer": "arabic"}}}
+    client.put("/news", json={"mappings": mappings}).raise_for_status()
+    lines = (line for one in documents for line in ({"index": {"_id": one.id}}, {"text": f"{one.title}\n{one.text}"}))
+    content, headers = msgspec.json.Encoder().encode_lines(lines), {"content-type": "application/x-ndjson"}
+    if client.post("/news/_bulk?refresh=true", content=content, headers=headers).json()["errors"]:
+        raise RuntimeError("OpenSearch refused some documents")
+
+    def ranked(text: str) -> list[str]:
+        found = client.post("/news/_search", json={"query": {"match": {"text": text}}, "_source": False}).json()
+        return [hit["_id"] for hit in found["hits"]["hits"]]
+
+    return {id: ranked(text) for id, text in questions.items()}
