@@ -58,6 +58,7 @@ class Point(Struct):
 class Trend(Struct):
     """`originals` is how many of its `documents` are no reprints, and `expected` how many the time before predicts.
 
+    The counts are those of the window from `since` to `until`.
     `related` lists the rising phrases of the same story that it stands for.
     """
 
@@ -71,6 +72,8 @@ class Trend(Struct):
     related: list[str]
     series: list[Point]
     originals: int
+    since: datetime
+    until: datetime
 
 
 class Line(Struct):

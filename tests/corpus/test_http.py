@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from openpyxl import load_workbook
 
 from tests.articles import ARTICLES
 
@@ -85,3 +88,13 @@ def test_mistakes_are_named(http, path, status, message):
     response = http.get(path)
     assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
     assert message in response.json()["detail"]
+
+
+def test_a_list_has_its_total_and_exports_whole(http):
+    page = http.get(f"{BASE}/documents", params={"q": "NOT topic:sport", "limit": 2}).json()
+    every = items(http, f"{BASE}/documents", q="NOT topic:sport", limit=500)
+    assert page["total"] == len(every) > 2
+    file = http.get(f"{BASE}/documents", params={"q": "NOT topic:sport", "format": "xlsx"})
+    header, *rows = load_workbook(io.BytesIO(file.content)).active.values
+    assert [row[header.index("id")] for row in rows] == [one["id"] for one in every]
+    assert http.get(f"{BASE}/documents", params={"q": "النفط NEAR الغاز"}).status_code == 422

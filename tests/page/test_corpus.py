@@ -169,3 +169,23 @@ def test_an_empty_corpus_leads_to_sources(visit):
     page.get_by_role("link", name="Add files or feeds").click()
 
     expect(page.get_by_role("heading", level=1)).to_have_text("Sources")
+
+
+def test_a_query_narrows_the_articles_their_facets_and_the_terms(visit, articles, ask):
+    page = visit("corpus", "&list=articles")
+    query = f'"{TERM}"'
+    found = ask("documents", q=query)
+    page.get_by_label("Articles that mention").fill(query)
+    page.keyboard.press("Enter")
+
+    expect(page.locator(".articles .total")).to_have_text(f"{len(found)} articles")
+    expect(page.locator(".snippet")).to_have_text([hit["snippet"] for hit in found if hit["matches"]])
+    expect(page.locator(".snippet mark").first).to_contain_text("قطاع الخاص")
+    expect(page.get_by_role("combobox", name="Topic").locator("option")).to_have_count(
+        len({hit["topic"] for hit in found}) + 1
+    )
+    rows = csv.DictReader(io.StringIO(downloaded(page, button(page, "CSV"))))
+    assert [row["id"] for row in rows] == [hit["id"] for hit in found]
+    page.screenshot(path="/tmp/srch/shot.png")
+    button(page, "Terms").click()
+    expect_table(page, ask("terms", q=query))

@@ -6,12 +6,12 @@ A corpus counts them too, so that a term's frequency is how often its words occu
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.candidates.batch import IN_NAME, JOINED, OPEN_END, OPEN_START, WHOLE_NAME, Candidates
+from mustalah.candidates.batch import ACCUSATIVE, IN_NAME, JOINED, OPEN_END, OPEN_START, WHOLE_NAME, Candidates
 from mustalah.candidates.grouping import group_occurrences
 from mustalah.candidates.patterns import MAX_WORDS
 from mustalah.columns import Array, owners, ranges
 from mustalah.keyphrases.knowledge import background_documents
-from mustalah.tagging.protocol import ADJ, ARTICLE, PRONOUN
+from mustalah.tagging.protocol import ADJ, ARTICLE, PRONOUN, VERB
 from mustalah.text.tokens import SENTENCE_START
 
 # The flags of such a run. No candidate has the last two together.
@@ -23,7 +23,11 @@ def with_embedded_runs(candidates: Candidates) -> Candidates:
     tagged, size = candidates.tagged, len(candidates.words)
     is_nominal = (tagged.tags <= ADJ) & (tagged.clitics & PRONOUN == 0)
     follows = is_nominal & (tagged.clitics & ~np.uint8(ARTICLE) == 0) & (tagged.tokens.flags & SENTENCE_START == 0)
-    starts, stops = np.flatnonzero(is_nominal), np.append(np.flatnonzero(~follows), size)
+    # The tagger may have taken the first noun for a verb, as in ولي عهد دبي, unless an object follows.
+    is_doubtful = (
+        (tagged.tags == VERB) & (tagged.clitics & PRONOUN == 0) & np.roll(candidates.traits & ACCUSATIVE == 0, -1)
+    )
+    starts, stops = np.flatnonzero(is_nominal | is_doubtful), np.append(np.flatnonzero(~follows), size)
     ends = np.minimum(stops[stops.searchsorted(starts, "right")], starts + MAX_WORDS)
     lasts, sources = ranges(starts + 1, ends)
     firsts = starts[sources]
@@ -35,7 +39,7 @@ def with_embedded_runs(candidates: Candidates) -> Candidates:
 
     is_inside = candidates.inside_names()
     is_known = (background_documents(runs.keys)[0] > 0)[owners(runs.occurrence_bounds)]
-    wanted = is_known | is_inside[runs.firsts] | is_inside[runs.lasts + 1]
+    wanted = is_known | (is_nominal[runs.firsts] & (is_inside[runs.firsts] | is_inside[runs.lasts + 1]))
     columns = ((candidates.firsts, runs.firsts), (candidates.lasts, runs.lasts), (candidates.flags, runs.flags))
     return _grouped(candidates, *(np.append(own, more[wanted]) for own, more in columns))
 

@@ -98,6 +98,8 @@ def find_trends(
             related=[forms[other][0] for other in related],
             series=series,
             originals=latest.originals,
+            since=from_micros(end - width + 1),
+            until=from_micros(end),
         )
         for (row, related), (latest, series) in zip(stories.items(), in_full, strict=True)
     ]

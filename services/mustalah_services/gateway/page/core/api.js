@@ -34,14 +34,21 @@ async function checked(response) {
   throw new ApiError(response.status, problem.detail);
 }
 
+function timeZone() {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  return timeZone === "Etc/Unknown" ? null : timeZone;
+}
+
 function unreachable(error) {
   throw error.name === "AbortError" ? error : new ApiError(0);
 }
 
 export async function request(method, path, { params, json, signal } = {}) {
   const type = json ? { "Content-Type": "application/json" } : {};
-  const send = (key) =>
-    fetch(withQuery(path, params), { method, signal, headers: { ...type, ...key }, body: JSON.stringify(json) });
+  // Days begin where the user is.
+  const zone = method === "GET" && path.startsWith("v1/corpora/") ? { tz: timeZone() } : {};
+  const url = withQuery(path, { ...params, ...zone });
+  const send = (key) => fetch(url, { method, signal, headers: { ...type, ...key }, body: JSON.stringify(json) });
   return checked(await authorised((key) => send(key).catch(unreachable)));
 }
 

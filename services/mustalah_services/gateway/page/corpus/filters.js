@@ -5,9 +5,10 @@ import { corpusPath, get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { number, t, topicName } from "../core/language.js";
 import { checkbox, field, select } from "../parts/controls.js";
+import { attempt } from "../parts/notices.js";
 import { region } from "../parts/states.js";
 
-const FILTERS = ["topic", "source", "since", "until"];
+const FILTERS = ["q", "topic", "source", "since", "until"];
 const MEASURES = ["termhood", "frequency", "keyness", "c-value", "hybrid", "llr", "pmi", "t-score", "dice"];
 const KINDS = ["term", "name"];
 // These compare a phrase's parts, which a single word doesn't have.
@@ -37,6 +38,7 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
   const set = (name) => (value) => {
     keepInAddress({ [name]: value || null });
     onChange();
+    if (FILTERS.includes(name)) attempt(countFacets);
   };
 
   function ranking() {
@@ -62,15 +64,39 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
     return [[field(t("filter.measure"), select(measures, measure, choose)), reference, shown], singles];
   }
 
-  function draw({ topics, sources }) {
+  // Only the options are drawn again, so that a field that is being typed in keeps its place.
+  const facets = { topic: select([], "", set("topic")), source: select([], "", set("source")) };
+  const query = h("input", {
+    type: "search",
+    dir: "auto",
+    spellcheck: "false",
+    placeholder: t("filter.q.example"),
+    onchange: ({ target }) => set("q")(target.value.trim()),
+  });
+  let turn = 0;
+
+  function offerFacet(name, counts = {}, nameOf = String) {
+    const chosen = chosenFilters()[name];
+    // The chosen one stays on offer, though the other filters may leave it nothing.
+    const offered = Object.entries(chosen ? { ...counts, [chosen]: counts[chosen] ?? 0 } : counts);
+    const options = offered.map(([value, n]) => new Option(`\u2068${nameOf(value)}\u2069 (${number(n)})`, value));
+    facets[name].replaceChildren(new Option(t(`filter.${name}.all`), ""), ...options);
+    facets[name].value = chosen ?? "";
+  }
+
+  async function countFacets() {
+    const own = ++turn;
+    // The list below says what is wrong with a query.
+    const counts = await get(corpusPath(corpus, "/facets"), chosenFilters(), signal).catch((error) => {
+      if (error.status !== 422) throw error;
+    });
+    if (own !== turn) return;
+    offerFacet("topic", counts?.topics, topicName);
+    offerFacet("source", counts?.sources);
+  }
+
+  function draw() {
     const chosen = chosenFilters();
-    const facet = (name, counts, nameOf) => {
-      const options = Object.entries(counts).map(([value, n]) => [
-        value,
-        `\u2068${nameOf(value)}\u2069 (${number(n)})`,
-      ]);
-      return field(t(`filter.${name}`), select([["", t(`filter.${name}.all`)], ...options], chosen[name], set(name)));
-    };
     const dayField = (name) => {
       // While a year is being typed, it passes through 0002, 0020 and 0202.
       const onchange = ({ target }) => target.validity.valid && set(name)(target.value);
@@ -78,9 +104,11 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
       return field(t(`filter.${name}`), h("input", { type: "date", value: chosen[name], ...limits, onchange }));
     };
     const [before, after] = isRanked ? ranking() : [];
-    const facets = [facet("topic", topics, topicName), facet("source", sources, String)];
-    return h("div.filters", before, facets, dayField("since"), dayField("until"), after);
+    const labelled = Object.entries(facets).map(([name, control]) => field(t(`filter.${name}`), control));
+    const search = field(t("filter.q"), Object.assign(query, { value: chosen.q ?? "" }));
+    search.classList.add("query");
+    return h("div.filters", search, before, labelled, dayField("since"), dayField("until"), after);
   }
 
-  return region(() => get(corpusPath(corpus, "/facets"), {}, signal), draw);
+  return region(countFacets, draw);
 }

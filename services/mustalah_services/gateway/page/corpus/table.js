@@ -91,13 +91,14 @@ export function termTable(kind, context) {
     "header",
     h("form.search", { role: "search", onsubmit: lookUp }, icon("search"), search),
     save("csv"),
+    save("xlsx"),
     save("tbx"),
   );
   return { element: [filterCard(filters), h("div.card", tools, table)], reload: table.reload };
 }
 
 /** On a phone the filters are folded away, unless one is set. */
-function filterCard(filters) {
+export function filterCard(filters) {
   const narrow = matchMedia("(max-width: 45rem)");
   const open = !narrow.matches || Object.keys(chosenFilters()).length > 0;
   return h("details.card.filter-card", { open }, h("summary", t("filter.title")), filters);

@@ -3,11 +3,11 @@
 import { keepInAddress } from "../core/address.js";
 import { corpusPath, get } from "../core/api.js";
 import { fill, h, quoted } from "../core/dom.js";
-import { t } from "../core/language.js";
+import { moment, t } from "../core/language.js";
 import { choices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialogs.js";
-import { documentSummary } from "../parts/documents.js";
-import { empty, pagedRegion, region } from "../parts/states.js";
+import { documentList } from "../parts/documents.js";
+import { empty, region } from "../parts/states.js";
 import { aliasChips, decisionButtons } from "./actions.js";
 import { concordance } from "./concordance.js";
 import { chosenFilters } from "./filters.js";
@@ -21,23 +21,17 @@ export function openTerm(glossary, term, others = []) {
   const filters = chosenFilters();
   const ask = (path, params) =>
     get(corpusPath(glossary.corpus, path), { term: term.text, ...filters, ...params }, opened.signal);
+  // A trend lists the articles that it counts: those of its window.
+  const { since, until } = term;
+  const askInWindow = (path, params) => ask(path, since ? { ...params, since, until } : params);
   const goTo = (text) => {
     dialog.close();
     openTerm(glossary, others.find((other) => other.text === text) ?? { text }, others);
   };
   const nothing = () => empty("search", "term.absent");
   const lists = {
-    concordance: () => concordance(glossary.corpus, ask, nothing),
-    documents: () =>
-      pagedRegion(
-        (cursor) => ask("/documents", { cursor, limit: 20 }),
-        (documents) =>
-          h(
-            "ul.summaries",
-            documents.map((stored) => documentSummary(stored, goTo)),
-          ),
-        nothing,
-      ),
+    concordance: () => concordance(glossary.corpus, askInWindow, nothing),
+    documents: () => documentList((cursor) => askInWindow("/documents", { cursor, limit: 20 }), goTo, nothing),
   };
 
   const decisions = region(
@@ -79,6 +73,7 @@ export function openTerm(glossary, term, others = []) {
     h(
       "section.uses",
       choices(t("term.uses"), names, "concordance", (name) => fill(list, lists[name]())),
+      since && h("p.hint", t("term.window", { since: moment(since), until: moment(until) })),
       list,
     ),
   );

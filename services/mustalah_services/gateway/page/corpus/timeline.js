@@ -7,13 +7,12 @@ import { select } from "../parts/controls.js";
 import { region } from "../parts/states.js";
 
 const DAY = { day: "numeric", month: "long", year: "numeric" };
-// The server's periods start in UTC. An hour is the same anywhere, but a day would slip into the one before.
 const INTERVALS = {
   hour: { hours: 1, format: { day: "numeric", month: "long", hour: "numeric", minute: "2-digit" } },
-  day: { hours: 24, format: { ...DAY, timeZone: "UTC" } },
-  week: { hours: 168, format: { ...DAY, timeZone: "UTC" } },
-  month: { hours: 672, format: { month: "long", year: "numeric", timeZone: "UTC" } },
-  year: { hours: 8760, format: { year: "numeric", timeZone: "UTC" } },
+  day: { hours: 24, format: DAY },
+  week: { hours: 168, format: DAY },
+  month: { hours: 672, format: { month: "long", year: "numeric" } },
+  year: { hours: 8760, format: { year: "numeric" } },
 };
 const MOST_COLUMNS = 130;
 
@@ -27,7 +26,8 @@ export function timeline(ask) {
     const names = Object.keys(INTERVALS);
     if (points.length < 2) return { interval: "day", points };
     if (points.length <= MOST_COLUMNS) {
-      return { interval: names.findLast((name) => INTERVALS[name].hours <= hoursTo(points[1])), points };
+      // A change of the clocks may take an hour from the first period.
+      return { interval: names.findLast((name) => INTERVALS[name].hours <= hoursTo(points[1]) + 1), points };
     }
     const interval = names.find((name) => hoursTo(points.at(-1)) / INTERVALS[name].hours <= MOST_COLUMNS) ?? "year";
     return { interval, points: (await ask("/timeline", { interval })).items };

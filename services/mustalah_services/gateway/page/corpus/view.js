@@ -6,6 +6,7 @@ import { t } from "../core/language.js";
 import { choices, heading } from "../parts/controls.js";
 import { sourcesLink } from "../parts/corpora.js";
 import { empty } from "../parts/states.js";
+import { articleList } from "./articles.js";
 import { decisionList, suggestionList } from "./decisions.js";
 import { Glossary } from "./glossary.js";
 import { termTable } from "./table.js";
@@ -14,6 +15,7 @@ import { openTerm } from "./term.js";
 const LISTS = {
   terms: (context) => termTable("terms", context),
   keyphrases: (context) => termTable("keyphrases", context),
+  articles: articleList,
   approved: (context) => decisionList("approved", context),
   rejected: (context) => decisionList("rejected", context),
   suggestions: suggestionList,

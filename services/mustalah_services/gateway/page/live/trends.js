@@ -76,7 +76,7 @@ export function trendCards(corpus, asked, signal, onTerm) {
 
 function trendRow(trend, onTerm) {
   const counts = trend.series.map((point) => point.documents);
-  const rise = trend.documents / trend.expected;
+  const rise = trend.originals / trend.expected;
   return h(
     "li",
     h(

@@ -8,7 +8,7 @@ import { openDialog } from "../parts/dialogs.js";
 import { notify } from "../parts/notices.js";
 import { form } from "../parts/states.js";
 
-const EXAMPLES = ['"القطاع الخاص" AND التمويل', "النفط OR الغاز", "المنتخب NOT topic:sport"];
+const EXAMPLES = ['"القطاع الخاص" AND التمويل', "~سعر NEAR/5 نفط*", "المنتخب NOT topic:sport"];
 
 export function openWatchlistForm(path, existing, onSaved) {
   const name = h("input", { required: true, autofocus: true, dir: "auto", value: existing?.name });

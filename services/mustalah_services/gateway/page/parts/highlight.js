@@ -26,7 +26,7 @@ export function spotlight(article, index) {
   return pieces;
 }
 
-/** Each line is a paragraph with a direction of its own. No phrase crosses a line break. */
+/** Each line is a paragraph with a direction of its own. A mark ends with its line. */
 function paragraphs(text, spans) {
   const waiting = spans.toSorted((a, b) => b[0] - a[0]);
   let offset = 0;
@@ -36,7 +36,7 @@ function paragraphs(text, spans) {
     const own = [];
     while (waiting.length && waiting.at(-1)[0] < offset + letters.length) {
       const [start, end, index] = waiting.pop();
-      own.push({ start: start - offset, end: end - offset, index });
+      own.push({ start: start - offset, end: Math.min(end - offset, letters.length), index });
     }
     offset += letters.length + 1;
     return line.trim() && h("p", scriptOf(line), marked(letters, own));
@@ -44,7 +44,7 @@ function paragraphs(text, spans) {
 }
 
 /** Overlapping spans share one mark, which is cut into pieces wherever one of them starts or ends. */
-function marked(letters, spans) {
+export function marked(letters, spans) {
   const starts = Map.groupBy(spans, (span) => span.start);
   const cuts = [...new Set([0, letters.length, ...spans.flatMap((span) => [span.start, span.end])])];
   const nodes = [];
