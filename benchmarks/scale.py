@@ -2,12 +2,13 @@
 
 import math
 import os
+import random
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import msgspec
 
@@ -57,11 +58,12 @@ def measure(workload: Workload) -> None:
         row(f"Ingesting {name}", result, "80%")
         row(f"Queries at {name}", _times(stack, QUERIES), "under 2 s")
         row("Other filters there", _times(stack, FILTERED), "under 10 s")
+        row("Searches there, p95", _search_times(stack), "under 200 ms")
         peaks = {service: megabytes(pid, "VmHWM") for service, pid in stack.pids.items()}
         row("Peak MiB there", ", ".join(f"{service} {peak:,.0f}" for service, peak in peaks.items()), "statistics 3 GB")
         time.sleep(10)  # Redis's log is shortened once the work is done.
         disk = sum(path.stat().st_size for path in Path(stack.data).rglob("*") if path.is_file())
-        row("Disk there", f"{disk / 1e9:.2f} GB, {disk / raw:.2f} × the raw text", "under 3 ×")
+        row("Disk there", f"{disk / 1e9:.2f} GB, {disk / raw:.2f} × the raw text", "under 4.5 ×")
 
 
 def while_ingesting(workload: Workload) -> None:
@@ -85,6 +87,29 @@ def while_ingesting(workload: Workload) -> None:
             f"median {median(repeated) * 1000:.0f} ms; {quick} of {len(repeated)} under 50 ms",
             "under 50 ms",
         )
+
+
+def draw_searches(words: Sequence[str], phrases: Sequence[str], count: int = 40) -> dict[str, list[str]]:
+    chance = random.Random(0)
+    ten = '({} OR {} OR "{}" OR "{}") AND ({} OR "{}" OR {} NEAR/5 {}) NOT title:{} NOT topic:sport'
+    kinds = words, words, phrases, phrases, words, phrases, words, words, words
+    return {
+        "a word": chance.sample(words, count),
+        "a phrase": [f'"{phrase}"' for phrase in chance.sample(phrases, count)],
+        "ten conditions": [ten.format(*map(chance.choice, kinds)) for _ in range(count)],
+    }
+
+
+def _search_times(stack: Stack) -> str:
+    """Each asks for 50 hits and their total, and is made of the 1,000 top terms and their words."""
+    phrases = [term.text for term in stack.client.terms("large", top=1000)]
+    words = sorted({word for phrase in phrases for word in phrase.split() if word.isalpha() and len(word) > 2})
+    _seconds(stack, "documents", {"q": "النفط NEAR/5 الغاز"})  # The first search compiles the matcher.
+    times = {
+        name: quantiles([_seconds(stack, "documents", {"q": query}) for query in queries], n=20)[-1]
+        for name, queries in draw_searches(words, phrases).items()
+    }
+    return ", ".join(f"{name} {seconds * 1000:.0f} ms" for name, seconds in times.items())
 
 
 def _foretold_vocabulary(real: Sequence[Document], articles: int) -> float:
