@@ -125,6 +125,7 @@ def _opensearch(home: Path, scratch: Path) -> Iterator[httpx.Client]:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     folder, user = scratch / "opensearch", "nobody" if os.getuid() == 0 else None
+    (home / "plugins").mkdir(exist_ok=True)
     shutil.copytree(home / "config", folder / "config")
     (folder / "config" / "jvm.options").write_text(f"-Xms512m\n-Xmx512m\n-Djava.io.tmpdir={folder}\n")
     if user:

@@ -1,17 +1,21 @@
 """Which documents meet which queries, and where. Searches, event streams and arrivals all decide it here."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, owners, ranges
+from mustalah.columns import Array, ranges
 from mustalah.glossary.aliases import Aliases
 from mustalah.search import loops
 from mustalah.search.patterns import Pattern, WordPattern, find_pattern
 from mustalah.search.queries import LABEL_FIELDS, And, Condition, Near, Not, Query, conditions, parse
 from mustalah.store.commits import Postings
-from mustalah.store.hits import KeyRange
+from mustalah.store.hits import WantedKeys
+from mustalah.store.word_keys import ALA_KEY, word_keys
+
+_COMMONEST_WORDS = "في من إلى أن عن مع ما لا لم التي الذي هذا هذه بين بعد قد كان"
 
 
 class CompiledQuery(NamedTuple):
@@ -43,6 +47,11 @@ class Spans(NamedTuple):
 
     def _of(self, group: int) -> slice:
         return slice(self.bounds[group], self.bounds[group + 1])
+
+
+@cache
+def _commonest_keys() -> frozenset[int]:
+    return frozenset([ALA_KEY, *word_keys(_COMMONEST_WORDS.split())])
 
 
 def compile_query(text: str, aliases: Aliases, boilerplate: bool = False) -> CompiledQuery:
@@ -82,6 +91,7 @@ class Matcher:
         self._run_bounds, self._group_runs = (np.cumsum([0, *map(len, lists)]) for lists in (runs, patterns))
         nears = [group if isinstance(group, tuple) else (-1, -1, -1) for group in self._groups]
         self._nears = np.array(nears, np.int64).reshape(-1, 3)
+        self._sides = np.unique(self._nears[self._nears[:, 0] >= 0, :2])
 
         # The keys are cut into stretches, within which the same rows of `_keys` apply.
         keys = np.array([(*one, number) for word, number in words.items() for one in word], np.int64).reshape(-1, 5)
@@ -91,14 +101,22 @@ class Matcher:
         self._key_bounds = stretches[order].searchsorted(np.arange(len(self._edges) + 2))
         self._keys, self._words = np.ascontiguousarray(keys[rows[order], 2:]), len(words)
 
-    @property
-    def key_ranges(self) -> list[KeyRange]:
-        """The keys whose postings it needs."""
-        found: list[KeyRange] = []
-        for stretch in np.flatnonzero(np.diff(self._key_bounds)).tolist():
-            first, last = int(self._edges[stretch - 1]), int(self._edges[stretch]) - 1
-            found.append((found.pop()[0] if found and found[-1][1] + 1 == first else first, last))
-        return found
+    @cached_property
+    def wanted(self) -> WantedKeys:
+        """The keys whose postings it needs. A function word in a phrase is needed only beside its other words."""
+        exact: set[int] = set()
+        beside, anchors, wide = set[int](), set[int](), set[tuple[int, int]]()
+        for run in (run for group in self._groups if not isinstance(group, tuple) for run in group):
+            words = [{one.first for one in word if one.first == one.last} for word in run]
+            wide.update(one[:2] for word in run for one in word if one.first < one.last)
+            whole = (keys for keys, word in zip(words, run, strict=True) if all(one.first == one.last for one in word))
+            anchor = next((keys for keys in whole if keys.isdisjoint(_commonest_keys())), set())
+            common = set().union(*words) & _commonest_keys() if anchor else set()
+            exact.update(set().union(*words) - common)
+            beside, anchors = beside | common, anchors | anchor if common else anchors
+        # The ranges of two prefixes are apart, or one holds the other.
+        ranges = [one for one in wide if not any(a <= one[0] and one[1] <= b and (a, b) != one for a, b in wide)]
+        return WantedKeys(exact, ranges, beside - exact, anchors)
 
     def match(self, size: int, postings: Postings) -> tuple[Array, Array]:
         """Each match's query and document, of `size` documents."""
@@ -117,7 +135,7 @@ class Matcher:
         cursors = np.empty(np.diff(self._run_bounds).max(initial=0), np.int64)
         loops.find_runs(bounds, places, self._run_bounds, self._run_words, cursors, ends, starts, lengths)
         spans = Spans(ends[self._group_runs], starts[: ends[-1]], lengths[: ends[-1]])
-        return self._with_nears(spans) if (self._nears >= 0).any() else spans
+        return self._with_nears(spans) if len(self._sides) else spans
 
     def decide(self, size: int, spans: Spans) -> tuple[Array, Array]:
         width = (size + 63) // 64
@@ -131,8 +149,9 @@ class Matcher:
         return some[queries], documents
 
     def _with_nears(self, spans: Spans) -> Spans:
-        order = np.lexsort((spans.starts, owners(spans.bounds)))
-        sizes = np.diff(spans.bounds)
+        order, sizes = np.arange(len(spans.starts)), np.diff(spans.bounds)
+        sides, owners = ranges(*(spans.bounds[self._sides + step] for step in (0, 1)))
+        order[sides] = sides[np.lexsort((spans.starts[sides], owners))]
         room = len(order) + sizes[self._nears[self._nears[:, 0] >= 0, :2]].sum()
         bounds, (starts, lengths) = np.zeros_like(spans.bounds), np.empty((2, room), np.int64)
         given = spans.bounds, spans.starts[order], spans.lengths[order], int(spans.lengths.max(initial=1))

@@ -55,7 +55,7 @@ class StoredMatches:
         if self._whole is not None:
             yield slice(0, len(self.docs)), self._whole
             return
-        for part, postings in read_postings(self.view, self.docs, self.matcher.key_ranges):
+        for part, postings in read_postings(self.view, self.docs, self.matcher.wanted):
             spans = self.matcher.find_spans(postings)
             self._whole = spans if part.stop - part.start == len(self.docs) else None
             yield part, spans

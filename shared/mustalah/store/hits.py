@@ -4,11 +4,13 @@ A commit appends to `new_postings`, which a search scans. Once there are many, t
 by key, in which zone maps lead to a key's rows.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array
+from mustalah.columns import Array, Ints
+from mustalah.compiled import kernel
 from mustalah.store.commits import Postings
 from mustalah.store.database import Transaction, among
 from mustalah.store.view import View
@@ -16,13 +18,21 @@ from mustalah.store.view import View
 # A search pays for each run and for each new posting. This many cost about the same at half a million articles.
 RUN_POSTINGS = 10_000_000
 
-# The first and last of some keys.
-KeyRange = tuple[int, int]
+
+class WantedKeys(NamedTuple):
+    """`ranges` have a first and a last key. `beside` are needed only in the documents that have one of `anchors`."""
+
+    exact: Set[int]
+    ranges: Sequence[tuple[int, int]]
+    beside: Set[int]
+    anchors: Set[int]
+
 
 _POSTINGS_AT_ONCE = 12_000_000
 # More keys than this are quicker to find in one scan than in one look-up each.
 _MOST_LOOK_UPS = 150
-_FEW_DOCUMENTS = 1_000
+_FEW_DOCUMENTS, _FEW_RANGES = 1_000, 4
+_DOCUMENT = 1 << 31  # Above any spot.
 
 
 def searchable_documents(view: View, events: range | Sequence[int] | None = None) -> dict[str, Array]:
@@ -35,13 +45,13 @@ def searchable_documents(view: View, events: range | Sequence[int] | None = None
     else:
         wanted = "NOT stale" if events is None else f"event IN {among(events)}"
     found = view.columns(f"SELECT doc, event, words FROM {view.documents} WHERE {wanted}")
-    order = found["doc"].argsort(kind="stable")
+    if (np.diff(found["doc"]) > 0).all():
+        return found
+    order = found["doc"].argsort()
     return {name: column[order] for name, column in found.items()}
 
 
-def read_postings(
-    view: View, docs: Array, keys: Sequence[KeyRange], start: int = 0
-) -> Iterator[tuple[slice, Postings]]:
+def read_postings(view: View, docs: Array, keys: WantedKeys, start: int = 0) -> Iterator[tuple[slice, Postings]]:
     """The postings of some keys in `docs`, which are in order. Where they are very many, they come in parts.
 
     Each part has the places in `docs` that it covers, and counts its rows from the first of those.
@@ -51,30 +61,42 @@ def read_postings(
     where = f"corpus = {view.corpus} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
     if len(docs) <= _FEW_DOCUMENTS:
         where += f" AND doc IN {among(docs)}"
-    single = [f"key IN {among(low for low, high in keys if low == high)}"]
-    wide = [f"key BETWEEN {low} AND {high}" for low, high in keys if low < high]
-    each = [f"key = {low}" for low, high in keys if low == high] if len(keys) <= _MOST_LOOK_UPS else single
-    scans = [*(("postings", one) for one in each + wide), *(("new_postings", one) for one in single + wide)]
-    sql = " UNION ALL ".join(f"SELECT key, doc, spot FROM {table} WHERE {where} AND {one}" for table, one in scans)
-    if (
-        len(docs) > 1
-        and (len(wide) > 2 or len(keys) > _MOST_LOOK_UPS)
-        and view.rows(f"SELECT count(*) FROM ({sql})")[0][0] > _POSTINGS_AT_ONCE
-    ):
+    sql = _scans(where, keys.exact, keys.ranges)
+    may_be_many = len(docs) > 1 and (len(keys.ranges) > _FEW_RANGES or len(keys.exact) > _MOST_LOOK_UPS)
+    if may_be_many and view.rows(f"SELECT count(*) FROM ({sql})")[0][0] > _POSTINGS_AT_ONCE:
         half = len(docs) // 2
         yield from read_postings(view, docs[:half], keys, start)
         yield from read_postings(view, docs[half:], keys, start + half)
         return
-    found = view.columns(sql)
-    places = found["doc"] << 32 | found["spot"]
-    order = places.argsort(kind="stable")
-    places = places[order]
-    rows = docs.searchsorted(places >> 32).astype(np.int32)
-    kept = docs[rows] == places >> 32
-    yield (
-        slice(start, start + len(docs)),
-        Postings(rows[kept], found["key"][order[kept]], places[kept].astype(np.int32)),
-    )
+    if keys.beside:
+        sql = f"""WITH found AS MATERIALIZED ({sql}) FROM found UNION ALL FROM ({_scans(where, keys.beside, ())})
+            WHERE doc IN (SELECT doc FROM found WHERE key IN {among(keys.anchors)})"""
+    found = view.columns(f"SELECT key, doc * {_DOCUMENT} + spot AS place FROM ({sql})")
+    order = found["place"].argsort(kind="stable")
+    rows, spots = np.empty((2, len(order)), np.int32)
+    ordered = np.empty(len(order), np.int64)
+    count = _in_order(docs, found["key"], found["place"], order, rows, ordered, spots)
+    yield slice(start, start + len(docs)), Postings(rows[:count], ordered[:count], spots[:count])
+
+
+def _scans(where: str, exact: Set[int], ranges: Sequence[tuple[int, int]]) -> str:
+    together, wide = [f"key IN {among(exact)}"], [f"key BETWEEN {first} AND {last}" for first, last in ranges]
+    apart = [f"key = {key}" for key in exact] if len(exact) <= _MOST_LOOK_UPS else together
+    scans = [*(("postings", one) for one in apart + wide), *(("new_postings", one) for one in together + wide)]
+    return " UNION ALL ".join(f"SELECT key, doc, spot FROM {table} WHERE {where} AND {one}" for table, one in scans)
+
+
+@kernel
+def _in_order(docs: Array, keys: Array, places: Array, order: Array, rows: Ints, ordered: Array, spots: Ints) -> int:
+    """Write out the postings that are in `docs`. Returns how many."""
+    count = row = 0
+    for posting in order:
+        doc = places[posting] // _DOCUMENT
+        while docs[row] < doc:
+            row += 1
+        rows[count], ordered[count], spots[count] = row, keys[posting], places[posting] % _DOCUMENT
+        count += docs[row] == doc
+    return count
 
 
 def count_new_postings(reader: Transaction) -> int:

@@ -13,6 +13,7 @@ from mustalah.store.commits import StoredDocument
 from mustalah.store.database import Columns, among
 from mustalah.store.jobs import read_bodies, read_results
 from mustalah.store.occurrences import term_occurrences
+from mustalah.store.selection import Selection
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
 
@@ -27,6 +28,8 @@ def having_term(view: View, spellings: Sequence[str]) -> View:
 
 
 def count_documents(view: View) -> int:
+    if view.chosen is None and (matching := view.selection.matching) and view.selection == Selection(matching=matching):
+        return len(matching.docs)
     return int(view.rows(f"SELECT count(*) FROM {view.documents}")[0][0])
 
 
