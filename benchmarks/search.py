@@ -127,7 +127,9 @@ def _opensearch(home: Path, scratch: Path) -> Iterator[httpx.Client]:
     folder, user = scratch / "opensearch", "nobody" if os.getuid() == 0 else None
     (home / "plugins").mkdir(exist_ok=True)
     shutil.copytree(home / "config", folder / "config")
-    (folder / "config" / "jvm.options").write_text(f"-Xms512m\n-Xmx512m\n-Djava.io.tmpdir={folder}\n")
+    options = folder / "config" / "jvm.options"
+    kept = [line for line in options.read_text().splitlines() if not re.search("logs/|-Xm[sx]|HeapDump", line)]
+    options.write_text("\n".join([*kept, "-Xms512m", "-Xmx512m"]))
     if user:
         scratch.chmod(0o755)
         for path in (folder, *folder.rglob("*")):
