@@ -2,6 +2,8 @@
 
 import { currentKey, keyAfterRefusal } from "../parts/key.js";
 
+const QUESTION = /^v1\/corpora\/[^/]+\/(terms|keyphrases|trends|timeline|concordance|documents|facets|entities)$/;
+
 /** `status` is 0 when no answer came. */
 export class ApiError extends Error {
   constructor(status, detail = "") {
@@ -46,7 +48,7 @@ function unreachable(error) {
 export async function request(method, path, { params, json, signal } = {}) {
   const type = json ? { "Content-Type": "application/json" } : {};
   // Days begin where the user is.
-  const zone = method === "GET" && path.startsWith("v1/corpora/") ? { tz: timeZone() } : {};
+  const zone = QUESTION.test(path) ? { tz: timeZone() } : {};
   const url = withQuery(path, { ...params, ...zone });
   const send = (key) => fetch(url, { method, signal, headers: { ...type, ...key }, body: JSON.stringify(json) });
   return checked(await authorised((key) => send(key).catch(unreachable)));
