@@ -186,6 +186,5 @@ def test_a_query_narrows_the_articles_their_facets_and_the_terms(visit, articles
     )
     rows = csv.DictReader(io.StringIO(downloaded(page, button(page, "CSV"))))
     assert [row["id"] for row in rows] == [hit["id"] for hit in found]
-    page.screenshot(path="/tmp/srch/shot.png")
     button(page, "Terms").click()
     expect_table(page, ask("terms", q=query))

@@ -54,7 +54,7 @@ _MARK_OF_FLAG = {
     batch.IN_NAME: CUTS_MENTION << FORM_SHIFT,
 }
 _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag) for n in range(256)], np.int32)
-_MARKS[EMBEDDED_RUN] = OPEN_START | OPEN_END | (EMBEDDED | CUTS_MENTION) << FORM_SHIFT
+_MARKS[EMBEDDED_RUN] = OPEN_START | OPEN_END | EMBEDDED << FORM_SHIFT
 
 
 def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool = True) -> Prepared:
