@@ -9,6 +9,7 @@ import numpy as np
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.matching import PhraseMatcher
 from mustalah.columns import Array, Floats, owners
+from mustalah.results import PERSON, PLACE
 from mustalah.tagging.protocol import ARTICLE, NUM, are_names
 from mustalah.tags.homonyms import Homonyms
 from mustalah.tags.sparse import Sparse
@@ -17,11 +18,10 @@ from mustalah.vocabulary.names import without_qualifier
 # A mention this many tokens into a document is half as prominent as its first word.
 HALF_PLACE = 30
 
-# Log-odds that editors choose an entry that they have no history with: a logistic regression on news, rounded.
-_UNTRAINED = {
-    "free_mentions": 0.4, "prominence": 0.9, "earliness": 1.4, "is_name": 1.2, "is_phrase": 1.5, "as_written": 1.3,
-}  # fmt: skip
-_UNTRAINED_BIAS = -6.2
+# Log-odds that editors choose an entry that they have no history with: a logistic regression on the
+# labelled articles, rounded.
+_UNTRAINED = {"prominence": 3.6, "earliness": -0.3, "is_name": 0.6, "is_phrase": 2.0, "as_written": 2.8}
+_UNTRAINED_BIAS = -7.1
 # These letters aren't cut into words, and the rest of such a name, perhaps a digit, would match alone.
 _EAST_ASIAN = re.compile("[\u2e80-\ud7a3]")
 
@@ -94,10 +94,34 @@ class MentionFinder:
             "is_name": are_names(last_tags),
             "is_phrase": total(lasts > firsts) > 0,
             "as_written": total(as_written) / count,
+            **_name_features(candidates, firsts, lasts, leaders),
         }
         rows, columns = np.divmod(cells.take(leaders), self._width)
         named = Sparse.of_cells(rows, columns, prominence.clip(max=1), len(tagged.documents), self._width)
         return Mentions(named, features, np.maximum.reduceat(shares, leaders))
+
+
+def _name_features(candidates: Candidates, firsts: Array, lasts: Array, leaders: Array) -> dict[str, Array]:
+    """What the document's own names say of each entry, whose matches start at `leaders`."""
+    names = candidates.names
+    assert names is not None
+    # Before the first token and after the last, as in the last row of each column here, there is no entity.
+    owner = np.append(names.token_entities(len(candidates.words)), -1)
+    entities = owner.take(lasts)
+    is_piece = (entities >= 0) & ((owner.take(firsts - 1) == entities) | (owner.take(lasts + 1) == entities))
+    is_whole = (entities >= 0) & (owner.take(firsts) == entities) & ~is_piece
+    size = len(names.types) + 1
+    saliences, types = np.append(names.saliences, 0).take(entities), np.append(names.types, 255).take(entities)
+    per_match = {
+        "whole_name": is_whole,
+        "name_salience": saliences * is_whole,
+        "outer_name_salience": saliences * ~is_whole,
+        "name_mentions": np.log1p(np.bincount(names.entities, minlength=size)).take(entities) * is_whole,
+        "name_in_title": (np.bincount(names.entities, names.fields & 1 == 0, size) > 0).take(entities) & is_whole,
+        "name_of_person": types == PERSON,
+        "name_of_place": types == PLACE,
+    }
+    return {name: np.maximum.reduceat(values, leaders) for name, values in per_match.items()}
 
 
 def _is_nested(firsts: Array, lasts: Array) -> Array:

@@ -183,7 +183,9 @@ def _run_trial(tables: ArchiveTables, shard: ArchiveShard, period: int) -> _Tria
     shortlist, features = shortlist_entries(shard.evidence, tables)
     rows = np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
     chosen = shard.carried.find(shortlist) >= 0
-    return _Trial(period, shard, shortlist, FeatureRows(list(features), rows, chosen, np.ones(len(rows), np.float32)))
+    # The later the period, the more its tables and its editors' habits are like those to come.
+    weights = np.full(len(rows), period**2, np.float32)
+    return _Trial(period, shard, shortlist, FeatureRows(list(features), rows, chosen, weights))
 
 
 def _fit_network(trials: Sequence[_Trial]) -> Network | None:
