@@ -51,7 +51,6 @@ demo: .venv/.has-base redis ## A local feed flowing into a stack
 bench: .venv/.has-dev .venv/.has-bench redis test-programs ## Accuracy and speed, beside the peers
 	$(BIN)/python -m benchmarks --data $(DATA) --tools $(TOOLS) $(ONLY)
 
-LABELLED := $(foreach set,akec long news,$(DATA)/keyphrases/$(set)-train.jsonl.xz)
 SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
 
 models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
@@ -60,7 +59,8 @@ models: .venv/.has-base ## Retrain the bundled models, each on the output of tho
 		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED))
 	$(BIN)/mustalah train body $(SECTIONED) --labels shared/mustalah/models/body-labels.jsonl.xz --out $(MODELS)
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
-	$(BIN)/mustalah train keyphrases $(LABELLED) --from-scratch --out $(MODELS)
+	$(BIN)/python -m labels.keyphrases.documents $(DATA) build/keyphrases
+	$(BIN)/mustalah train keyphrases build/keyphrases/*.jsonl --from-scratch --out $(MODELS)
 	$(BIN)/python -m labels.topics.documents $(DATA) > build/topics.jsonl
 	$(BIN)/mustalah train topics build/topics.jsonl $(addprefix --archive ,$(SECTIONED)) --out $(MODELS)
 	$(BIN)/mustalah train terms $(SECTIONED) $(DATA)/entities/aqmar-train.jsonl.xz --from-scratch \

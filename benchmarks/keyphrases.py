@@ -10,15 +10,18 @@ import numpy as np
 
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
+from labels.articles import read_articles
+from labels.keyphrases.documents import read_labelled
 from mustalah.analysis.analyzer import Analyzer
 from mustalah.keyphrases.frequencies import MIN_COUNT, Frequencies
+from mustalah.keyphrases.ranker import Ranker
 from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import present_labels
 from mustalah.training.keyphrases.fitting import fit_ranker
 from mustalah.training.keyphrases.shards import cut_into_shards
 from tests.stack import MUSTALAH
 
-SETS = ("akec", "news", "long")
+SETS = ("articles", "akec", "news", "long")
 ANALYZER = Analyzer()
 
 
@@ -33,6 +36,13 @@ def measure(reference: Reference) -> None:
         _row(label, [_score(reference, name, reference.peer(peer, reference.path(f"{name}-dev"))[0]) for name in SETS])
     _row("Bundled", [_analysed(reference, name, ANALYZER) for name in SETS])
 
+    heading("Keyphrases of ANT's long articles and headlines: F1@5, F1@10", "", "stuck")
+    articles = {document.id: document for document in reference.documents("ant-dev")}
+    for name in ("long-dev", "headlines-dev"):
+        documents = read_labelled(name, articles)
+        gold, found = reference.file("gold", documents), reference.file("found", ANALYZER.analyze(documents))
+        _row(name, [reference.score("keyphrases", gold, found)])
+
     heading("Tagger", "split", "UPOS", "lemma or class")
     for name, task in (("padt-dev", "tags"), ("wikinews-dev", "words")):
         text, tagged = reference.scratch / "raw.txt", reference.scratch / "tagged.conllu"
@@ -43,22 +53,23 @@ def measure(reference: Reference) -> None:
 
 
 def compare(reference: Reference) -> None:
-    """The other classifiers and tagger, each set left out, a corpus's frequencies, and calibration."""
+    """The other classifiers and tagger, adapting to each set, a corpus's frequencies, and calibration."""
     heading("Keyphrases: F1@5, F1@10", *SETS, "stuck")
-    shards = cut_into_shards([reference.documents(f"{name}-train") for name in SETS], find)
+    articles, bundled = read_articles(reference.data), ANALYZER.ranker
+    shards = cut_into_shards([read_labelled(name, articles) for name in ("articles", "long", "headlines")], find)
 
-    def trained(classifier: str, *sets: str) -> Analyzer:
-        used = [shard for shard in shards if SETS[shard.source] in sets]
-        folder: Path = reference.scratch / "-".join((classifier, *sets))
-        fit_ranker(used, ANALYZER.ranker.background, classifier).save(folder)
-        return Analyzer(folder)
+    def saved(ranker: Ranker, name: str) -> Analyzer:
+        ranker.save(reference.scratch / name)
+        return Analyzer(reference.scratch / name)
+
+    def adapted(name: str) -> Analyzer:
+        own = cut_into_shards([reference.documents(f"{name}-train")], find)
+        return saved(fit_ranker(own, bundled.background, "network", bundled), name)
 
     for classifier in ("statistical", "lda", "svm", "logistic"):
-        analyzer = trained(classifier, *SETS)
+        analyzer = saved(fit_ranker(shards, bundled.background, classifier), classifier)
         _row(f"`{classifier}`", [_analysed(reference, name, analyzer) for name in SETS])
-    others = {name: [other for other in SETS if other != name] for name in SETS}
-    _row("Each set left out", [_analysed(reference, name, trained("network", *others[name])) for name in SETS])
-    _row("Each set alone", [_analysed(reference, name, trained("network", name)) for name in SETS])
+    _row("Adapted to each set", [_analysed(reference, n, ANALYZER if n == "articles" else adapted(n)) for n in SETS])
     corpora = {name: _frequencies(reference.documents(f"{name}-train", f"{name}-dev")) for name in SETS}
     _row("With its corpus's frequencies", [_analysed(reference, n, ANALYZER, frequencies=corpora[n]) for n in SETS])
     if "MUSTALAH_STANZA_DIR" in os.environ:
@@ -69,7 +80,7 @@ def compare(reference: Reference) -> None:
 
 def _taggers(reference: Reference) -> None:
     """On the first documents of each set only, since Stanza is slow."""
-    samples = [reference.documents(f"{name}-dev")[:size] for name, size in zip(SETS, (29, 200, 20), strict=True)]
+    samples = [reference.documents(f"{name}-dev")[:size] for name, size in zip(SETS, (200, 29, 200, 20), strict=True)]
     for tagger in ("fast", "stanza"):
         analyzer = Analyzer(tagger=tagger)
         scores = [

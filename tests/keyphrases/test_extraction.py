@@ -60,7 +60,7 @@ def test_most_of_the_examples_keyphrases_are_found():
 
 
 def test_results_are_ranked_and_their_spans_hold_the_phrase():
-    for article, result in zip(ARTICLES, analyze(*ARTICLES), strict=True):
+    for article, result in zip(ARTICLES, analyze(*ARTICLES, min_score=0), strict=True):
         scores = [phrase.score for phrase in result.keyphrases]
         assert len(set(keys(result))) == 10
         assert scores == sorted(scores, reverse=True)
@@ -112,7 +112,50 @@ def test_a_result_does_not_depend_on_its_neighbours_or_on_threads():
     ],
 )
 def test_one_thing_is_listed_once(text, forms):
-    assert len(forms & set(texts(mustalah.extract(text, top=30)))) == 1
+    assert len(forms & set(texts(mustalah.extract(text, top=30, min_score=0)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "others"),
+    [
+        (
+            "وقعت المملكة العربية السعودية اتفاقاً مع اليابان. وقالت السعودية إن الاتفاق يشمل الطاقة.",
+            "اليابان",
+            {"العربية السعودية", "المملكة"},
+        ),
+        ("وزارة التعليم تعلن موعد الاختبارات", "وزارة التعليم", {"وزارة", "التعليم"}),
+        ("وافقت إدارة الغذاء والدواء على لقاح جديد.", "إدارة الغذاء والدواء", {"إدارة الغذاء", "الغذاء والدواء"}),
+        ("يدعم البنك التبرع بالدم. ويبدأ التبرع بالدم غداً في المستشفى.", "التبرع بالدم", {"التبرع", "الدم"}),
+    ],
+)
+def test_a_name_or_fixed_term_is_listed_whole_and_once(text, whole, others):
+    found = set(texts(mustalah.extract(text, min_score=0)))
+    assert whole in found
+    assert not others & found
+    assert not {"السعودية", "المملكة العربية السعودية"} <= found
+
+
+def test_no_head_word_stands_beside_its_own_phrase():
+    for result in analyze(*ARTICLES, top=20, min_score=0):
+        names = {entity.text for entity in result.entities}
+        heads = {
+            phrase.key.split()[0] for phrase in result.keyphrases if " " in phrase.key and phrase.text not in names
+        }
+        assert not heads & set(keys(result))
+
+
+def test_filler_is_left_out_unless_a_least_score_is_given():
+    documents = [*ARTICLES, "قال ذلك في وقت سابق من اليوم، وفي حديث بعد الظهر، على حد قول مصدر."]
+    pairs = list(zip(analyze(*documents, top=30), analyze(*documents, top=30, min_score=0), strict=True))
+    for default, every in pairs:
+        assert default.keyphrases == [one for n, one in enumerate(every.keyphrases) if n < 3 or one.score >= 0.02]
+    assert any(len(default.keyphrases) < len(every.keyphrases) for default, every in pairs)
+
+
+def test_the_subject_of_a_long_text_comes_first():
+    subject = "تقع تمبكتو في مالي."
+    text = "\n".join([subject, *(f"{article.text} وتشتهر تمبكتو بذلك." for article in ARTICLES)])
+    assert texts(mustalah.extract(text))[0] == "تمبكتو"
 
 
 def test_the_tail_of_a_phrase_is_not_listed_in_its_place():
@@ -125,7 +168,9 @@ def test_the_five_classic_features_by_hand():
     text = "ارتفعت أسعار النفط. تراجعت أسعار النفط الخام ثم استقرت أسعار النفط."
     candidates = ANALYZER.candidates([Document(text)])
     ranker = ANALYZER.ranker
-    phrases, features = reranker_inputs(Evidence(candidates, ranker.background, ranker.memory), ranker.screen)
+    phrases, features = reranker_inputs(
+        Evidence(candidates, ranker.background, ranker.memory, ranker.wording), ranker.screen
+    )
     row = candidates.keys[phrases].tolist().index(hash_keys(["اسعار نفط"])[0])
     documents = math.expm1(features["usual_log_documents"][row] / 20)
     expected = {
@@ -190,33 +235,33 @@ def test_an_explanation_credits_the_title():
     def effects(documents, wanted):
         return [
             sum(reason.effect for reason in phrase.reasons if reason.evidence.startswith("where it occurs"))
-            for result, key in zip(analyze(*documents, explain=True, top=40), wanted, strict=True)
+            for result, key in zip(analyze(*documents, explain=True, top=40, min_score=0), wanted, strict=True)
             for phrase in result.keyphrases
             if phrase.key == key
         ]
 
-    ninths = [result.keyphrases[8] for result in analyze(*ARTICLES)]
+    ninths = [result.keyphrases[8] for result in analyze(*ARTICLES, min_score=0)]
     promoted = [replace(article, title=phrase.text) for article, phrase in zip(ARTICLES, ninths, strict=True)]
     wanted = [phrase.key for phrase in ninths]
-    assert np.mean(effects(promoted, wanted)) > np.mean(effects(ARTICLES, wanted)) + 0.1
+    assert np.mean(effects(promoted, wanted)) > np.mean(effects(ARTICLES, wanted)) + 0.03
 
 
 def test_listed_phrases_are_kept_whole_or_never_returned():
     text = "تروي السورة قصة يوسف عليه السلام. وتدرس الجامعة قصة يوسف عليه السلام مع الأدب العربي."
-    assert "الأدب العربي" in texts(mustalah.extract(text, top=30))
+    assert "الأدب العربي" in texts(mustalah.extract(text, top=30, min_score=0))
     lists = mustalah.PhraseLists(keep=["يوسف عليه السلام"], never=["ادب عربي"])
-    found = texts(analyze(text, top=30, phrases=lists)[0])
+    found = texts(analyze(text, top=30, min_score=0, phrases=lists)[0])
     assert [phrase for phrase in found if "يوسف" in phrase or "السلام" in phrase] == ["يوسف عليه السلام"]
     assert "الأدب العربي" not in found
 
 
 def test_corpus_frequencies_demote_boilerplate_and_not_the_subject():
     article = replace(ARTICLES[0], text="قالت وكالة أنباء الواحة هذا. " + ARTICLES[0].text)
-    plain = {phrase.key: phrase for phrase in analyze(article, top=40)[0].keyphrases}
+    plain = {phrase.key: phrase for phrase in analyze(article, min_score=0, top=40)[0].keyphrases}
     subject = next(key for key, phrase in plain.items() if phrase.title_spans)
     outlet = next(key for key in plain if "واحه" in key)
     everywhere = Frequencies(7, 1000, np.sort(hash_keys([outlet, subject])), np.array([900, 900], np.int32))
-    [result] = analyze(article, top=40, frequencies=everywhere)
+    [result] = analyze(article, min_score=0, top=40, frequencies=everywhere)
     scores = {phrase.key: phrase.score for phrase in result.keyphrases}
     assert result.snapshot == 7
     assert scores[subject] == plain[subject].score

@@ -52,7 +52,7 @@ class Client(CorpusMethods, FeedMethods):
     # Analysis.
 
     def extract(
-        self, document: DocumentLike, *, top: int = 10, min_score: float = 0.0, corpus: str | None = None
+        self, document: DocumentLike, *, top: int = 10, min_score: float | None = None, corpus: str | None = None
     ) -> Result:
         """One document's result at once. Nothing is stored."""
         params = {"top": top, "min_score": min_score, "corpus": corpus}

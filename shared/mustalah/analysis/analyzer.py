@@ -53,7 +53,7 @@ class AnalysisOptions(TypedDict, total=False):
     """The options of `Analyzer.classify`."""
 
     top: int
-    min_score: float
+    min_score: float | None
     frequencies: Frequencies | None
     phrases: StoredPhraseLists | None
     explain: bool
@@ -187,7 +187,7 @@ class Analyzer:
         *,
         fields: Collection[str] | None = None,
         top: int = 10,
-        min_score: float = 0.0,
+        min_score: float | None = None,
         frequencies: Frequencies | None = None,
         phrases: StoredPhraseLists | None = None,
         explain: bool = False,
@@ -195,7 +195,7 @@ class Analyzer:
         """Fill every field of each result, or only `fields`. Phrase lists affect only keyphrases and counts."""
         if top < 1:
             raise InputError(f"top must be at least 1, not {top}")
-        if not 0 <= min_score <= 1:
+        if min_score is not None and not 0 <= min_score <= 1:
             raise InputError(f"min_score must lie between 0 and 1, not {min_score}")
         listed = phrases.apply(candidates) if phrases else candidates
         batch = AnnotatorInput(candidates, listed, top, min_score, frequencies, explain)
@@ -212,7 +212,7 @@ class Analyzer:
         self.analyze_batch([Document("ارتفعت أسعار النفط في الأسواق العالمية.")])
 
 
-def extract(text: str, title: str = "", top: int = 10, *, min_score: float = 0.0) -> Result:
+def extract(text: str, title: str = "", top: int = 10, *, min_score: float | None = None) -> Result:
     """The keyphrases and topics of one text, by the bundled model."""
     document = _as_document({"text": text, "title": title})
     analyzer = default_analyzer()

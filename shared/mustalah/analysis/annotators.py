@@ -25,7 +25,7 @@ class AnnotatorInput(NamedTuple):
     candidates: Candidates
     listed: Candidates
     top: int
-    min_score: float
+    min_score: float | None
     frequencies: Frequencies | None
     explain: bool
 
@@ -118,7 +118,7 @@ class TagAnnotator(Annotator):
     def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
         if not self.assigner:
             return [None] * len(batch.candidates.tagged.documents)
-        return self.assigner.tags(batch.candidates, batch.top, batch.min_score)
+        return self.assigner.tags(batch.candidates, batch.top, batch.min_score or 0)
 
 
 class BoilerplateAnnotator(Annotator):

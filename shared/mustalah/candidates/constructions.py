@@ -76,11 +76,11 @@ def _join_constructions(
             elif roles[token] == AS_ADJECTIVE and after_definite and definite and complement == AS_NOUN:
                 joins[token], joins[after] = LOOSE, TIGHT  # الصواريخ بعيدة المدى
         # The article ends a verb's subject, so a noun after that is its object: افتتح الوزير المدارس.
-        is_noun = roles[token] == AS_NOUN and joins[token] in (LOOSE, NAMED)
+        is_noun = roles[token] == AS_NOUN and tags[token] != NUM and joins[token] in (LOOSE, NAMED)
         if in_subject and is_noun and clitics[token] & clitics[token - 1] & ARTICLE:
             joins[token] = BREAK
         starts = tags[token - 1] == VERB and not clitics[token] & (CONJUNCTION | PARTICLE)
-        in_subject = starts or (in_subject and joins[token] != BREAK)
+        in_subject = roles[token] != AS_PREPOSITION and (starts or (in_subject and joins[token] not in (BREAK, LINK)))
 
 
 @kernel

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mustalah.columns import Array, Hashes
+from mustalah.columns import Array, Floats, Hashes
 from mustalah.key_index import KeyTable
 from mustalah.model_files import PartArrays, load_part, make_part, save_part
 
@@ -29,6 +29,9 @@ WORD_STATISTICS = ("log_documents", "burstiness", "lead", "topical", "quoted", "
 # The columns of the memory's tables, each a number of labelled documents.
 PHRASE_COUNTS = ("seen", "chosen", "prominent", "chosen_prominent", "assigned")
 WORD_COUNTS = ("seen", "chosen", "chosen_first", "chosen_last")
+
+# The columns and rows of the weights of wording.
+WORDING_MODELS, WORDING_SLOTS = ("wording", "boundary"), 2**18
 
 
 @dataclass
@@ -66,6 +69,10 @@ class PhraseMemory:
     words: KeyTable
     # A hash of each of those documents' text, so that none is learnt twice.
     documents: Hashes
+
+
+def no_wording() -> Floats:
+    return np.zeros((WORDING_SLOTS, len(WORDING_MODELS)), np.float32)
 
 
 def background_documents(keys: Array) -> tuple[Array, int]:

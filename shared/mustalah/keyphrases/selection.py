@@ -4,27 +4,18 @@ from functools import cache
 
 import numpy as np
 
-from mustalah.candidates.batch import APPOSITION, KEPT, Candidates
-from mustalah.columns import Array, Bools, Floats, Hashes, Ints
+from mustalah.candidates.batch import APPOSITION, KEPT
+from mustalah.columns import Array, Bools, Floats, Hashes, Ints, ranges
 from mustalah.compiled import kernel, subroutine
 from mustalah.key_index import KeyIndex
-from mustalah.keyphrases.features.evidence import Features
+from mustalah.keyphrases.features.evidence import Evidence, Features
 from mustalah.lexicon.word_classes import DESIGNATORS
-from mustalah.tagging.protocol import are_names
 from mustalah.text.hashing import hash_words
 
 # A phrase is a fragment of another if more than this share of its occurrences overlap the other's.
 _FRAGMENT_SHARE = 0.8
-
-
-def best_first(documents: Ints, log_odds: Floats) -> Array:
-    """The order of phrases by document, then by falling score, then as given."""
-    # One sort of packed integers is several times faster than a stable sort on two keys.
-    steps = ((32 - log_odds.clip(-31, 31)) * np.float32(2**14)).astype(np.int64)
-    row_bits = len(log_odds).bit_length()
-    packed = (documents.astype(np.int64) << 20 | steps) << row_bits | np.arange(len(log_odds))
-    packed.sort()
-    return np.asarray(packed & (1 << row_bits) - 1)
+# A phrase that occurs this much more often than a longer one is a subject of its own: القمر, القمر الصناعي.
+_OFTEN_ALONE = 8
 
 
 def is_leftover(features: Features) -> Bools:
@@ -35,18 +26,35 @@ def is_leftover(features: Features) -> Bools:
     return np.asarray(is_tail & never_chosen & (features["first_is_adjective"] | of_one_phrase))
 
 
-def distinct(candidates: Candidates, ranked: Ints, documents: Ints, top: int) -> Array:
+def pass_to_wholes(evidence: Evidence, phrases: Ints, features: Features, log_odds: Floats) -> None:
+    """A word that is repeated only inside one longer phrase passes its score to that: التنقيط, الري بالتنقيط."""
+    is_piece = features["single_word"] & ~features["frequency_is_one"] & (features["share_in_longer"] == 1)
+    pieces = np.flatnonzero(is_piece & (evidence.things.take(phrases) < 0))
+    candidates, documents, frequency = evidence.candidates, evidence.documents.take(phrases), features["term_frequency"]
+    leaders = candidates.occurrence_bounds.take(phrases)
+    firsts, lasts = candidates.firsts.take(leaders), candidates.lasts.take(leaders)
+    others, of = ranges(*(documents.searchsorted(documents[pieces], side) for side in ("left", "right")))
+    own = pieces[of]
+    holds = (others != own) & (frequency[others] == frequency[own])
+    holds &= (firsts[others] <= firsts[own]) & (lasts[others] >= lasts[own])
+    order = np.flatnonzero(holds)[np.lexsort((-log_odds[others[holds]], own[holds]))]
+    best = order[np.diff(own[order], prepend=-1) > 0]
+    np.maximum.at(log_odds, others[best], log_odds[own[best]] + 0.01)
+
+
+def distinct(evidence: Evidence, ranked: Ints, top: int) -> Array:
     """Which of the ranked phrases are each document's first `top` that don't repeat a better one."""
+    candidates, documents = evidence.candidates, evidence.documents.take(ranked)
     tagged, bounds = candidates.tagged, candidates.occurrence_bounds
-    is_name = are_names(tagged.tags)
     leaders = bounds.take(ranked)
     heads, flags = candidates.firsts.take(leaders), candidates.flags.take(leaders)
     designates = _designators().find(tagged.stems.take(heads)) >= 0
-    introduces_name = is_name.take(heads) | (flags & APPOSITION > 0)
+    introduces_name = evidence.is_name.take(heads) | (flags & APPOSITION > 0)
     chosen, taken = np.empty(len(ranked), np.int64), np.zeros(len(ranked), np.bool_)
     _take_distinct(
-        leaders, bounds.take(ranked + 1), candidates.firsts, candidates.lasts, tagged.lemmas, candidates.words, is_name,
-        designates, introduces_name, flags & KEPT > 0, documents, min(top, len(ranked)), chosen, taken,
+        leaders, bounds.take(ranked + 1), candidates.firsts, candidates.lasts, tagged.lemmas, candidates.words,
+        evidence.things.take(ranked), designates, introduces_name, flags & KEPT > 0, documents,
+        min(top, len(ranked)), chosen, taken,
     )  # fmt: skip
     return np.flatnonzero(taken)
 
@@ -64,7 +72,7 @@ def _take_distinct(
     lasts: Ints,
     lemmas: Hashes,
     words: Hashes,
-    is_name: Bools,
+    things: Ints,
     designates: Bools,
     introduces_name: Bools,
     is_kept: Bools,
@@ -91,16 +99,18 @@ def _take_distinct(
             place_inside = 0
             while place_inside <= extra and not _alike(lemmas, words, inner, outer + place_inside, width):
                 place_inside += 1
-            repeats = (
-                # The same words but for number, or the same term or name with more after it.
-                (place_inside == 0 and (extra == 0 or width > 1 or is_name[inner]))
-                # The same name, with its first name or its kind before it.
-                or (place_inside == extra and (introduces_name[long] or (extra == 1 and designates[long])))
-                # A weaker rewording of a term that is listed already: مجال الطاقة المتجددة.
-                or (place_inside <= extra and width > 1 and long == phrase)
-                or _overlaps(firsts, lasts, starts[short], ends[short], starts[long], ends[long])
-                > _FRAGMENT_SHARE * (ends[short] - starts[short])
-            )
+            if things[short] >= 0 and things[long] >= 0:
+                # غوغل and غوغل بيكسل are two things.
+                repeats = things[short] == things[long] or (place_inside == 0 and extra == 0)
+            else:
+                # The same words but for number, or with more after them; or a name with its kind or title before it.
+                stands_alone = ends[short] - starts[short] - ends[long] + starts[long] >= _OFTEN_ALONE
+                repeats = (place_inside == 0 and (extra == 0 or not stands_alone)) or (
+                    place_inside == extra and (introduces_name[long] or (extra == 1 and designates[long]))
+                )
+            repeats = repeats or _overlaps(
+                firsts, lasts, starts[short], ends[short], starts[long], ends[long]
+            ) > _FRAGMENT_SHARE * (ends[short] - starts[short])
             if repeats:
                 break
         if not repeats:

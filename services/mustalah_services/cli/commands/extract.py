@@ -25,8 +25,11 @@ def extract(
     paths: Paths,
     top: Annotated[int, typer.Option(min=1, help="Keyphrases, and tags, per document.")] = 10,
     min_score: Annotated[
-        float, typer.Option(min=0, max=1, help="Leave out phrases and tags less likely than this.")
-    ] = 0.0,
+        float | None,
+        typer.Option(
+            min=0, max=1, help="Leave out phrases and tags less likely than this.", show_default="only filler"
+        ),
+    ] = None,
     output_format: OutputFormat = PrintFormat.TABLE,
     explain: Annotated[bool, typer.Option("--explain", help="Show what raised or lowered each score.")] = False,
     keep: Annotated[Path | None, typer.Option(help="A file of phrases to keep whole, one on each line.")] = None,

@@ -26,7 +26,7 @@ async def extract(
     request: Request,
     stack: StackParameter,
     top: Annotated[int, Query(ge=1, le=1000)] = 10,
-    min_score: Annotated[float, Query(ge=0, le=1)] = 0,
+    min_score: Annotated[float | None, Query(ge=0, le=1, description="Without it, only filler is left out.")] = None,
     corpus: Annotated[
         CorpusName | None, Query(description="Use this corpus's model, vocabulary, frequencies and lists.")
     ] = None,

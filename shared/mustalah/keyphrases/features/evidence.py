@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mustalah.candidates.batch import Candidates
+from mustalah.candidates.batch import WHOLE_NAME, Candidates
 from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Floats, Hashes, Ints, ranges
 from mustalah.compiled import kernel
@@ -17,8 +17,8 @@ Features = dict[str, Array]
 
 
 class Evidence:
-    def __init__(self, candidates: Candidates, background: Background, memory: PhraseMemory) -> None:
-        self.candidates, self.background, self.memory = candidates, background, memory
+    def __init__(self, candidates: Candidates, background: Background, memory: PhraseMemory, wording: Floats) -> None:
+        self.candidates, self.background, self.memory, self.wording = candidates, background, memory, wording
         self.surroundings = TokenSurroundings(candidates)
         self.documents = candidates.phrase_documents()
         tagged = candidates.tagged
@@ -29,6 +29,14 @@ class Evidence:
         self.lemma_numbers, self.lemma_bounds, leaders = number_within(tagged.lemmas, self.token_bounds)
         self.lemmas = tagged.lemmas.take(leaders)
         self.log_lemma_counts = np.log(np.bincount(self.lemma_numbers, minlength=len(leaders)), dtype=np.float32)
+        assert candidates.names is not None
+        self.names = candidates.names
+        # The entity that each token is part of a name of, and that each phrase is a whole name of, or -1.
+        self.token_things = self.names.token_entities(len(candidates.words))
+        self.things = np.full(len(candidates.keys), -1, np.int32)
+        whole = np.flatnonzero(candidates.flags & WHOLE_NAME)
+        phrases = candidates.occurrence_bounds.searchsorted(whole, "right") - 1
+        self.things[phrases] = self.token_things.take(candidates.firsts.take(whole))
 
     def rarity(self, log_documents: Floats) -> Floats:
         """Inverse document frequency, from the background's first column."""

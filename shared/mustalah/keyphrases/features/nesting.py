@@ -13,12 +13,12 @@ _LONGER, _LONGER_TOTAL, _LONGER_MOST, _LONGER_SCORE, _SHORTER_MOST, _SHORTER_SCO
 _FAR_BEHIND = 6
 
 
-def nesting_features(candidates: Candidates, phrases: Ints, scores: Floats) -> Features:
-    """`scores` are the screen's, for every candidate."""
+def nesting_features(candidates: Candidates, phrases: Ints, screening: Features, scores: Floats) -> Features:
+    """`screening` and its `scores` cover every candidate."""
     bounds, own = candidates.occurrence_bounds, scores.take(phrases)
     found = np.zeros((6, len(phrases)), np.float32)
     found[_LONGER_SCORE] = found[_SHORTER_SCORE] = own - _FAR_BEHIND
-    phrase_at = np.full((len(candidates.words), _WIDEST), -1, np.int32)
+    phrase_at = np.full((len(candidates.words), _WIDEST + 1), -1, np.int32)
     seen_by = np.full(len(candidates.keys), -1, np.int32)
     _nest(bounds, candidates.firsts, candidates.lasts, phrases, scores, phrase_at, seen_by, found)
     frequency = (bounds.take(phrases + 1) - bounds.take(phrases)).astype(np.float32)
@@ -31,7 +31,31 @@ def nesting_features(candidates: Candidates, phrases: Ints, scores: Floats) -> F
         "share_of_shorter": frequency / np.maximum(found[_SHORTER_MOST], frequency),
         "longer_score": np.minimum(found[_LONGER_SCORE] - own, _FAR_BEHIND),
         "shorter_score": np.minimum(found[_SHORTER_SCORE] - own, _FAR_BEHIND),
+        **_against_neighbours(candidates, phrases, screening, phrase_at),
     }
+
+
+def _against_neighbours(candidates: Candidates, phrases: Ints, screening: Features, phrase_at: Ints) -> Features:
+    """Where it first occurs, a phrase against those with one token more or less at either end."""
+    leaders = candidates.occurrence_bounds.take(phrases)
+    first = candidates.firsts.take(leaders)
+    width = candidates.lasts.take(leaders) - first
+    # Both ends of a row are next to its last column, which has no phrase.
+    cells = first * (_WIDEST + 1) + np.minimum(width, _WIDEST - 1)
+    steps = {"longer_after": 1, "longer_before": -_WIDEST, "shorter_after": -1, "shorter_before": _WIDEST}
+    usual, frequency, chosen = map(screening.__getitem__, ("usual_log_documents", "term_frequency", "chosen_before"))
+    own_usual, own_frequency = usual.take(phrases), frequency.take(phrases)
+    features: Features = {}
+    for name, step in steps.items():
+        other = phrase_at.take(cells + step, mode="wrap")
+        exists = other >= 0
+        features |= {
+            f"{name}_exists": exists,
+            f"{name}_elsewhere": (usual.take(other) - own_usual) * exists,
+            f"{name}_here": (frequency.take(other) - own_frequency) * exists,
+            f"{name}_taken": chosen.take(other) * exists,
+        }
+    return features
 
 
 @kernel

@@ -8,6 +8,9 @@ from mustalah.keyphrases.features.surroundings import has_all, is_quoted
 from mustalah.keyphrases.knowledge import PHRASE_STATISTICS
 from mustalah.tagging.protocol import ADJ
 
+# Logarithms of two lengths in tokens, a frequency and a place.
+_SHORT_TEXT, _LONGEST_TEXT, _SELDOM, _EARLY = np.log([400, 3000, 3, 50], dtype=np.float32)
+
 
 def screening_features(evidence: Evidence) -> Features:
     candidates = evidence.candidates
@@ -27,16 +30,21 @@ def screening_features(evidence: Evidence) -> Features:
     sizes = evidence.document_sizes.take(evidence.documents)
     around = everywhere.take(leaders)
     lemma_counts = evidence.log_lemma_counts.take(evidence.lemma_numbers)
+    log_sizes, first_place = np.log(sizes), log1p(evidence.surroundings.places.take(first))
+    longness = (log_sizes - _SHORT_TEXT).clip(0, _LONGEST_TEXT - _SHORT_TEXT)
     return {
+        "long_text_frequency": longness * np.maximum(log_frequency - _SELDOM, 0),
+        "long_text_first_place": longness * (first_place - _EARLY),
+        "long_text_heading": longness * (headings > 0),
         "term_frequency": log_frequency,
         "first_occurrence": (first - evidence.token_bounds.take(evidence.documents)).astype(np.float32) / sizes,
         "tf_idf": (1 + log_frequency) * evidence.rarity(usual[0]),
-        "first_place": log1p(evidence.surroundings.places.take(first)),
+        "first_place": first_place,
         "in_title": has_all(around, "title"),
         "opening_phrase": opening,
         "is_heading": headings > 0,
         "first_quoted": is_quoted(around),
-        "document_length": np.log(sizes),
+        "document_length": log_sizes,
         "length": candidates.lengths,
         "single_word": candidates.lengths == 1,
         "whole_count": np.log1p(whole),

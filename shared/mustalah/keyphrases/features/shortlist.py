@@ -5,11 +5,14 @@ import numpy as np
 from mustalah.candidates.grouping import number_within
 from mustalah.columns import Floats, Ints
 from mustalah.keyphrases.features.evidence import Evidence, Features, count_bits, log1p, rows_of
+from mustalah.keyphrases.features.names import name_features
 from mustalah.keyphrases.features.nesting import nesting_features
 from mustalah.keyphrases.features.surroundings import SURROUNDINGS, has_all, is_quoted
+from mustalah.keyphrases.features.wording import wording_features
 from mustalah.keyphrases.features.words import word_features
+from mustalah.keyphrases.ordering import ranks_within
 
-_LEADERS = 40
+LEADERS = 32
 
 
 def shortlist_features(evidence: Evidence, screening: Features, scores: Floats, phrases: Ints) -> Features:
@@ -20,19 +23,21 @@ def shortlist_features(evidence: Evidence, screening: Features, scores: Floats, 
         features
         | _standing(features, scores.take(phrases), documents)
         | _occurrence_features(evidence, phrases, documents)
-        | nesting_features(evidence.candidates, phrases, scores)
+        | nesting_features(evidence.candidates, phrases, screening, scores)
         | word_features(evidence, phrases, documents)
+        | wording_features(evidence.candidates, phrases, evidence.wording)
+        | name_features(evidence, phrases)
     )
 
 
 def _standing(features: Features, scores: Floats, documents: Ints) -> Features:
     """A phrase against the leaders of its shortlist, who are the same however long that is."""
-    starts = np.flatnonzero(np.diff(documents, prepend=-1))
+    ranks = ranks_within(documents)
+    starts = np.flatnonzero(ranks == 0)
     sizes = np.diff(starts, append=len(documents))
-    ranks = np.arange(len(documents)) - starts.repeat(sizes)
-    leads = ranks < _LEADERS
+    leads = ranks < LEADERS
     standing = {
-        "screening_rank": log1p(np.minimum(ranks, _LEADERS)),
+        "screening_rank": log1p(np.minimum(ranks, LEADERS)),
         "screening_gap": scores - scores.take(starts).repeat(sizes),
         "frequency_is_one": features["term_frequency"] == 0,
         "two_words": features["length"] == 2,
@@ -45,7 +50,7 @@ def _standing(features: Features, scores: Floats, documents: Ints) -> Features:
     # How familiar the document is says how far to trust what was learnt elsewhere.
     for name in ("seen_before", "chosen_before", "usual_log_documents", "first_is_name"):
         total = np.add.reduceat(features[name] * leads, starts, dtype=np.float32)
-        standing[f"document_{name}"] = (total / np.minimum(sizes, _LEADERS)).repeat(sizes)
+        standing[f"document_{name}"] = (total / np.minimum(sizes, LEADERS)).repeat(sizes)
     return standing
 
 

@@ -97,9 +97,9 @@ def _find_surroundings(
                     )
                     found |= _AFTER_QUOTE * (marks[token - 1] == _QUOTE)
                 if token + 1 < end:
-                    tag, score_keyphrases = tags[token + 1], marks[token + 1]
-                    found |= _BEFORE_COLON * (score_keyphrases == _COLON) | _BEFORE_QUOTE * (score_keyphrases == _QUOTE)
-                    found |= _BEFORE_GLOSS * (score_keyphrases == _BRACKET or kinds[token + 1] == LATIN)
+                    tag, mark = tags[token + 1], marks[token + 1]
+                    found |= _BEFORE_COLON * (mark == _COLON) | _BEFORE_QUOTE * (mark == _QUOTE)
+                    found |= _BEFORE_GLOSS * (mark == _BRACKET or kinds[token + 1] == LATIN)
                     found |= (
                         _BEFORE_VERB * (tag == VERB) | _BEFORE_PRONOUN * (tag == PRON) | _BEFORE_MARK * (tag == PUNCT)
                     )

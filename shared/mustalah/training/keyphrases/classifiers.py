@@ -1,7 +1,7 @@
 """Fitting a classifier with scikit-learn, and keeping only its matrices."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,6 +79,16 @@ def blend(networks: Sequence[Network], shares: Sequence[float]) -> Network:
     weights = [np.vstack([n.weights[0] for n in networks]), np.hstack([share * n.weights[1] for n, share in pairs])]
     biases = [np.concatenate([n.biases[0] for n in networks]), np.dot(shares, [n.biases[1] for n in networks])]
     return _network(networks[0].features, weights, biases, np.dot(shares, [n.typical for n in networks]))
+
+
+def with_terms(network: Network, terms: Mapping[str, float]) -> Network:
+    """A network with one hidden layer, plus a weighted sum of some of its features."""
+    row = np.array([terms.get(name, 0) for name in network.features])
+    # One unit passes the sum where it is positive, and another where it is negative.
+    weights = [np.vstack([network.weights[0], row, -row]), np.hstack([network.weights[1], [[1, -1]]])]
+    return _network(
+        network.features, weights, [np.append(network.biases[0], [0, 0]), network.biases[1]], network.typical
+    )
 
 
 def _network(features: list[str], weights: list[Array], biases: list[Array], typical: Array) -> Network:

@@ -8,16 +8,19 @@ from mustalah.columns import Array
 from mustalah.errors import InputError
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.features.evidence import Evidence, Features
+from mustalah.keyphrases.features.rivals import rival_features
 from mustalah.keyphrases.features.screening import screening_features
-from mustalah.keyphrases.knowledge import Background, PhraseMemory
+from mustalah.keyphrases.knowledge import Background, PhraseMemory, no_wording
 from mustalah.keyphrases.network import Network
 from mustalah.keyphrases.ranker import Ranker, eligible, reranker_inputs
-from mustalah.training.keyphrases.classifiers import FeatureRows, Shape, blend, fit, statistical
+from mustalah.training.keyphrases.classifiers import FeatureRows, Shape, blend, fit, statistical, with_terms
 from mustalah.training.keyphrases.labels import count_labels
 from mustalah.training.keyphrases.shards import TrainingShard, memories
+from mustalah.training.keyphrases.wording import learn_wording
 
 SCREEN = Shape(units=24, members=1, epochs=24, decay=0.1, dropout=0)
-RERANKER = Shape(units=48, members=4, epochs=16, decay=0.5, dropout=0.1)
+RERANKER = Shape(units=24, members=1, epochs=30, decay=0.3, dropout=0.1)
+COMPARER = Shape(units=32, members=2, epochs=40, decay=0.3, dropout=0.1)
 
 # Of the candidates that nobody chose, the screen learns from about this many in each document.
 _PASSED_OVER = 200
@@ -25,6 +28,10 @@ _PASSED_OVER = 200
 _CHOSEN_WEIGHT = 3
 # With this many documents of their own, a user's classifier and the one that it adapts weigh the same.
 _EQUAL_WEIGHT_DOCUMENTS = 200
+# Short texts can't teach how far a long one's subject stands out, by coming early and often. Without long ones to learn
+# from, these log-odds are added.
+_LONG_TEXT_TOKENS = 2_500
+_LONG_TEXT_TERMS = {"long_text_frequency": 0.8, "long_text_first_place": -0.4, "long_text_heading": 0.5}
 
 
 def fit_ranker(
@@ -36,6 +43,8 @@ def fit_ranker(
     share = documents / (documents + _EQUAL_WEIGHT_DOCUMENTS)
     memory, by_fold = memories(shards, [_scaled(base.memory, min(2 - 2 * share, 1))] if base else [])
 
+    wording, wording_by_fold = learn_wording(shards, base.wording if base else no_wording())
+
     def learn(examples: list[FeatureRows], shape: Shape, earlier: Network | None) -> Network:
         every = FeatureRows.joined(examples)
         if every.chosen.all() or not every.chosen.any():
@@ -46,13 +55,26 @@ def fit_ranker(
         return blend([own, earlier], [share, 1 - share]) if earlier else own
 
     def evidence(shard: TrainingShard) -> Evidence:
-        return Evidence(shard.labelled.candidates, background, by_fold[shard.fold])
+        return Evidence(shard.labelled.candidates, background, by_fold[shard.fold], wording_by_fold[shard.fold])
 
     random = np.random.default_rng(0)
     screening = [_screening_examples(shard, evidence(shard), random) for shard in shards]
     screen = learn(screening, SCREEN, base.screen if base else None)
     reranking = [_reranking_examples(shard, evidence(shard), screen) for shard in shards]
-    return Ranker(background, memory, screen, learn(reranking, RERANKER, base.reranker if base else None))
+    reranker = learn(reranking, RERANKER, base.reranker if base else None)
+    del screening, reranking
+    comparing = [_reranking_examples(shard, evidence(shard), screen, reranker) for shard in shards]
+    comparer = learn(comparing, COMPARER, base.comparer if base else None)
+    if classifier == "network" and _has_few_long_texts(shards):
+        # A base has these terms already, with its share of the weight.
+        terms = {name: weight * (share if base else 1) for name, weight in _LONG_TEXT_TERMS.items()}
+        screen, comparer = with_terms(screen, terms), with_terms(comparer, terms)
+    return Ranker(background, memory, screen, reranker, wording, comparer)
+
+
+def _has_few_long_texts(shards: Sequence[TrainingShard]) -> bool:
+    sizes = np.concatenate([np.diff(shard.labelled.candidates.tagged.tokens.document_bounds) for shard in shards])
+    return bool(np.mean(sizes > _LONG_TEXT_TOKENS) < 0.05)
 
 
 def _scaled(memory: PhraseMemory, factor: float) -> PhraseMemory:
@@ -68,8 +90,13 @@ def _screening_examples(shard: TrainingShard, evidence: Evidence, random: np.ran
     return _examples(features, chosen[rows], shard.weight * np.where(chosen[rows], _CHOSEN_WEIGHT, 1))
 
 
-def _reranking_examples(shard: TrainingShard, evidence: Evidence, screen: Network) -> FeatureRows:
+def _reranking_examples(
+    shard: TrainingShard, evidence: Evidence, screen: Network, reranker: Network | None = None
+) -> FeatureRows:
+    """The examples for the reranker or, given that, for the comparer."""
     phrases, features = reranker_inputs(evidence, screen)
+    if reranker:
+        features |= rival_features(evidence, phrases, reranker.log_odds(features))
     return _examples(features, shard.labelled.chosen[phrases], np.full(len(phrases), shard.weight))
 
 

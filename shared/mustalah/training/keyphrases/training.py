@@ -9,7 +9,7 @@ import numpy as np
 
 from mustalah.analysis.analyzer import Analyzer
 from mustalah.errors import InputError
-from mustalah.keyphrases.knowledge import Background
+from mustalah.keyphrases.knowledge import Background, no_wording
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.text.documents import Document, batches
 from mustalah.training.keyphrases.evaluation import (
@@ -28,6 +28,8 @@ LEAST_DOCUMENTS = FOLDS
 _CROSS_VALIDATE_BELOW = 1_000
 # An adapted ranker replaces the bundled one only if it is ahead by this many standard errors.
 _SURE_GAIN = 1.65
+# A base that has learnt no more than this share of the documents can flatter them only a little.
+_KNOWN_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -87,13 +89,11 @@ def train_keyphrases(
 
 def without_documents(ranker: Ranker, documents: list[Document], analyzer: Analyzer) -> Ranker:
     """The ranker without these documents' labels in its memory, which a new one would learn to trust blindly."""
-    known = compress(documents, np.isin(text_hashes(documents), ranker.memory.documents))
-    return replace(
-        ranker,
-        memory=subtract_counts(
-            ranker.memory, count_labels(label(analyzer.candidates(batch)) for batch in batches(known))
-        ),
-    )
+    is_known = np.isin(text_hashes(documents), ranker.memory.documents)
+    counted = count_labels(label(analyzer.candidates(batch)) for batch in batches(compress(documents, is_known)))
+    # Weights can't be subtracted, so they are learnt afresh.
+    wording = no_wording() if is_known.mean() > _KNOWN_SHARE else ranker.wording
+    return replace(ranker, memory=subtract_counts(ranker.memory, counted), wording=wording)
 
 
 def _is_better(own: KeyphraseScores, bundled: KeyphraseScores) -> bool:
