@@ -40,7 +40,7 @@ def test_the_table_follows_the_measure_and_filters_and_a_reload_keeps_them(visit
     expect_table(page, ask("terms", **chosen))
     expect(page.get_by_role("combobox", name="Topic")).to_have_value("economy")
     button(page, "Keyphrases").click()
-    del chosen["measure"]
+    del chosen["measure"], chosen["kind"]
     expect_table(page, ask("keyphrases", **chosen))
 
 

@@ -32,7 +32,7 @@ class KeyCounts:
     def total(self, name: str, flag: int = 0) -> Array:
         """A total for each key: over all its forms, or over those with a flag."""
         values = self.forms[name] * (self.forms["form"] & flag > 0) if flag else self.forms[name]
-        totals: Array = np.diff(np.concatenate(([0], np.cumsum(values)))[self.bounds])
+        totals: Array = np.add.reduceat(values, self.bounds[:-1], dtype=np.int64)
         return totals
 
     def look_up(self, name: str, keys: Array) -> Array:
@@ -42,6 +42,8 @@ class KeyCounts:
 
     def only(self, wanted: Array) -> "KeyCounts":
         """The keys that a mask picks."""
+        if wanted.all():
+            return self
         rows = np.repeat(wanted, np.diff(self.bounds))
         return KeyCounts({name: column[rows] for name, column in self.forms.items()})
 
@@ -94,16 +96,15 @@ def most_frequent(view: View, kind: Kind, size: int) -> KeyCounts:
 def frequent_with_flag(view: View, kind: Kind, flag: int, least: int) -> KeyCounts:
     """The keys that occur at least so often in forms that have a flag."""
 
-    def keys_of(totals: str, times: int) -> Array:
-        sql = f"SELECT key FROM ({totals}) WHERE form & {flag} > 0 GROUP BY key HAVING sum(frequency) >= {times:d}"
-        return view.columns(sql)["key"]
+    def keys_of(totals: str, times: int) -> str:
+        return f"SELECT key FROM ({totals}) WHERE form & {flag} > 0 GROUP BY key HAVING sum(frequency) >= {times:d}"
 
     if _is_rolled_up(view, kind) and least > view.ceiling:
         recent = as_totals(view.occurrences(kind, f"doc > {view.watermark}"))
-        keys = np.append(keys_of(_tracked_totals(view, kind), least), keys_of(recent, least - view.ceiling))
+        sql = f"{keys_of(_tracked_totals(view, kind), least)} UNION {keys_of(recent, least - view.ceiling)}"
     else:
-        keys = keys_of(as_totals(view.occurrences(kind)), least)
-    counts = count(view, kind, keys)
+        sql = keys_of(as_totals(view.occurrences(kind)), least)
+    counts = count(view, kind, view.columns(sql)["key"])
     return counts.only(counts.total("frequency", flag) >= least)
 
 

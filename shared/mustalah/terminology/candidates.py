@@ -1,7 +1,8 @@
 """The candidates that a measure ranks: the most frequent phrases of a view that pass the glossary and the stop list."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
@@ -65,13 +66,13 @@ class TermCandidates:
     @cached_property
     def nestings(self) -> tuple[Array, Array]:
         """Each pair of candidates of which the first is part of the second."""
-        pairs = [
-            (inner, outer)
+        pairs = dict.fromkeys(
+            (row, outer)
             for outer, key in enumerate(self.words)
-            for inner in {self.rows.get(key[i:j], outer) for i in range(len(key)) for j in range(i + 1, len(key) + 1)}
-            if inner != outer
-        ]
-        inner, outer = np.array(pairs, np.int64).reshape(-1, 2).T
+            for part in _parts(len(key))
+            if (row := self.rows.get(key[part])) is not None
+        )
+        inner, outer = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
         return inner, outer
 
     @cached_property
@@ -91,10 +92,19 @@ class TermCandidates:
     @cached_property
     def lemmas(self) -> list[tuple[int, ...]]:
         """32 bits of the lemma of each word."""
-        stems = iter(hash_words([word for key in self.words for word in key]).astype(np.uint32).tolist())
-        return [
-            tuple(lemma or stem for lemma, stem in zip(form.lemmas, stems, strict=False)) for form in self.spellings
-        ]
+        lemmas = np.fromiter(chain.from_iterable(form.lemmas for form in self.spellings), np.uint32)
+        every = np.where(lemmas, lemmas, self.word_hashes.astype(np.uint32)).tolist()
+        return [tuple(every[start:end]) for start, end in pairwise([0, *self.lengths.cumsum().tolist()])]
+
+    @cached_property
+    def word_hashes(self) -> Array:
+        """Of all the candidates' words, end to end."""
+        return hash_words([word for key in self.words for word in key])
+
+
+@cache
+def _parts(length: int) -> list[slice]:
+    return [slice(start, end) for start, end in combinations(range(length + 1), 2) if end - start < length]
 
 
 def apply_glossary(

@@ -1,6 +1,7 @@
 """What is known of each candidate, as the features of the term model."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mustalah.key_index import KeyTable
 from mustalah.lexicon.word_classes import NAME_HEADS, TERM_CLASSES
 from mustalah.store import rows
 from mustalah.store.edges import NEXT_WORD
+from mustalah.store.forms import WrittenForm
 from mustalah.terminology.candidates import TermCandidates
 from mustalah.text.hashing import hash_words
 
@@ -27,6 +29,18 @@ _FLAGS = {
     "written_apart": rows.WRITTEN_APART,
 }
 _NISBA_ENDINGS = ("ي", "يه", "يين", "يون", "يات")
+_SIGNS: dict[str, Callable[[WrittenForm], bool]] = {
+    "first_has_article": lambda form: form.text.startswith("ال"),
+    "last_has_article": lambda form: form.text.rpartition(" ")[2].startswith("ال"),
+    "after_ba": lambda form: form.written != form.text and form.written[0] == "ب",
+    "after_lam": lambda form: form.written != form.text and form.written[0] == "ل",
+    "has_lam": lambda form: " لل" in form.text,
+    "has_waw": lambda form: " و" in form.text,
+    "ends_in_nisba": lambda form: form.key.endswith(_NISBA_ENDINGS),
+    "ends_in_number": lambda form: form.key.rpartition(" ")[2].isdigit(),
+    "has_number": lambda form: any(map(str.isdigit, form.key.split())),
+    "is_latin": lambda form: form.text.isascii(),
+}
 
 
 def find_evidence(terms: TermCandidates, profiles: KeyTable) -> Evidence:
@@ -41,7 +55,7 @@ class CandidateWords:
     def __init__(self, terms: TermCandidates) -> None:
         self.bounds = np.append(0, terms.lengths.cumsum())
         self.firsts, self.lasts = self.bounds[:-1], self.bounds[1:] - 1
-        self.hashes = hash_words([word for key in terms.words for word in key])
+        self.hashes = terms.word_hashes
         self.listed = self.hashes.copy()
         self.listed[[self.firsts[row] + place for row, places in enumerate(terms.exempt) for place in places]] = 0
 
@@ -111,22 +125,14 @@ def _nesting(terms: TermCandidates, words: CandidateWords) -> Evidence:
 
 def _spelling(terms: TermCandidates) -> Evidence:
     """Of the commonest written form."""
-    texts, keys = [form.text for form in terms.spellings], terms.words
-    clitics = [form.written[: form.written != form.text] for form in terms.spellings]
-    signs = {
-        "first_has_article": [text.startswith("ال") for text in texts],
-        "last_has_article": [text.rpartition(" ")[2].startswith("ال") for text in texts],
-        "after_ba": [clitic == "ب" for clitic in clitics],
-        "after_lam": [clitic == "ل" for clitic in clitics],
-        "has_lam": [" لل" in text for text in texts],
-        "has_waw": [" و" in text for text in texts],
-        "ends_in_nisba": [key[-1].endswith(_NISBA_ENDINGS) for key in keys],
-        "ends_in_number": [key[-1].isdigit() for key in keys],
-        "has_number": [any(map(str.isdigit, key)) for key in keys],
-        "is_latin": [text.isascii() for text in texts],
-    }
-    evidence = {name: np.array(values, np.int8) for name, values in signs.items()}
+    bits = np.array([*map(_signs, terms.spellings)], np.int64)
+    evidence = {name: bits >> place & 1 for place, name in enumerate(_SIGNS)}
     return evidence | {"article_order": evidence["first_has_article"] - evidence["last_has_article"]}
+
+
+@lru_cache(maxsize=50_000)
+def _signs(form: WrittenForm) -> int:
+    return sum(has(form) << place for place, has in enumerate(_SIGNS.values()))
 
 
 def _wording(words: CandidateWords, profiles: KeyTable) -> Evidence:
