@@ -14,6 +14,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from mustalah import Analyzer
+from mustalah.topics.iptc import IPTC_IDS
 from tests.articles import ARTICLES
 from tests.formats.outside import HOST, SECRET, open_site, rss
 from tests.stack import Stack, until
@@ -83,10 +84,20 @@ def upgraded(released, tmp_path_factory):
 
 def test_documents_settings_decisions_feeds_and_watchlists_are_as_they_were(released, upgraded):
     for path, answer in released.answers.items():
+        if path == "/v1/corpora/followed/documents":
+            # Its article on a ceasefire was given no topic, and is no longer politics.
+            answer = answer | {"items": [one | {"topic": "conflict"} for one in answer["items"]]}
         if not path.endswith(("/terms", "/facets")):
             assert cut_to(upgraded.answers[path], answer) == cut_to(answer, answer), path
     facets = "/v1/corpora/news/facets"
     assert upgraded.answers[facets]["sources"] == released.answers[facets]["sources"]
+
+
+def test_stored_documents_have_the_new_topics(upgraded):
+    [followed] = upgraded.answers["/v1/corpora/followed/documents"]["items"]
+    stored = upgraded.get(f"/v1/corpora/followed/documents/{followed['id']}")
+    best = stored["result"]["topics"][0]
+    assert (stored["topic"], best["id"]) == (best["label"], IPTC_IDS[best["label"]])
 
 
 def test_a_pinned_snapshot_is_used(upgraded):
