@@ -53,11 +53,13 @@ bench: .venv/.has-dev .venv/.has-bench redis test-programs ## Accuracy and speed
 
 SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
 
-models: .venv/.has-base ## Retrain the bundled models, each on the output of those before it
+models: .venv/.has-base .venv/.has-places ## Retrain the bundled models, each on the output of those before it
 	mkdir -p build && $(BIN)/python -m labels.tagger.treebank $(DATA) > build/treebank.conllu
 	$(BIN)/mustalah train tagger build/treebank.conllu --out $(MODELS) \
 		--stems $(DATA)/lexicons/camel_morph_stems.tsv.xz $(addprefix --untagged ,$(SECTIONED))
 	$(BIN)/mustalah train body $(SECTIONED) --labels shared/mustalah/models/body-labels.jsonl.xz --out $(MODELS)
+	$(BIN)/mustalah train entities labels/names/written.jsonl --labels labels/names/articles.jsonl.xz \
+		$(addprefix --untagged ,$(SECTIONED)) --out $(MODELS)
 	$(BIN)/mustalah train background $(SECTIONED) --out $(MODELS)
 	$(BIN)/python -m labels.keyphrases.documents $(DATA) build/keyphrases
 	$(BIN)/mustalah train keyphrases build/keyphrases/*.jsonl --from-scratch --out $(MODELS)

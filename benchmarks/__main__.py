@@ -8,7 +8,21 @@ from pathlib import Path
 # As the command line does. It must come before NumPy is imported.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from benchmarks import feeds, keyphrases, local, overload, pdf, scale, search, services, tags, terms, topics, watchlists
+from benchmarks import (
+    entities,
+    feeds,
+    keyphrases,
+    local,
+    overload,
+    pdf,
+    scale,
+    search,
+    services,
+    tags,
+    terms,
+    topics,
+    watchlists,
+)
 from benchmarks.reference import Reference
 from benchmarks.tables import heading, row
 from benchmarks.workload import Workload
@@ -25,6 +39,7 @@ SPEED = {
 ACCURACY = {
     "keyphrases": keyphrases.measure,
     "classifiers": keyphrases.compare,
+    "entities": entities.measure,
     "topics": topics.measure,
     "terms": terms.measure,
     "tags": tags.measure,

@@ -14,8 +14,10 @@ from mustalah.entities.words import (
     COMMON,
     COUNT,
     IN_TITLE,
+    IS_MARGIN,
     IS_QUOTED,
     MARGIN,
+    MAY_BE_LISTED,
     NAME_SHARE,
     STARTS_LINE,
     TAGGER_BITS,
@@ -24,13 +26,17 @@ from mustalah.entities.words import (
 from mustalah.tagging.protocol import ARTICLE, Tagged
 from mustalah.text.letters import FOLDED
 
-# Vectors: of five words in a row, and of the neighbours of the word's first other use in the document.
-VECTORS = 7
+# The network's inputs are sums of word vectors. These are how many words each has: five words in a row, the
+# neighbours of the word's first other use in the document, the word before its list, and those further to each side.
+INPUT_SIZES = (1, 1, 1, 1, 1, 1, 1, 1, 6, 3)
+INPUTS, VECTORS = len(INPUT_SIZES), sum(INPUT_SIZES)
 # Features with few values feed the hidden layer. Those of particular words go straight to the scores.
-DEEP, DEEP_BITS = 24, 13
+DEEP, DEEP_BITS = 28, 13
 WIDE, WIDE_BITS = 24, 18
 # The first features of each kind depend on the tagger.
 TAGGER_DEEP, TAGGER_WIDE = 5, 1
+# The wide features that are about the word itself, or the word before it.
+WORD_COLUMNS = (2, 3, 6, 7, 8, 9, 10, 11)
 
 # A known name has a code from each source, or 0: labels, names found in untagged text, and the list of places.
 SOURCES = 3
@@ -39,6 +45,7 @@ LABELLED, HARVESTED, LISTED_PLACE = range(SOURCES)
 _TAGGER = (1 << TAGGER_BITS) - 1
 _SHAPE = ~(_TAGGER | IN_TITLE | IS_QUOTED)
 _LETTER_BITS = 16
+_LONGEST_LIST = 24  # Words.
 
 
 class Features(NamedTuple):
@@ -153,6 +160,25 @@ def _list_features(
         follows[row] = row > 0 and places[row - 1] == at - 1 and not trait & STARTS_LINE
         other = max(uses[numbers[row], np.int64(uses[numbers[row], 0] == at)], 1)
         vectors[row, 5], vectors[row, 6] = rows[other - 1], rows[other + 1]
+        item = at
+        for _ in range(_LONGEST_LIST if trait & MAY_BE_LISTED or traits[at - 1] & MAY_BE_LISTED else 0):
+            # Items have up to two words and a comma, so the first is where no later one begins so near.
+            if traits[item] & IS_MARGIN or not (traits[item] | traits[item - 1] | traits[item - 2]) & MAY_BE_LISTED:
+                break
+            item -= 1
+        vectors[row, 7] = rows[item - 1 if item < at else 0]
+        for step in range(6):
+            vectors[row, 8 + step] = rows[at - 3 - step]
+        for step in range(3):
+            vectors[row, 14 + step] = rows[at + 3 + step]
+        listed = unknown = 0
+        for offset in range(5):
+            listed = 2 * listed + (traits[at + offset - 2] & MAY_BE_LISTED > 0)
+            unknown = 2 * unknown + (facts[at + offset - 2, COUNT] < 4)
+        deep[row, 24] = slot(24, listed, unknown >> 2 & 1, DEEP_BITS)
+        deep[row, 25] = slot(25, listed >> 1 & 7, unknown >> 1 & 7, DEEP_BITS)
+        deep[row, 26] = slot(26, facts[item, CLASS] * (item < at), 0, DEEP_BITS)
+        deep[row, 27] = slot(27, marks[at - 2, 0, HARVESTED], trait & MAY_BE_LISTED, DEEP_BITS)
         for offset in range(5):
             near = at + offset - 2
             vectors[row, offset] = rows[near]

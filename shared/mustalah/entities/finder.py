@@ -119,8 +119,7 @@ class NameFinder:
         known = known[forms.fullness[known].argsort(kind="stable")]
         places = mentions.fields[forms.leaders[known]] >> 1
         for group, row, place in zip(of_forms[known].tolist(), things[known].tolist(), places.tolist(), strict=True):
-            thing = self.model.things.things[row]
-            thing = thing.meant_in(documents[place]) if thing.namesake else thing
+            thing = self.model.things.things[row].meant_in(documents[place])
             keys[group], countries[group] = thing.key or keys[group], thing.country
         if self._listed:
             for group, number in zip(of_forms[listed > 0], listed[listed > 0], strict=True):

@@ -15,7 +15,7 @@ from mustalah.text.hashing import EMPTY, extend, hash_words
 from mustalah.text.letters import ARABIC, CLASSES, DIGIT, FOLDED, to_letters
 from mustalah.text.tokens import tokenize
 
-_ALEF, _LAM, _SPACE = map(ord, "ال ")
+_ALEF, _LAM, _YEH, _SPACE = map(ord, "الي ")
 # The consonants that stay of a word however a foreign name is spelled.
 _SOUNDS = np.arange(len(FOLDED), dtype=np.uint16)
 _SOUNDS[to_letters("جقكگڤپطثصذاويءه")] = to_letters("غغغغفبتتسد\0\0\0\0\0")
@@ -149,6 +149,8 @@ def _spell_keys(
                 sound = extend(EMPTY, sound_of[letters[start]])
                 for at in range(start + 1, end):
                     sound = extend(sound, sound_of[letters[at]]) if sound_of[letters[at]] else sound
+                # داعشي is no spelling of داعش.
+                sound = extend(sound, letters[end - 1] == _YEH)
                 words[count], sounds[count] = _hash(EMPTY, letters, start, end), sound
                 start, count = end + 1, count + 1
         hashes[name], edges[name + 1], word_bounds[name + 1] = key, size, count

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Ints
-from mustalah.compiled import kernel, subroutine
-from mustalah.entities.features import DEEP, VECTORS, WIDE, Features
+from mustalah.compiled import kernel
+from mustalah.entities.features import DEEP, INPUT_SIZES, INPUTS, WIDE, Features
+from mustalah.entities.lanes import add_scaled, load, store
 from mustalah.results import ENTITY_TYPES
 
 TYPES = len(ENTITY_TYPES)
@@ -14,6 +15,7 @@ TYPES = len(ENTITY_TYPES)
 BEGIN, INSIDE, END, OUTSIDE = range(0, 4 * TYPES, TYPES)
 SCORES = OUTSIDE + 1
 DIMENSIONS, HIDDEN = 32, 64
+INPUT_BOUNDS = np.cumsum([0, *INPUT_SIZES])
 WIDE_UNIT = np.float32(1 / 64)
 
 
@@ -26,10 +28,10 @@ class NameNetwork(NamedTuple):
     wide: Array  # int8, in WIDE_UNIT.
 
     def score(self, features: Features, vectors: Array) -> Floats:
-        scores = np.zeros((len(features.follows), SCORES), np.float32)
-        room = np.zeros(VECTORS * DIMENSIONS, np.float32), np.zeros(HIDDEN, np.float32), np.zeros(SCORES, np.float32)
-        _score(*self, vectors, features.vectors, features.deep, features.wide, *room, scores)
-        return scores
+        size = len(features.follows)
+        scores, values = np.zeros((size + 1, SCORES), np.float32), np.zeros((2, INPUTS * DIMENSIONS), np.float32)
+        _score(*self, vectors, *features[:3], values, np.zeros((2, HIDDEN), np.float32), scores)
+        return scores[:size]
 
 
 def best_names(scores: Floats, follows: Bools) -> Ints:
@@ -38,17 +40,6 @@ def best_names(scores: Floats, follows: Bools) -> Ints:
     found = np.empty((3, size), np.int32)
     start = _choose(scores, follows, np.zeros(TYPES, np.float32), np.zeros(TYPES, np.int32), found.copy(), found)
     return found[:, start:]
-
-
-@subroutine
-def _multiply(values: Floats, weights: Floats, sums: Floats) -> None:
-    """A matrix library rounds a row by where it stands, so a name would depend on the document's neighbours."""
-    for first in range(0, len(values), 8):
-        a, b, c, d, e, f, g, h = values[first : first + 8]
-        rows = weights[first : first + 8]
-        for at in range(len(sums)):
-            low = (a * rows[0, at] + b * rows[1, at]) + (c * rows[2, at] + d * rows[3, at])
-            sums[at] += low + (e * rows[4, at] + f * rows[5, at]) + (g * rows[6, at] + h * rows[7, at])
 
 
 @kernel
@@ -63,33 +54,39 @@ def _score(
     wide_rows: Ints,
     values: Floats,
     hidden: Floats,
-    sums: Floats,
     scores: Floats,
 ) -> None:
-    for row in range(len(scores)):
+    """Two rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
+    size = len(wide_rows)
+    for row in range(size):
+        total = load(scores, row, SCORES)
         for column in range(WIDE):
-            at = np.uint32(wide_rows[row, column])
-            for unit in range(SCORES):
-                scores[row, unit] += wide[at, unit]
-    for row in range(len(scores)):
-        for column in range(VECTORS):
-            at = vector_rows[row, column]
-            for unit in range(DIMENSIONS):
-                values[np.uint64(column * DIMENSIONS + unit)] = vectors[at, unit]
-        for unit in range(HIDDEN):
-            hidden[unit] = 0
-        for column in range(DEEP):
-            at = np.uint32(deep_rows[row, column])
-            for unit in range(len(hidden)):
-                hidden[unit] += deep[at, unit]
-        _multiply(values, inputs, hidden)
-        for unit in range(HIDDEN):
-            hidden[unit] = max(hidden[unit], np.float32(0))
-        for unit in range(SCORES):
-            sums[unit] = scores[row, unit] * WIDE_UNIT
-        _multiply(hidden, outputs, sums)
-        for unit in range(SCORES):
-            scores[row, unit] = sums[unit]
+            total = add_scaled(total, WIDE_UNIT, load(wide, wide_rows[row, column], SCORES))
+        store(scores, row, total)
+    for pair in range(0, size, 2):
+        for side in range(2):
+            row = min(pair + side, size - 1)
+            for part in range(INPUTS):
+                vector = load(vectors, vector_rows[row, INPUT_BOUNDS[part]], DIMENSIONS)
+                for column in range(INPUT_BOUNDS[part] + 1, INPUT_BOUNDS[part + 1]):
+                    vector = add_scaled(vector, 1, load(vectors, vector_rows[row, column], DIMENSIONS))
+                store(values, side * INPUTS + part, vector)
+            sums = load(deep, deep_rows[row, 0], HIDDEN)
+            for column in range(1, DEEP):
+                sums = add_scaled(sums, 1, load(deep, deep_rows[row, column], HIDDEN))
+            store(hidden, side, sums)
+        one, other = load(hidden, 0, HIDDEN), load(hidden, 1, HIDDEN)
+        for at in range(INPUTS * DIMENSIONS):
+            weights = load(inputs, at, HIDDEN)
+            one, other = add_scaled(one, values[0, at], weights), add_scaled(other, values[1, at], weights)
+        store(hidden, 0, one)
+        store(hidden, 1, other)
+        first, second = load(scores, pair, SCORES), load(scores, pair + 1, SCORES)
+        for at in range(HIDDEN):
+            first = add_scaled(first, max(hidden[0, at], np.float32(0)), load(outputs, at, SCORES))
+            second = add_scaled(second, max(hidden[1, at], np.float32(0)), load(outputs, at, SCORES))
+        store(scores, pair, first)
+        store(scores, pair + 1, second)
 
 
 @kernel

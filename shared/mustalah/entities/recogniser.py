@@ -16,10 +16,10 @@ from mustalah.entities.words import CUTS, MARGIN, Words, WordTable, can_cut, has
 from mustalah.key_index import KeyTable
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.hashing import extend
-from mustalah.text.letters import FOLDED
+from mustalah.text.letters import ARABIC, DIGIT, FOLDED
 
 # A word is scored if its log-odds of being in a name pass the first, or those of the word before pass the second.
-_LEAST_ODDS, _LEAST_ODDS_BEFORE = -4.0, -0.5
+_LEAST_ODDS, _LEAST_ODDS_BEFORE = -3.2, 0.3
 
 
 class Screened(NamedTuple):
@@ -52,6 +52,10 @@ class Recogniser:
         places, features = self.screen(tagged, words)
         firsts, lasts, types = best_names(self.network.score(features, self.words.vectors), features.follows)
         names = Runs(places[firsts], places[lasts], np.zeros(len(types), np.int32), types)
+        is_mark = (tagged.tokens.kinds < ARABIC) | (tagged.tokens.kinds > DIGIT)
+        names = names.take(~is_mark[words.tokens[names.firsts]])
+        while (trailing := is_mark[words.tokens[names.lasts]]).any():
+            names.lasts[trailing] -= 1
         owners, options, columns = self.cut_options(tagged, words, names)
         order = log_odds(self.cutting, columns).argsort(kind="stable")
         # The last of a name's options to be written is its best.
@@ -61,6 +65,7 @@ class Recogniser:
     def screen(self, tagged: Tagged, words: Words, wanted: Bools | None = None) -> Screened:
         """In training, `wanted` marks places to add."""
         rows = self.words.index.find(words.hashes)
+        rows[rows < 0] = len(self.words.index)
         facts = self.words.facts.take(rows, axis=0)
         odds = log_odds(self.screening, screening_columns(words, facts))
         passes = np.zeros(len(rows), np.bool_)

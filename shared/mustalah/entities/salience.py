@@ -22,6 +22,8 @@ def salience_columns(
     positions[entities[text]] = mentions.firsts[text] - fields[mentions.fields[text]] + 1
     lengths[entities[text]] = mentions.lasts[text] - mentions.firsts[text] + 1
     before[entities[text]] = mentions.openers[text]
+    leads = np.zeros(size, np.uint64)
+    leads[entities[text]] = np.where(positions[entities[text]] > 1, tagged.stems[mentions.firsts[text] - 1], 0)
     ranks[:] = np.arange(size) - bounds[documents]
     totals = np.bincount(documents, counts, len(bounds))[documents]
     has_title = (fields[1::2] > fields[:-1:2])[documents]
@@ -39,6 +41,9 @@ def salience_columns(
         combine(steps(totals / np.maximum(counts, 1), 2), has_title),
         combine(types, np.minimum(lengths, 5)),
         combine(types, before),
+        leads,
+        combine(leads, counts > 1),
         keys,
+        combine(keys, counts > 1, in_title),
     ]
     return columns, counts > 0

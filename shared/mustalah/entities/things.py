@@ -1,5 +1,6 @@
 """Things that are known by several names, or that lie in a known country."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,16 +19,22 @@ class Thing(Struct, omit_defaults=True, gc=False):
 
     key: str | None
     country: str | None = None
-    # A place in another country may have the same name. A document that has more of `sign` means the namesake.
-    sign: str = ""
-    namesake: "Thing | None" = None
+    namesake: "Namesake | None" = None
     kin: int = 0  # For a nickname, the row of the thing that it usually names.
 
     def meant_in(self, document: Document) -> "Thing":
-        def count(sign: str) -> int:
-            return document.text.count(sign) + document.title.count(sign) if sign else 0
+        if not (other := self.namesake):
+            return self
+        text = f"{document.title} {document.text}"
+        return other.thing if len(re.findall(other.sign, text)) > len(re.findall(other.against, text)) else self
 
-        return self.namesake if self.namesake and count(self.namesake.sign) > count(self.sign) else self
+
+class Namesake(Struct, gc=False):
+    """A place in another country. A document means it if it has more matches of `sign` than of `against`."""
+
+    thing: Thing
+    sign: str
+    against: str
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,12 @@ class Things:
 
     @cached_property
     def kin(self) -> Ints:
-        return np.array([thing.kin or row for row, thing in enumerate(self.things)], np.int32)
+        """For each row, one that it shares with every row that may name the same thing."""
+        first: dict[str | None, int] = {}
+        rows = np.array(
+            [first.setdefault(one.key, row) if one.key else row for row, one in enumerate(self.things)], np.int32
+        )
+        return rows[[thing.kin or row for row, thing in enumerate(self.things)]]
 
     def find(self, keys: Hashes, types: Array) -> Ints:
         return self.table.look_up(_typed(keys, types))

@@ -11,7 +11,7 @@ from mustalah.key_index import KeyIndex
 from mustalah.tagging.protocol import ARTICLE, CONJUNCTION, Tagged
 from mustalah.text.hashing import EMPTY, extend
 from mustalah.text.letters import ARABIC, DIGIT, FOLDED
-from mustalah.text.tokens import GLUED, LINE_START, SENTENCE_START
+from mustalah.text.tokens import AFTER_HASHTAG, GLUED, LINE_START, SENTENCE_START
 
 # A cut takes the leading clitics off a word. It is CONJUNCTION or 0, plus one of these or 0.
 PLAIN = 2  # بمصر
@@ -20,16 +20,18 @@ SWALLOWED = 6  # للجنة, in which nothing is left of the article.
 CUTS = 8
 
 # Empty places on each side of a field, so that looking at neighbours needs no checks.
-MARGIN = 4
+MARGIN = 8
 
 # Traits: the tag and the clitics, which come from the tagger, then the token's kind, then these.
 TAGGER_BITS = 9
 _KIND_BIT, _FLAG_BIT = TAGGER_BITS, TAGGER_BITS + 3
 IS_GLUED, STARTS_SENTENCE, STARTS_LINE, IS_QUOTED, IN_TITLE, IS_MARGIN = (1 << _FLAG_BIT + bit for bit in range(6))
+# It begins with و, whatever the tagger made of that, or follows a comma.
+MAY_BE_LISTED = IS_MARGIN << 1
 _LONGEST_QUOTE = 8
 
 _ALEF, _LAM, _WAW, _FEH, _BEH, _KAF = map(ord, "الوفبك")
-_QUOTE = ord('"')
+_QUOTE, _COMMA = map(ord, '"،')
 _MARKS = np.zeros(len(FOLDED), np.int8)
 _MARKS[[*map(ord, '«“([„"')]], _MARKS[[*map(ord, "»”)]")]] = 1, -1
 
@@ -128,11 +130,13 @@ def _read(
             hashes[place] = hash_word(folded, letters, start, letter_bounds[token + 1], cut)
             trait = tags[token] | clitics[token] << 5 | max(kinds[token] - ARABIC + 1, 0) << _KIND_BIT
             trait |= IS_GLUED * (flag & GLUED > 0) | IN_TITLE * (field & 1 == 0)
+            if letters[start] == _WAW or (not flag & SENTENCE_START and letters[start - 1] == _COMMA):
+                trait |= MAY_BE_LISTED
             if flag & SENTENCE_START:
                 # A name may run on after a full stop, as إن.بي.سي does, but not after a line or a gap.
                 is_cut_off = flag & LINE_START > 0 or ARABIC <= kinds[token - 1] <= DIGIT
                 trait |= STARTS_SENTENCE | STARTS_LINE * is_cut_off
-            traits[place] = trait
+            traits[place] = trait | STARTS_LINE * (flag & AFTER_HASHTAG > 0)
             if kinds[token] > DIGIT and marks[letters[start]]:
                 is_near = opened >= 0 and place - opened <= _LONGEST_QUOTE
                 if marks[letters[start]] < 0 or (letters[start] == _QUOTE and opened >= 0 and flag & GLUED):

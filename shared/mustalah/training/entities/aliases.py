@@ -16,6 +16,7 @@ from mustalah.training.entities.spellings import Keyed, count_keys
 Name = tuple[str, int]
 
 _LEAST_USES, _LEAST_GLOSSES, _LEAST_GLOSS_SHARE = 3, 2, 0.6
+_LEAST_LINEAGE_SHARE = 0.85
 
 
 def learn_things(
@@ -30,8 +31,10 @@ def learn_things(
     found = place_things(places, respellings, {key: count for (key, kind), count in uses.items() if kind == PLACE})
     named = [(thing, PLACE, keys) for thing, keys in found]
     sure = set(respellings.key_texts(sorted(distinctive)))
+    # A place's name alone may stand for any of its clubs and bodies.
+    sure -= {key for _, keys in found for key in keys}
     groups: dict[Name, list[Name]] = {}
-    for one, other in [*_short_forms(uses, sure), *_abbreviations(harvest, sure, respellings)]:
+    for one, other in [*_short_forms(uses, sure), *_lineages(uses), *_abbreviations(harvest, sure, respellings)]:
         group = sorted({*groups.get(one, [one]), *groups.get(other, [other])}, key=lambda name: (-uses[name], name))
         groups |= dict.fromkeys(group, group)
     named += [
@@ -59,6 +62,20 @@ def _short_forms(uses: Keyed, sure: Set[str]) -> Iterator[tuple[Name, Name]]:
         short = key[2:] if key.startswith("ال") and not rest and key in sure else short
         if kind not in (PERSON, PLACE) and short in sure and min(count, uses.get((short, kind), 0)) >= _LEAST_USES:
             yield (key, kind), (short, kind)
+
+
+def _lineages(uses: Keyed) -> Iterator[tuple[Name, Name]]:
+    """Names such as محمد بن راشد that nearly always go on in one way, when they go on to a grandfather or a house."""
+    longer: dict[str, Counter[str]] = defaultdict(Counter)
+    for (key, kind), count in uses.items():
+        words = key.split() if kind == PERSON else []
+        for end in range(3, len(words) - 1, 2):
+            if words[1] in ("بن", "بنت") and words[end] in ("بن", "ال"):
+                longer[" ".join(words[:end])][" ".join(words[: end + 2])] += count
+    for short, fulls in longer.items():
+        ((full, count),) = fulls.most_common(1)
+        if count >= max(_LEAST_GLOSSES, _LEAST_LINEAGE_SHARE * fulls.total()):
+            yield (full, PERSON), (short, PERSON)
 
 
 def _abbreviations(harvest: Harvest, sure: Set[str], respellings: Respellings) -> Iterator[tuple[Name, Name]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mustalah.columns import Bools, ranges
 from mustalah.entities.keys import written_tokens
@@ -43,6 +44,7 @@ class NameLabels(Struct):
     id: str = ""
     names: list[ListedName] | None = None
     entities: list[LabelledSpan] | None = None
+    keyphrases: list[str] | None = None  # They tell which names are central.
 
 
 class Example(NamedTuple):
@@ -69,7 +71,8 @@ def labelled_by(path: Path, documents: Iterable[Document]) -> list[Example]:
                 raise UnusableLabelsError(f"{path}: line {number}: {error}") from None
             if record.id not in by_id:
                 raise UnusableLabelsError(f"{path}: line {number}: no document has the id «{record.id}»")
-            examples.append(Example(by_id[record.id], record))
+            document = by_id[record.id]
+            examples.append(Example(replace(document, keyphrases=record.keyphrases or document.keyphrases), record))
     return examples
 
 

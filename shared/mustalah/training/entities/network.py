@@ -7,12 +7,23 @@ import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Ints, ranges
 from mustalah.compiled import kernel
-from mustalah.entities.features import DEEP_BITS, TAGGER_DEEP, TAGGER_WIDE, VECTORS, WIDE_BITS, Features
+from mustalah.entities.features import (
+    DEEP_BITS,
+    INPUT_SIZES,
+    INPUTS,
+    TAGGER_DEEP,
+    TAGGER_WIDE,
+    WIDE,
+    WIDE_BITS,
+    WORD_COLUMNS,
+    Features,
+)
 from mustalah.entities.network import (
     BEGIN,
     DIMENSIONS,
     END,
     HIDDEN,
+    INPUT_BOUNDS,
     INSIDE,
     OUTSIDE,
     SCORES,
@@ -22,11 +33,13 @@ from mustalah.entities.network import (
 )
 
 _RUN_ROWS, _RUNS_PER_STEP = 16, 24
-RATE, DEEP_RATE, WIDE_RATE = 0.003, 0.05, 0.08
-# The shares left out at each step: of the vectors' numbers, of features, and of words' tags all at once.
-VECTOR_DROPOUT, DEEP_DROPOUT, WIDE_DROPOUT, TAGGER_DROPOUT, HIDDEN_DROPOUT = 0.1, 0.15, 0.4, 0.15, 0.1
-# Missing a name costs this much more in training than its score says, which evens out precision and recall.
-MISS_COST = 0.0
+_RATE, _DEEP_RATE, _WIDE_RATE = 0.003, 0.05, 0.08
+# The shares that each step leaves out, so that no feature has to be there: not even the tagger's.
+_WORD_DROPOUT, _VECTOR_DROPOUT, _HIDDEN_DROPOUT = 0.05, 0.2, 0.1
+_DEEP_DROPOUT, _WIDE_DROPOUT, _TAGGER_DROPOUT = 0.3, 0.55, 0.15
+# In training, missing a word of a name gains this score, which evens out precision and recall.
+_MISS_COST = 1.0
+_IS_OF_WORDS = np.isin(np.arange(WIDE), WORD_COLUMNS)
 
 
 class Lesson(NamedTuple):
@@ -65,11 +78,13 @@ def fit_network(
 
     # Stored vectors are whole numbers. They are brought to about unit size here, and the weights take the scale.
     scale: Any = np.float32(1 / max(np.sqrt(np.mean(np.square(vectors[::7], dtype=np.float32))), 1e-6))
+    sizes = np.repeat(np.array(INPUT_SIZES, np.float32) ** -0.75, INPUT_SIZES)
+    input_sizes = sizes[INPUT_BOUNDS[:-1]].repeat(DIMENSIONS)[:, None]
     if start:
-        inputs, outputs = _Adam(start.inputs / scale), _Adam(start.outputs.copy())
+        inputs, outputs = _Adam(start.inputs / scale / input_sizes), _Adam(start.outputs.copy())
         deep, wide, projection = start.deep.copy(), start.wide * WIDE_UNIT, None
     else:
-        inputs, outputs = _Adam(noise(VECTORS * DIMENSIONS, HIDDEN, 0.03)), _Adam(noise(HIDDEN, SCORES, 0.1))
+        inputs, outputs = _Adam(noise(INPUTS * DIMENSIONS, HIDDEN, 0.03)), _Adam(noise(HIDDEN, SCORES, 0.1))
         deep, wide = np.zeros((1 << DEEP_BITS, HIDDEN), np.float32), np.zeros((1 << WIDE_BITS, SCORES), np.float32)
         projection = _Adam(noise(vectors.shape[1], DIMENSIONS, vectors.shape[1] ** -0.5))
     squares = np.full(len(deep), 0.01, np.float32), np.full(len(wide), 0.1, np.float32)
@@ -78,20 +93,21 @@ def fit_network(
     for done in range(0, len(pieces), _RUNS_PER_STEP):
         chosen = pieces[done : done + _RUNS_PER_STEP]
         rows, owners = ranges(edges[chosen], edges[chosen + 1])
-        size, slowing = len(rows), min(1, 2 * (1 - done / len(pieces))) * (0.5 if start else 1)
-        raw = table.take(vector_rows[rows].ravel(), axis=0)
-        raw_kept = kept((size, VECTORS * DIMENSIONS), VECTOR_DROPOUT)
+        size, slowing = len(rows), min(1, 2 * (1 - done / len(pieces)))
+        raw = np.zeros((size * INPUTS, table.shape[1]), np.float32)
+        _gather(table, vector_rows[rows], kept((size, INPUT_BOUNDS[-1]), _WORD_DROPOUT) * sizes, raw)
+        raw_kept = kept((size, INPUTS * DIMENSIONS), _VECTOR_DROPOUT)
         values = (raw @ projection.weights if projection else raw).reshape(size, -1) * raw_kept
         deep_kept, wide_kept = (
-            kept((size, deep_rows.shape[1]), DEEP_DROPOUT),
-            kept((size, wide_rows.shape[1]), WIDE_DROPOUT),
+            kept((size, deep_rows.shape[1]), _DEEP_DROPOUT),
+            kept((size, wide_rows.shape[1]), _WIDE_DROPOUT),
         )
-        tagger_kept = kept((len(chosen), 1), TAGGER_DROPOUT)[owners]
+        tagger_kept = kept((len(chosen), 1), _TAGGER_DROPOUT)[owners]
         deep_kept[:, :TAGGER_DEEP] *= tagger_kept
         wide_kept[:, :TAGGER_WIDE] *= tagger_kept
         hidden, step_deep, step_wide = values @ inputs.weights, deep_rows[rows], wide_rows[rows]
         _add_rows(deep, step_deep, deep_kept, hidden)
-        slopes = (hidden > 0) * kept(hidden.shape, HIDDEN_DROPOUT)
+        slopes = (hidden > 0) * kept(hidden.shape, _HIDDEN_DROPOUT)
         hidden *= slopes
         scores = hidden @ outputs.weights
         _add_rows(wide, step_wide, wide_kept, scores)
@@ -99,24 +115,37 @@ def fit_network(
         permitted = (allowed[rows, None] >> np.arange(SCORES) & 1).astype(np.float32)
         odds = np.exp(np.clip(scores, -30, 30), dtype=np.float64)
         costly = odds.copy()
-        costly[:, OUTSIDE] *= np.exp(MISS_COST * (1 - permitted[:, OUTSIDE]))
+        costly[:, OUTSIDE] *= np.exp(_MISS_COST * (1 - permitted[:, OUTSIDE]))
         errors = _chances(costly, follows[rows]) - _chances(odds * permitted, follows[rows])
-        hidden_errors = errors @ outputs.weights.T * slopes
         if projection:
+            hidden_errors = errors @ outputs.weights.T * slopes
             value_errors = (hidden_errors @ inputs.weights.T * raw_kept).reshape(-1, DIMENSIONS)
-            projection.step(raw.T @ value_errors, RATE * slowing)
-        outputs.step(hidden.T @ errors, RATE * slowing)
-        inputs.step(values.T @ hidden_errors, RATE * slowing)
-        _update_rows(deep, squares[0], step_deep, deep_kept, hidden_errors, DEEP_RATE * slowing)
-        _update_rows(wide, squares[1], step_wide, wide_kept, errors, WIDE_RATE * slowing)
+            projection.step(raw.T @ value_errors, _RATE * slowing)
+            outputs.step(hidden.T @ errors, _RATE * slowing)
+            inputs.step(values.T @ hidden_errors, _RATE * slowing)
+            _update_rows(deep, squares[0], step_deep, deep_kept, hidden_errors, _DEEP_RATE * slowing)
+        else:
+            # A trained network learns only about particular words, so that a few labels can't make it forget the rest.
+            wide_kept *= _IS_OF_WORDS
+        _update_rows(wide, squares[1], step_wide, wide_kept, errors, _WIDE_RATE * slowing)
 
     if projection:
         table = table @ projection.weights
         scale = np.maximum(np.abs(table).max(axis=0), 1e-6) / 63
         vectors = np.rint(table / scale).astype(np.int8)
-        scale = np.tile(scale, VECTORS)[:, None]
+        scale = np.tile(scale, INPUTS)[:, None]
     rounded = np.rint(wide / WIDE_UNIT).clip(-127, 127).astype(np.int8)
-    return NameNetwork(inputs.weights * scale, deep, outputs.weights, rounded), vectors
+    return NameNetwork(inputs.weights * scale * input_sizes, deep, outputs.weights, rounded), vectors
+
+
+@kernel
+def _gather(table: Floats, rows: Ints, weights: Floats, sums: Floats) -> None:
+    for row in range(len(rows)):
+        for part in range(INPUTS):
+            for column in range(INPUT_BOUNDS[part], INPUT_BOUNDS[part + 1]):
+                vector, weight, total = table[rows[row, column]], weights[row, column], sums[row * INPUTS + part]
+                for unit in range(len(total)):
+                    total[unit] += weight * vector[unit]
 
 
 @kernel

@@ -19,15 +19,15 @@ from mustalah.training.entities.documents import fit_documents
 from mustalah.training.entities.harvest import harvest_names
 from mustalah.training.entities.known_names import Codes, NameIndex, with_codes
 from mustalah.training.entities.labels import Example, UnusableLabelsError
-from mustalah.training.entities.places import COUNTRY, KnownPlace, read_places
+from mustalah.training.entities.places import TOWN, KnownPlace, read_places
 from mustalah.training.entities.recognition import LabelledBatch, fit_recogniser, label_batches
 from mustalah.training.entities.spellings import learn_respellings
 from mustalah.training.entities.word_vectors import learn_vectors, list_facts
 
 Sources = Sequence[Sequence[Example]]
 
-_EPOCHS, _FIRST_EPOCHS, _FURTHER_EPOCHS = 12, 6, 6
-_LEAST_HARVESTED, _HARVEST_COUNTS = 2, (4, 20)
+_EPOCHS, _FIRST_EPOCHS, _FURTHER_EPOCHS = 16, 8, 6
+_HARVEST_COUNTS = (2, 6)
 # The share of its uses in which a text must be a name, to stand for one thing wherever it is.
 _DISTINCTIVE = 0.8
 
@@ -61,7 +61,7 @@ def train_from_scratch(
 
     report("Finding names in the untagged text")
     harvest = harvest_names(read(), first)
-    index = NameIndex.of(text for (text, _), count in harvest.mentions.items() if count >= _LEAST_HARVESTED)
+    index = NameIndex.of(text for text, _ in harvest.mentions)
     types, uses = index.count_types(harvest.mentions), index.count_uses(read())
     known = with_codes(known, HARVESTED, index.codes(types, uses, _HARVEST_COUNTS))
     report("Training the recogniser")
@@ -70,8 +70,9 @@ def train_from_scratch(
     recogniser = fit_recogniser(labelled, Recogniser.untrained(table, known), _EPOCHS)
 
     report("Learning which names are one thing")
-    countries = {name for place in places if place.kind == COUNTRY for name in place.names}
-    respellings = Respellings.of(learn_respellings(harvest.mentions, countries))
+    respellings = Respellings.of(
+        learn_respellings(harvest.mentions, [place.names for place in places if place.kind <= TOWN])
+    )
     is_distinctive = types.max(axis=1) >= _DISTINCTIVE * uses
     distinctive = {text for text, row in index.rows.items() if is_distinctive[row]}
     labels = (example.labels for examples in sources for example in examples)
@@ -92,5 +93,5 @@ def _place_codes(places: Sequence[KnownPlace]) -> KeyTable:
     kinds = {name: place.kind for place in reversed(places) for name in place.names}
     names = NameIndex.of(kinds)
     codes = np.zeros(len(names.index), np.uint8)
-    codes[[names.rows[name] for name in kinds]] = list(kinds.values())
+    codes[list(names.rows.values())] = [kinds[name] for name in names.rows]
     return with_codes(None, LISTED_PLACE, Codes(names.index.keys, codes))

@@ -14,7 +14,7 @@ from mustalah.entities.words import CLASS, COMMON, COUNT, CUTS, MARGIN, NAME_SHA
 from mustalah.key_index import KeyIndex
 from mustalah.vectors import unit_rows
 
-_LEAST_COUNT = 3
+_LEAST_COUNT = 2
 _DIMENSIONS, _CLASSES = 96, 400
 _CONTEXT_WORDS, _COMMON_WORDS = 10_000, 4_000
 
