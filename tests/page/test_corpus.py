@@ -96,7 +96,7 @@ def test_a_term_opens_its_variants_chart_concordance_and_documents(visit, articl
 
 def test_search_narrows_the_table_and_opens_any_written_form(visit, articles):
     page = visit("corpus")
-    search = page.get_by_role("searchbox")
+    search = page.get_by_role("searchbox", name="Find a term")
     search.fill("الطاقه المتجدده")
     expect(page.locator(".terms .term").first).to_contain_text(OTHER)
     expect(button(page, TERM)).to_have_count(0)
