@@ -26,7 +26,7 @@ from mustalah.store.listing import stored_documents
 from mustalah.text.documents import Document
 
 _TERMS, _RUNS = 1000, 1000
-_MARKS = re.compile("[\u064b-\u065f\u0670\u0640\u200b-\u200f]")
+_MARKS = re.compile("[\u064b-\u065f\u0670\u0640\u200b-\u200f\u202a-\u202e]")
 _FOLDS = str.maketrans("أإآىة", "ااايه")
 _CLITICS = r"(?<!\w)[وف]?[بلك]?"
 # Each query, and a pattern for it in folded text.
@@ -66,7 +66,7 @@ def measure(reference: Reference) -> None:
         row(f"The top {_TERMS:,} terms within 2% of a literal count", f"{_agreeing(corpus, bodies):.1%}", "99%")
 
     heading("Query", "Finds", "A literal scan finds", "Missed")
-    with explore(reference.documents("ant-dev", "news-dev")) as corpus:
+    with explore(reference.documents("saudi", "ant-dev")) as corpus:
         folded = {id: " . ".join(parts).translate(_FOLDS) for id, parts in _bodies(corpus).items()}
         for query, pattern in _LITERALS.items():
             ids = {hit.id for hit in corpus.documents(query=query, limit=len(folded))}
@@ -98,7 +98,7 @@ def _finds_a_run(corpus: Explorer, bodies: dict[str, list[str]], events: dict[st
 
 def _agreeing(corpus: Explorer, bodies: dict[str, list[str]]) -> float:
     terms = corpus.terms(_TERMS)
-    pieces = re.compile(r"\w+|[^\w ]").findall
+    pieces = re.compile(r"[ء-بت-ي]*ة|[ء-ي]+|[^\Wء-ي]+|[^\w ]").findall  # Words may be glued after ة, or to Latin.
     forms = {tuple(pieces(form)) for term in terms for form in term.variants}
     lengths: dict[str, set[int]] = {}
     for form in forms:
