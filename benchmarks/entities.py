@@ -1,17 +1,23 @@
 """Names: accuracy, what keys merge, and their share of the time."""
 
+import gc
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import msgspec
 
 from benchmarks.reference import Reference, count_words
 from benchmarks.tables import heading, row
-from mustalah import Analyzer
-from mustalah.entities.finder import list_entities
-from mustalah.text.documents import batches
+from mustalah import Analyzer, read_documents
+from mustalah.analysis.annotators import EntityAnnotator
+from mustalah.entities.finder import NameFinder
 
 
 def measure(reference: Reference) -> None:
@@ -52,20 +58,28 @@ def _merges(reference: Reference, analyzer: Analyzer) -> None:
 
 
 def _time(reference: Reference, analyzer: Analyzer) -> None:
-    """Processor time in the library. `extract` also reads and writes, so its share is smaller."""
-    documents, whole, names = reference.documents("ant-dev", "sanad-dev"), 0.0, 0.0
+    """Processor time of what `extract` does after start-up, and the part of it that is spent on names."""
+    documents, spent = reference.documents("ant-dev", "sanad-dev"), 0.0
+    path = reference.file("timed", documents)
+
+    def timed(function: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*given: Any) -> Any:
+            nonlocal spent
+            start, answer = time.process_time(), function(*given)
+            spent += time.process_time() - start
+            return answer
+
+        return run
+
     analyzer.warm_up()
-    for batch in batches(documents):
-        start = time.process_time()
-        tagged = analyzer.tag(batch)
-        tagging = time.process_time()
-        found = analyzer.find_names(tagged)
-        list_entities(found)
-        names += time.process_time() - tagging
-        whole += tagging - start
-    for batch in batches(documents):
-        tagged, start = analyzer.tag(batch), time.process_time()
-        analyzer.classify(analyzer.find_candidates(tagged))
-        whole += time.process_time() - start
-    heading("Names, µs a word", "All analysis, µs a word", "Share")
-    row(names * 1e6 / count_words(documents), whole * 1e6 / count_words(documents), names / whole)
+    gc.set_threshold(50_000)  # As the command does.
+    with (
+        patch.object(NameFinder, "find", timed(NameFinder.find)),
+        patch.object(EntityAnnotator, "annotate", timed(EntityAnnotator.annotate)),
+    ):
+        start, encoder = time.process_time(), msgspec.json.Encoder()
+        for results in analyzer.analyze_in_batches(read_documents(path)):
+            encoder.encode_lines(results)
+        whole = time.process_time() - start
+    heading("Names, µs a word", "Reading, analysing and writing, µs a word", "Share")
+    row(spent * 1e6 / count_words(documents), whole * 1e6 / count_words(documents), spent / whole)

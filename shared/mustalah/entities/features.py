@@ -1,12 +1,12 @@
 """What the recogniser sees of each word that may be part of a name."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import kernel, subroutine
 from mustalah.entities.logistic import Columns, combine, slot
 from mustalah.entities.matching import Runs
 from mustalah.entities.words import (
@@ -16,7 +16,6 @@ from mustalah.entities.words import (
     IN_TITLE,
     IS_MARGIN,
     IS_QUOTED,
-    MARGIN,
     MAY_BE_LISTED,
     NAME_SHARE,
     STARTS_LINE,
@@ -38,6 +37,8 @@ TAGGER_DEEP, TAGGER_WIDE = 5, 1
 # The wide features that are about the word itself, or the word before it.
 WORD_COLUMNS = (2, 3, 6, 7, 8, 9, 10, 11)
 
+SCREENING = 9
+
 # A known name has a code from each source, or 0: labels, names found in untagged text, and the list of places.
 SOURCES = 3
 LABELLED, HARVESTED, LISTED_PLACE = range(SOURCES)
@@ -57,23 +58,17 @@ class Features(NamedTuple):
     follows: Bools  # Whether a name may run on into it from the row before.
 
 
-def screening_columns(words: Words, facts: Array) -> Columns:
-    """For each place but the outer margins, the signs that it is part of a name."""
-    common, classes, shares = np.ascontiguousarray(facts.T[[COMMON, CLASS, NAME_SHARE]], np.uint64)
-    traits = words.traits.astype(np.uint64)
-
-    def near(column: Array, offset: int) -> Array:
-        return column[MARGIN + offset : len(column) - MARGIN + offset]
-
-    tags = traits & np.uint64(31)
-    return [
-        *(near(common, offset) for offset in (-2, -1, 0, 1)),
-        near(classes, 0),
-        near(traits, 0),
-        near(shares, -1) << 8 | near(shares, 0) << 4 | near(shares, 1),
-        near(shares, -3) << 8 | near(shares, -2) << 4 | near(shares, -1),
-        near(tags, -1) << 10 | near(tags, 0) << 5 | near(tags, 1),
-    ]
+@subroutine
+def screening_values(traits: Ints, facts: Array, at: int) -> tuple[Any, ...]:
+    """The signs that a place is part of a name, as the columns of a logistic model."""
+    shares = facts[at - 1, NAME_SHARE] << 8 | facts[at, NAME_SHARE] << 4 | facts[at + 1, NAME_SHARE]
+    earlier = facts[at - 3, NAME_SHARE] << 8 | facts[at - 2, NAME_SHARE] << 4 | facts[at - 1, NAME_SHARE]
+    tags = (traits[at - 1] & 31) << 10 | (traits[at] & 31) << 5 | traits[at + 1] & 31
+    return (
+        np.uint64(facts[at - 2, COMMON]), np.uint64(facts[at - 1, COMMON]), np.uint64(facts[at, COMMON]),
+        np.uint64(facts[at + 1, COMMON]), np.uint64(facts[at, CLASS]), np.uint64(traits[at]),
+        np.uint64(shares), np.uint64(earlier), np.uint64(tags),
+    )  # fmt: skip
 
 
 def list_features(

@@ -117,9 +117,9 @@ class NameFinder:
         things = self.model.things.find(hashes, types[of_forms])
         known = np.flatnonzero(self._is_keyed[things])
         known = known[forms.fullness[known].argsort(kind="stable")]
-        places = mentions.fields[forms.leaders[known]] >> 1
+        places, every = mentions.fields[forms.leaders[known]] >> 1, self.model.things.things
         for group, row, place in zip(of_forms[known].tolist(), things[known].tolist(), places.tolist(), strict=True):
-            thing = self.model.things.things[row].meant_in(documents[place])
+            thing = every[row].meant_in(documents[place]) if every[row].namesake else every[row]
             keys[group], countries[group] = thing.key or keys[group], thing.country
         if self._listed:
             for group, number in zip(of_forms[listed > 0], listed[listed > 0], strict=True):

@@ -22,7 +22,8 @@ class Runs(NamedTuple):
     values: Ints
 
     def take(self, which: Array) -> "Runs":
-        return Runs(*(column[which] for column in self))
+        rows = np.flatnonzero(which) if which.dtype == np.bool_ else which
+        return Runs(*(column.take(rows) for column in self))
 
     def longest(self) -> "Runs":
         """Those that don't overlap an earlier or a longer one. Of equal runs, the first is kept."""
@@ -37,8 +38,10 @@ def match_names(index: KeyIndex, tokens: Tokens, words: Words, starts: Ints) -> 
     `index` has `hash_words` of each name without its spaces, and of each of its beginnings.
     """
     given = *index.columns, FOLDED, tokens.letters, tokens.letter_bounds, words.tokens, words.hashes, words.cuts
+    # Looked up together, the first words wait for memory together.
+    first_rows = index.find(words.hashes[starts])
     room = 2 * len(starts)
-    while (count := _match(*given, words.traits, starts, found := np.empty((4, room), np.int32))) > room:
+    while (count := _match(*given, words.traits, starts, first_rows, found := np.empty((4, room), np.int32))) > room:
         room = count
     return Runs(*found[:, :count])
 
@@ -56,23 +59,22 @@ def _match(
     cuts: Bytes,
     traits: Ints,
     starts: Ints,
+    first_rows: Ints,
     found: Ints,
 ) -> int:
     count = 0
-    for first in starts:
+    for number, first in enumerate(starts):
         start, end = bounds[tokens[first]], bounds[tokens[first] + 1]
         # Most words begin with no letter that could be a clitic.
         has_choice = can_cut(letters, start, end, 1) or can_cut(letters, start, end, 2)
         for turn in range(CUTS if has_choice else 1):
-            cut, name, last = cuts[first] ^ turn, hashes[first], first
+            cut, name, last, row = cuts[first] ^ turn, hashes[first], first, int(first_rows[number])
             if turn:
                 if not can_cut(letters, start, end, cut):
                     continue
                 name = hash_word(folded, letters, start, end, cut)
-            while True:
                 row = find_row(keys, directory, shift, name)
-                if row < 0:
-                    break
+            while row >= 0:
                 if count < found.shape[1]:
                     found[0, count], found[1, count], found[2, count], found[3, count] = first, last, cut, row
                 count, last = count + 1, last + 1
@@ -80,6 +82,7 @@ def _match(
                     break
                 for at in range(bounds[tokens[last]], bounds[tokens[last] + 1]):
                     name = extend(name, folded[letters[at]])
+                row = find_row(keys, directory, shift, name)
     return count
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Ints
-from mustalah.compiled import kernel
+from mustalah.compiled import kernel, subroutine
 from mustalah.entities.features import DEEP, INPUT_SIZES, INPUTS, WIDE, Features
 from mustalah.entities.lanes import add_scaled, load, store
 from mustalah.results import ENTITY_TYPES
@@ -16,21 +16,21 @@ BEGIN, INSIDE, END, OUTSIDE = range(0, 4 * TYPES, TYPES)
 SCORES = OUTSIDE + 1
 DIMENSIONS, HIDDEN = 32, 64
 INPUT_BOUNDS = np.cumsum([0, *INPUT_SIZES])
-WIDE_UNIT = np.float32(1 / 64)
+DEEP_UNIT, WIDE_UNIT = np.float32(1 / 128), np.float32(1 / 64)
 
 
 class NameNetwork(NamedTuple):
     """One hidden layer, beside weights that go straight from features to scores."""
 
     inputs: Floats  # From the words' vectors, end to end, to the hidden layer.
-    deep: Floats
+    deep: Array  # int8, in DEEP_UNIT.
     outputs: Floats
     wide: Array  # int8, in WIDE_UNIT.
 
     def score(self, features: Features, vectors: Array) -> Floats:
         size = len(features.follows)
-        scores, values = np.zeros((size + 1, SCORES), np.float32), np.zeros((2, INPUTS * DIMENSIONS), np.float32)
-        _score(*self, vectors, *features[:3], values, np.zeros((2, HIDDEN), np.float32), scores)
+        scores, values = np.zeros((size + 3, SCORES), np.float32), np.zeros((4, INPUTS * DIMENSIONS), np.float32)
+        _score(*self, vectors, *features[:3], values, np.zeros((5, HIDDEN), np.float32), scores)
         return scores[:size]
 
 
@@ -42,10 +42,23 @@ def best_names(scores: Floats, follows: Bools) -> Ints:
     return found[:, start:]
 
 
+@subroutine
+def _multiply(values: Floats, weights: Floats, sums: Floats, start: int, width: int) -> None:
+    """Add the products of four rows of `values` with `weights` to the four rows of `sums` from `start` on."""
+    a, b = load(sums, start, width), load(sums, start + 1, width)
+    c, d = load(sums, start + 2, width), load(sums, start + 3, width)
+    for at in range(len(weights)):
+        row = load(weights, at, width)
+        a, b = add_scaled(a, values[0, at], row), add_scaled(b, values[1, at], row)
+        c, d = add_scaled(c, values[2, at], row), add_scaled(d, values[3, at], row)
+    for side, total in enumerate((a, b, c, d)):
+        store(sums, start + side, total)
+
+
 @kernel
 def _score(
     inputs: Floats,
-    deep: Floats,
+    deep: Array,
     outputs: Floats,
     wide: Array,
     vectors: Array,
@@ -56,37 +69,31 @@ def _score(
     hidden: Floats,
     scores: Floats,
 ) -> None:
-    """Two rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
+    """Four rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
+    # The last row of `hidden` stays zero.
     size = len(wide_rows)
     for row in range(size):
         total = load(scores, row, SCORES)
         for column in range(WIDE):
             total = add_scaled(total, WIDE_UNIT, load(wide, wide_rows[row, column], SCORES))
         store(scores, row, total)
-    for pair in range(0, size, 2):
-        for side in range(2):
-            row = min(pair + side, size - 1)
+    for start in range(0, size, 4):
+        for side in range(4):
+            row = min(start + side, size - 1)
             for part in range(INPUTS):
                 vector = load(vectors, vector_rows[row, INPUT_BOUNDS[part]], DIMENSIONS)
                 for column in range(INPUT_BOUNDS[part] + 1, INPUT_BOUNDS[part + 1]):
                     vector = add_scaled(vector, 1, load(vectors, vector_rows[row, column], DIMENSIONS))
                 store(values, side * INPUTS + part, vector)
-            sums = load(deep, deep_rows[row, 0], HIDDEN)
-            for column in range(1, DEEP):
-                sums = add_scaled(sums, 1, load(deep, deep_rows[row, column], HIDDEN))
+            sums = load(hidden, 4, HIDDEN)
+            for column in range(DEEP):
+                sums = add_scaled(sums, DEEP_UNIT, load(deep, deep_rows[row, column], HIDDEN))
             store(hidden, side, sums)
-        one, other = load(hidden, 0, HIDDEN), load(hidden, 1, HIDDEN)
-        for at in range(INPUTS * DIMENSIONS):
-            weights = load(inputs, at, HIDDEN)
-            one, other = add_scaled(one, values[0, at], weights), add_scaled(other, values[1, at], weights)
-        store(hidden, 0, one)
-        store(hidden, 1, other)
-        first, second = load(scores, pair, SCORES), load(scores, pair + 1, SCORES)
-        for at in range(HIDDEN):
-            first = add_scaled(first, max(hidden[0, at], np.float32(0)), load(outputs, at, SCORES))
-            second = add_scaled(second, max(hidden[1, at], np.float32(0)), load(outputs, at, SCORES))
-        store(scores, pair, first)
-        store(scores, pair + 1, second)
+        _multiply(values, inputs, hidden, 0, HIDDEN)
+        for side in range(4):
+            for at in range(HIDDEN):
+                hidden[side, at] = max(hidden[side, at], np.float32(0))
+        _multiply(hidden, outputs, scores, start, SCORES)
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Hashes, Ints, Letters, ranges
 from mustalah.compiled import kernel
-from mustalah.entities.features import Features, cut_columns, list_features, screening_columns
-from mustalah.entities.logistic import WEIGHT_BITS, Columns, log_odds
+from mustalah.entities.features import SCREENING, Features, cut_columns, list_features, screening_values
+from mustalah.entities.logistic import WEIGHT_BITS, Columns, log_odds, slot
 from mustalah.entities.matching import Runs, match_names
 from mustalah.entities.network import NameNetwork, best_names
 from mustalah.entities.words import CUTS, MARGIN, Words, WordTable, can_cut, hash_word
@@ -19,7 +19,7 @@ from mustalah.text.hashing import extend
 from mustalah.text.letters import ARABIC, DIGIT, FOLDED
 
 # A word is scored if its log-odds of being in a name pass the first, or those of the word before pass the second.
-_LEAST_ODDS, _LEAST_ODDS_BEFORE = -3.2, 0.3
+_LEAST_ODDS, _LEAST_ODDS_BEFORE = -2.7, 0.5
 
 
 class Screened(NamedTuple):
@@ -67,18 +67,16 @@ class Recogniser:
         rows = self.words.index.find(words.hashes)
         rows[rows < 0] = len(self.words.index)
         facts = self.words.facts.take(rows, axis=0)
-        odds = log_odds(self.screening, screening_columns(words, facts))
-        passes = np.zeros(len(rows), np.bool_)
-        passes[MARGIN:-MARGIN] = odds > _LEAST_ODDS
-        passes &= words.tokens >= 0
+        passes, follows = np.zeros((2, len(rows)), np.bool_)
+        _screen(words.tokens, words.traits, facts, self.screening, passes, follows)
         known = match_names(self.known.index, tagged.tokens, words, np.flatnonzero(passes).astype(np.int32))
         codes = self.known.padded_values
         known = known.take(self._is_name[known.values])
         passes[ranges(known.firsts + 1, known.lasts + 1)[0]] = True
-        passes[MARGIN + 1 : 1 - MARGIN] |= (odds > _LEAST_ODDS_BEFORE) & (words.tokens[MARGIN:-MARGIN] >= 0)
+        passes |= follows
         if wanted is not None:
             passes |= wanted
-        places = np.flatnonzero(passes & (words.tokens >= 0)).astype(np.int32)
+        places = np.flatnonzero(passes).astype(np.int32)
         return Screened(places, list_features(tagged, words, rows, facts, places, known, codes))
 
     def cut_options(self, tagged: Tagged, words: Words, names: Runs) -> tuple[Ints, Ints, Columns]:
@@ -90,6 +88,16 @@ class Recogniser:
         (owners, cuts), (first_words, wholes) = options[:, :count], hashes[:, :count]
         facts, runs = self.words.facts[self.words.index.find(first_words)], names.take(owners)._replace(cuts=cuts)
         return owners, cuts, cut_columns(tagged, words, runs, first_words, facts, self.known.look_up(wholes))
+
+
+@kernel
+def _screen(tokens: Ints, traits: Ints, facts: Array, weights: Floats, passes: Bools, follows: Bools) -> None:
+    for at in range(MARGIN, len(tokens) - MARGIN):
+        values, odds = screening_values(traits, facts, at), np.float32(0)
+        for column in range(SCREENING):
+            odds += weights[slot(column, values[column], 0, WEIGHT_BITS)]
+        passes[at] = (odds > _LEAST_ODDS) & (tokens[at] >= 0)
+        follows[at + 1] = (odds > _LEAST_ODDS_BEFORE) & (tokens[at] >= 0) & (tokens[at + 1] >= 0)
 
 
 @kernel

@@ -20,6 +20,7 @@ from mustalah.entities.features import (
 )
 from mustalah.entities.network import (
     BEGIN,
+    DEEP_UNIT,
     DIMENSIONS,
     END,
     HIDDEN,
@@ -82,7 +83,7 @@ def fit_network(
     input_sizes = sizes[INPUT_BOUNDS[:-1]].repeat(DIMENSIONS)[:, None]
     if start:
         inputs, outputs = _Adam(start.inputs / scale / input_sizes), _Adam(start.outputs.copy())
-        deep, wide, projection = start.deep.copy(), start.wide * WIDE_UNIT, None
+        deep, wide, projection = start.deep * DEEP_UNIT, start.wide * WIDE_UNIT, None
     else:
         inputs, outputs = _Adam(noise(INPUTS * DIMENSIONS, HIDDEN, 0.03)), _Adam(noise(HIDDEN, SCORES, 0.1))
         deep, wide = np.zeros((1 << DEEP_BITS, HIDDEN), np.float32), np.zeros((1 << WIDE_BITS, SCORES), np.float32)
@@ -134,8 +135,8 @@ def fit_network(
         scale = np.maximum(np.abs(table).max(axis=0), 1e-6) / 63
         vectors = np.rint(table / scale).astype(np.int8)
         scale = np.tile(scale, INPUTS)[:, None]
-    rounded = np.rint(wide / WIDE_UNIT).clip(-127, 127).astype(np.int8)
-    return NameNetwork(inputs.weights * scale * input_sizes, deep, outputs.weights, rounded), vectors
+    rounded = [np.rint(units).clip(-127, 127).astype(np.int8) for units in (deep / DEEP_UNIT, wide / WIDE_UNIT)]
+    return NameNetwork(inputs.weights * scale * input_sizes, rounded[0], outputs.weights, rounded[1]), vectors
 
 
 @kernel

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, ranges
-from mustalah.entities.features import LABELLED, screening_columns
+from mustalah.columns import Array, Hashes, Ints, ranges
+from mustalah.compiled import kernel
+from mustalah.entities.features import LABELLED, SCREENING, screening_values
 from mustalah.entities.mentions import lift_mentions, texts_of
 from mustalah.entities.network import BEGIN, END, INSIDE, OUTSIDE, SCORES, TYPES
 from mustalah.entities.recogniser import Recogniser
-from mustalah.entities.words import MARGIN, Words, read_words
+from mustalah.entities.words import Words, read_words
 from mustalah.key_index import KeyTable
 from mustalah.results import EVENT, WORK
 from mustalah.tagging.protocol import Tagged, Tagger
@@ -82,10 +83,17 @@ def _in_names(batch: LabelledBatch) -> Array:
 
 def _screening_lesson(batch: LabelledBatch, recogniser: Recogniser) -> tuple[list[Array], Array]:
     facts = recogniser.words.facts[recogniser.words.index.find(batch.words.hashes)]
-    is_token = batch.words.tokens[MARGIN:-MARGIN] >= 0
-    return [column[is_token] for column in screening_columns(batch.words, facts)], _in_names(batch)[MARGIN:-MARGIN][
-        is_token
-    ]
+    places = np.flatnonzero(batch.words.tokens >= 0)
+    columns = np.empty((SCREENING, len(places)), np.uint64)
+    _list_screening(batch.words.traits, facts, places, columns)
+    return list(columns), _in_names(batch)[places]
+
+
+@kernel
+def _list_screening(traits: Ints, facts: Array, places: Array, columns: Hashes) -> None:
+    for row in range(len(places)):
+        for column, value in enumerate(screening_values(traits, facts, places[row])):
+            columns[column, row] = value
 
 
 def _scores_of(types: Sequence[int]) -> int:
