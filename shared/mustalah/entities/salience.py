@@ -24,7 +24,9 @@ def salience_columns(
     before[entities[text]] = mentions.openers[text]
     leads = np.zeros(size, np.uint64)
     leads[entities[text]] = np.where(positions[entities[text]] > 1, tagged.stems[mentions.firsts[text] - 1], 0)
-    ranks[:] = np.arange(size) - bounds[documents]
+    # Names that only boilerplate has must not change the others' salience.
+    named = np.append(0, np.cumsum(counts > 0))
+    ranks[:] = named[:-1] - named[bounds[documents]]
     totals = np.bincount(documents, counts, len(bounds))[documents]
     has_title = (fields[1::2] > fields[:-1:2])[documents]
     words = np.diff(fields[::2])[documents]
@@ -37,7 +39,7 @@ def salience_columns(
         combine(position, types),
         combine(count, steps(words)),
         combine(steps(ranks), title),
-        combine(steps(np.diff(bounds), 2)[documents], counts > 1),
+        combine(steps(np.diff(named[bounds]), 2)[documents], counts > 1),
         combine(steps(totals / np.maximum(counts, 1), 2), has_title),
         combine(types, np.minimum(lengths, 5)),
         combine(types, before),
