@@ -66,6 +66,7 @@ def test_one_entity_has_its_sources_timeline_and_company(corpus):
     assert (profile.sources, [point.documents for point in profile.timeline]) == ({"a": 2, "b": 2}, [1, 1, 1, 0, 0, 1])
     assert {one.text: one.documents for one in profile.appears_with}.items() >= {("مصر", 1), ("كينيا", 1)}
     assert sorted(one.id for one in corpus.documents(entity=profile.key, source="a")) == ["0", "2"]
+    assert corpus.timeline(entity=profile.key, interval="day") == profile.timeline
     assert corpus.entity("كينيا", source="a").documents == 0
     for unknown in ("person:لا احد", "أطلانطس", "place:"):
         with pytest.raises(EntityNotFoundError):

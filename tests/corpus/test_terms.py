@@ -164,7 +164,7 @@ def test_the_bundled_model_on_real_articles():
         assert [term.score for term in found] == sorted((term.score for term in found), reverse=True)
         chosen = [phrase.key for document in corpus.documents() for phrase in document.result.keyphrases]
         keyphrases = corpus.keyphrases(5)
-        assert [term.documents for term in keyphrases] == [chosen.count(term.key) for term in keyphrases]
+        assert [term.key_documents for term in keyphrases] == [chosen.count(term.key) for term in keyphrases]
         assert keyphrases[0].documents == max(map(chosen.count, chosen))
 
 

@@ -61,6 +61,7 @@ def test_a_query_is_read_as_people_type_it(text, tree):
         ("النفط▸~2", "write NEAR/5"),
         ('"النفط الغاز"▸~5', "write NEAR/5"),
         *((f"النفط ▸{word} الغاز", "the operators are") for word in ("NEAR", "NEAR/x", "ONEAR/3", "W/5", "XOR", "a^2")),
+        ("النفط ▸BEFORE/3 الغاز", "the operators are"),
         ("النفط ▸NEAR/101 الغاز", "at most 100 words"),
         ("النفط NEAR/5▸", "a term is missing after NEAR"),
         ("النفط ▸NEAR/5 (الغاز الفحم)", "each side of NEAR"),

@@ -99,8 +99,11 @@ def _concordance(question: questions.ConcordanceQuestion, scope: QuestionScope) 
 
 @answer.register
 def _timeline(question: questions.TimelineQuestion, scope: QuestionScope) -> list[Point]:
-    zone = time_zone(question.tz)
-    return find_timeline(scope.view, scope.glossary, question.term or scope.found, question.interval, zone)
+    subject, mentions = question.term or scope.found, None
+    if question.entity and not subject:
+        entities = CorpusEntities(scope.view, scope.glossary)
+        mentions = entities.mentions(scope.view, entities.find(question.entity))
+    return find_timeline(scope.view, scope.glossary, subject or mentions, question.interval, time_zone(question.tz))
 
 
 @answer.register
@@ -132,7 +135,7 @@ def _entity(question: questions.EntityQuestion, scope: QuestionScope) -> EntityP
     thing = entities.find(question.key)
     own = entities.describe(view, thing)
     if own is None:
-        raise EntityNotFoundError(f"no document names {question.key[:100]!r}: give a key or an alias from the entities")
+        raise EntityNotFoundError(f"no name is listed as {question.key[:100]!r}: give a key, or a name without a title")
     mentions = entities.mentions(view, thing)
     within = naming(view, mentions["doc"])
     others = [one for one in entities.rank(within, question.top + 1, compare=False) if one.key != own.key]

@@ -160,7 +160,10 @@ def _word_keys(word: _TypedWord, length: int, is_inflected: bool) -> set[Keys]:
     if "علي" in (written, *readings) and (text.endswith("ى") or length > 2):
         keys.add(Keys(ALA_KEY, ALA_KEY))
     if word.is_prefix:
-        keys |= {Keys(*prefix_keys(one)) for one in (written, *readings) if len(one) >= LEAST_PREFIX}
+        # In a phrase, the other words narrow a prefix of any length.
+        bare = [written.removeprefix("ال")] if length > 1 and len(written) == 3 else []
+        least = 1 if bare or (length > 1 and len(written) == 1) else LEAST_PREFIX
+        keys |= {Keys(*prefix_keys(one)) for one in (written, *readings, *bare) if len(one) >= least}
     return keys | inflections(_lemmas(text)) if is_inflected else keys
 
 

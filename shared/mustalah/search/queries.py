@@ -29,7 +29,7 @@ _FIELD_NAMES: dict[Field, str] = {
 _FIELDS = {name: field for field, names in _FIELD_NAMES.items() for name in names.split()}
 _NEAR = re.compile(r"(?:near|قرب)/(\d+)", re.IGNORECASE)
 _OTHER_OPERATOR = re.compile(
-    r"(?i:(?:o?near|within|pre|adj|next|around|atleast|w|قرب)/.*|n?/\d+|near\d+)"
+    r"(?i:(?:o?near|within|pre|adj|next|around|atleast|w|قرب)/.*|(?:n|before|after)?/\d+|near\d+)"
     r"|O?NEAR|XOR|ADJ\d*|WITHIN|AROUND|SENTENCE|PARAGRAPH|NOTIN|ANDNOT|.*\^\d.*"
 )
 _OPERATORS = {"and": "AND", "or": "OR", "not": "NOT", "و": "AND", "أو": "OR", "او": "OR", "ليس": "NOT"}
