@@ -126,7 +126,7 @@ def test_what_is_on_its_way_neither_undoes_a_delete_nor_overrides_a_newer_text(s
         stack.client.delete_document(corpus, documents[-1]["id"])
         stack.client.delete_corpus(f"{corpus}-doomed")
         stack.client.submit_job([{"id": documents[-2]["id"], "text": "النص الجديد"}], corpus)
-        assert stack.http.get(f"/v1/jobs/{job.id}/results").json() == {"items": [], "next": "0"}
+        assert stack.http.get(f"/v1/jobs/{job.id}/results").json() == {"items": [], "next": "0", "total": 1500}
         with pytest.raises(TimeoutError):
             stack.client.wait(job, timeout=0.1)
     assert [stack.client.wait(one).failed for one in (job, doomed)] == [1, 1]

@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 import pytest
@@ -77,7 +78,9 @@ def test_a_mistake_gets_a_message(options, cause):
 def test_long_work_streams_and_ends_quietly(ending):
     command = [*MUSTALAH, "extract", *[ARTICLES_PATH] * 3000, "--format", "jsonl"]
     mustalah("extract", ARTICLES_PATH)  # So that nothing is left to compile, and announce.
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # A test run in the background ignores interrupts, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed) as process:
         assert json.loads(process.stdout.readline())["id"] == ARTICLES[0].id
         if ending == "interrupt":
             process.send_signal(signal.SIGINT)

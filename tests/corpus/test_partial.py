@@ -19,7 +19,7 @@ from tests.commands import mustalah
 from tests.corpus.building import commit
 
 SECTOR = "القطاع الخاص"
-DOCUMENTS = [Document(SECTOR, id="a"), Document("البنك المركزي", id="b")]
+DOCUMENTS = [Document(f"نما {SECTOR} في مصر.", id="a"), Document("البنك المركزي", id="b")]
 
 
 @pytest.fixture
@@ -28,7 +28,8 @@ def url(store):
     store.commit([commit(DOCUMENTS, [1, 2])])
     with store.change("news") as change:
         change.reindex("new")
-    store.commit([commit(DOCUMENTS[:1], [1], fingerprint="new"), commit(DOCUMENTS, [3, 4], "whole", fingerprint="new")])
+    new = {"analyzer": None, "fingerprint": "new"}
+    store.commit([commit(DOCUMENTS[:1], [1], **new), commit(DOCUMENTS, [3, 4], "whole", **new)])
     cache, app, listener = AnswerCache(store), FastAPI(), listen("127.0.0.1", 0)
 
     async def call(ask):
@@ -46,7 +47,8 @@ def url(store):
 def test_every_answer_is_marked_until_the_last_document_is_reindexed(store, url):
     def marks(corpus):
         with httpx.Client(base_url=f"{url}/v1/corpora/{corpus}/", trust_env=False) as http:
-            answers = [http.get(kind.path(), params={"term": SECTOR}).raise_for_status() for kind in QUESTIONS]
+            paths = [kind.path().format(key="مصر") for kind in QUESTIONS]
+            answers = [http.get(path, params={"term": SECTOR}).raise_for_status() for path in paths]
         return {(answer.json().get("partial"), answer.headers.get("mustalah-partial")) for answer in answers}
 
     assert marks("news") == marks("news") == {(True, "true")}
@@ -64,3 +66,12 @@ def test_the_client_and_the_commands_warn(url):
     run = mustalah("terms", "--corpus", "news", "--url", url, "--measure", "frequency")
     assert (run.returncode, SECTOR in run.stdout, run.stderr.count("\n")) == (0, True, 1)
     assert run.stderr.startswith("mustalah: warning: the answer is partial")
+
+
+def test_a_reindex_that_outlives_a_restore_brings_no_document_back(store):
+    store.commit([commit(DOCUMENTS[:1], [1])])
+    resent = commit([Document("نص أحدث", id="a"), DOCUMENTS[1]], [2, 3])
+    for slot in resent.slots:
+        slot.is_resent = True
+    store.commit([resent])
+    assert (store.corpus("news").documents, store.corpus("news").words) == (1, 5)

@@ -63,7 +63,7 @@ def test_the_page_events_and_large_uploads_pass_with_the_key(tmp_path, corpus):
     with Stack(tmp_path, api_key=KEY, max_body="40MB") as stack, nginx(tmp_path / "nginx", SHIPPED, stack) as client:
         assert (client.get("/").status_code, client.get("/v1/backup").status_code) == (200, 401)
         client.headers["authorization"] = f"Bearer {KEY}"
-        line = json.dumps({"id": "a", "text": ARTICLES[0].text}).encode() + b" " * 30_000_000
+        line = json.dumps({"id": "a", "text": ARTICLES[0].text}).encode() + (b" " * 999 + b"\n") * 30_000
 
         def upload(content):
             return client.post("/v1/jobs", params={"corpus": corpus}, files={"files": ("a.jsonl", content)})

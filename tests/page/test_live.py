@@ -43,10 +43,9 @@ def test_a_pause_holds_articles_back_and_a_flood_shows_only_its_latest(visit, st
 def test_trends_and_the_topic_mix_follow_the_corpus(visit, stack, corpus, articles):
     page = settled(visit("live"))
     expect(page.locator(".mix")).to_contain_text("Economy")
-    burst = [
-        {"text": f"{one.text}\nضرب إعصار مداري الساحل.", "published": "2026-11-25T12:00:00Z", "topic": "طقس"}
-        for one in articles[:8]
-    ]
+    # From one source, the repeated line would be boilerplate.
+    shared = {"published": "2026-11-25T12:00:00Z", "topic": "طقس"}
+    burst = [{"text": f"{one.text}\nضرب إعصار مداري الساحل.", "source": one.id, **shared} for one in articles[:8]]
     stack.add(burst, corpus)
 
     trend = page.locator(".trends li").filter(has_text="إعصار")

@@ -53,9 +53,12 @@ def test_a_large_body_gets_429_while_too_many_wait(tmp_path):
             return stack.http.post("/v1/read", content=body, headers=JSON)
 
         with ExitStack() as held:
-            for _ in range(16):
+
+            def stall_another():
                 held.enter_context(stalled_upload(stack, MB - 1000))
-            refusal = until(lambda: (answer := post()).is_error and answer)
+                return (answer := post()).is_error and answer
+
+            refusal = until(stall_another)
             assert (refusal.status_code, refusal.json()["code"]) == (429, "gateway_busy")
             assert int(refusal.headers["retry-after"]) > 0
             ask_cheaply(stack, cheap_job(stack))

@@ -49,7 +49,7 @@ class Claim(Struct):
     @property
     def slots(self) -> list[Slot]:
         places = enumerate(self.manifest.places, self.first_version)
-        return [Slot(place.job, place.position, place.version or number) for number, place in places]
+        return [Slot(one.job, one.position, one.version or number, bool(one.version)) for number, one in places]
 
     @property
     def log_fields(self) -> dict[str, object]:

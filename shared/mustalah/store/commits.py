@@ -79,6 +79,7 @@ class Slot(Struct, gc=False):
     job: str
     position: int
     version: int
+    is_resent: bool = False  # It came from the store, for a reindex or a retry.
 
 
 class JobRecord(Struct):

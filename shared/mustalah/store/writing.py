@@ -140,7 +140,9 @@ class DocumentWriter:
     def _wins(self, arrival: _Arrival, rival: _Arrival | None) -> bool:
         """Decide a document's effect, and whether to store it. `rival` is an earlier one with its id, just arrived."""
         stored = self._stored.get(arrival.identity)
-        if self._is_deleted(arrival.identity, arrival.version):
+        # A restore may have put back a store that never had what was sent from the one before.
+        known = max(stored.version if stored else NEVER, self._failed.get(arrival.identity, NEVER))
+        if self._is_deleted(arrival.identity, arrival.version) or (arrival.slot.is_resent and known < arrival.version):
             arrival.effect, arrival.error = "failed", _DELETED
             return False
         if stored and stored.version == arrival.version:
