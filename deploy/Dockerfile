@@ -17,5 +17,5 @@ ENV MUSTALAH_DATA=/data
 USER 10001:10001
 WORKDIR /home/mustalah
 # Compiled now, so that a container starts at once. On another kind of processor, it compiles again when it starts.
-RUN ["python", "-c", "from mustalah import Analyzer; Analyzer().warm_up()"]
+RUN ["python", "-m", "mustalah_services.precompile"]
 CMD ["mustalah", "--help"]

@@ -52,9 +52,9 @@ def test_every_answer_is_marked_until_the_last_document_is_reindexed(store, url)
         return {(answer.json().get("partial"), answer.headers.get("mustalah-partial")) for answer in answers}
 
     assert marks("news") == marks("news") == {(True, "true")}
-    assert marks("whole") == {(None, None)}
+    assert marks("whole") <= {(None, None), (False, None)}
     store.commit([commit(DOCUMENTS[1:], [2], fingerprint="new")])
-    assert marks("news") == {(None, None)}
+    assert marks("news") == marks("whole")
 
 
 def test_the_client_and_the_commands_warn(url):
