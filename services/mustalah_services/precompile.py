@@ -1,6 +1,6 @@
 """Compile the kernels that a stack runs into Numba's cache: `python -m mustalah_services.precompile`."""
 
-from mustalah import explore
+from mustalah.corpus.api import explore
 from mustalah_services.pipeline.worker import SAMPLE
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ def upgraded(released, tmp_path_factory):
 
 def test_documents_settings_decisions_feeds_and_watchlists_are_as_they_were(released, upgraded):
     for path, answer in released.answers.items():
-        if path == "/v1/corpora/followed/documents":
+        if path == "/v1/corpora/followed/documents" and released.folder.name == "1":
             # Its article on a ceasefire was given no topic, and is no longer politics.
             answer = answer | {"items": [one | {"topic": "conflict"} for one in answer["items"]]}
         if not path.endswith(("/terms", "/facets")):
