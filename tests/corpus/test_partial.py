@@ -53,7 +53,7 @@ def test_every_answer_is_marked_until_the_last_document_is_reindexed(store, url)
 
     assert marks("news") == marks("news") == {(True, "true")}
     assert marks("whole") <= {(None, None), (False, None)}
-    store.commit([commit(DOCUMENTS[1:], [2], fingerprint="new")])
+    store.commit([commit(DOCUMENTS[1:], [2], analyzer=None, fingerprint="new")])
     assert marks("news") == marks("whole")
 
 
