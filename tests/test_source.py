@@ -35,3 +35,8 @@ def test_no_two_classes_share_a_name():
     classes = (node for tree in TREES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
     names = Counter(node.name.lstrip("_") for node in classes)
     assert [name for name, times in names.items() if times > 1] == []
+
+
+def test_possessive_groups_end_in_an_alternative_that_fails():
+    """Otherwise early releases of Python 3.11, such as Debian 12's, match too much."""
+    assert [path.name for path in TREES if re.search(r"(?<!\|\(\?!\))(?<!\\)\)[*+?]\+", path.read_text())] == []

@@ -14,8 +14,9 @@ from mustalah.readers.streams import HEAD_BYTES, DamagedFileError, check_json_si
 
 _SPACE = re.compile(rb"\s*")
 # Each stops at a bracket or at a string that goes on in the next chunk; the second also where a value ends.
-_INSIDE = re.compile(rb'(?:[^][{}"]++|"[^"]*+")*+')
-_OUTSIDE = re.compile(rb'(?:[^][{}",:]++|"[^"]*+")*+')
+# Without |(?!), early releases of Python 3.11 end a possessive group inside the alternative that failed.
+_INSIDE = re.compile(rb'(?:[^][{}"]++|"[^"]*+"|(?!))*+')
+_OUTSIDE = re.compile(rb'(?:[^][{}",:]++|"[^"]*+"|(?!))*+')
 _MAX_SKIPPED_BRACKETS = 8 * MAX_VALUES
 _MAX_MEMBERS = 100_000
 _decode = msgspec.json.Decoder().decode

@@ -29,7 +29,9 @@ NOT_TEXT = "has bytes that are not text in the file's encoding (UTF-8, UTF-16, w
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Past the declaration, comments and the DOCTYPE with its own declarations.
-ROOT_ELEMENT = re.compile(r"\A(?:\s++|<!--.*?-->|<\?[^>]*+>|<![^[>]*+(?:\[.*?\]\s*)?>)*+<([^\W\d][\w:.-]*)", re.DOTALL)
+ROOT_ELEMENT = re.compile(
+    r"\A(?:\s++|<!--.*?-->|<\?[^>]*+>|<![^[>]*+(?:\[.*?\]\s*)?>|(?!))*+<([^\W\d][\w:.-]*)", re.DOTALL
+)
 NOT_READ_ON = "; the rest of the file was not read"
 
 # Its Cyrillic passes for Arabic unless it is offered as well.

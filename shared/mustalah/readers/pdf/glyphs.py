@@ -20,10 +20,10 @@ from mustalah.readers.pdf.fonts import Font, glyph_text
 Glyph = tuple[str, float, float, float, float]
 
 _MAX_FORM_DEPTH = 12
-_STRING = rb"\((?:[^()\\]++|\\.|\((?:[^()\\]++|\\.|\((?:[^()\\]|\\.)*+\))*+\))*+\)"
+_STRING = rb"\((?:[^()\\]++|\\.|\((?:[^()\\]++|\\.|\((?:[^()\\]|\\.|(?!))*+\)|(?!))*+\)|(?!))*+\)"
 _NAME = rb"/[^\s/\[\]()<>%]*+"
 _INSTRUCTION = re.compile(
-    rb"((?:[-+.\d\s\[\]>]++|<[\da-fA-F\s]*+>|<<|%b|%b|true|false|null)*+)" % (_NAME, _STRING)
+    rb"((?:[-+.\d\s\[\]>]++|<[\da-fA-F\s]*+>|<<|%b|%b|true|false|null|(?!))*+)" % (_NAME, _STRING)
     + rb"(BI\s.*?\sID\s.*?\sEI(?=\s|\Z)|[A-Za-z]++\*?|%[^\r\n]*+|.|\Z)",
     re.DOTALL,
 )
