@@ -27,7 +27,8 @@ UNCOMPARED |= {"next_poll", "pending", "delivered", "failures", "last_error", "l
 
 def unpack(folder, name, into):
     with tarfile.open(folder / f"{name}.tar.xz") as archive:
-        archive.extractall(into, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has no filters.
+        archive.extractall(into)
     return into / name
 
 
