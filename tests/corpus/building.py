@@ -37,7 +37,7 @@ class RuleAnalyzer(Analyzer):
     def tag(self, documents, repeated=None):
         tokens = tokenize(documents)
         words = tokens.spellings()
-        prefixes = [next(prefix for prefix in _PREFIXES if word.startswith(prefix)) for word in words]
+        prefixes = [max(filter(word.startswith, _PREFIXES), key=len) for word in words]
         stems = [word[len(prefix) :] for word, prefix in zip(words, prefixes, strict=True)]
         tags = [
             _TAGS.get(stem, NOUN) if kind == ARABIC else PUNCT for stem, kind in zip(stems, tokens.kinds, strict=True)
