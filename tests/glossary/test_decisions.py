@@ -7,7 +7,7 @@ from translate.storage import tbx
 
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
-from mustalah.glossary.editing import read_glossary
+from mustalah.glossary.editing import add_entries, read_glossary
 from mustalah.glossary.exports import to_csv, to_synonyms, to_tbx
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.store.store import Store
@@ -76,6 +76,17 @@ def test_a_bad_decision_is_refused_whole(store, action, terms, more, fault):
         decide(store, action, *terms, **more)
     assert entries(store) == {}
     assert store.corpora() == []
+
+
+def test_added_entries_fill_in_and_blank_nothing(store):
+    decide(store, "approve", "غوغل", definition="شركة", equivalents={"fr": ["Google SA"], "EN_us": ["Gugle"]})
+    given = GlossaryEntry("غوغل", aliases=["جوجل", "لغوغل"], equivalents={"en-US": ["Google"]}, note="أ\r\nب")
+    add_entries(store, "news", [given, GlossaryEntry("العام الماضي", status="rejected")])
+    equivalents = {"fr": ["Google SA"], "en-US": ["Google"]}
+    assert read_glossary(store, "news").entries() == [
+        GlossaryEntry("العام الماضي", "عام ماضي", "rejected"),
+        GlossaryEntry("غوغل", "غوغل", "approved", ["جوجل"], "شركة", equivalents, note="أ\nب"),
+    ]
 
 
 def test_a_glossary_is_backed_up_and_goes_with_its_corpus(store, tmp_path):

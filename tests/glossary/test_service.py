@@ -25,7 +25,12 @@ def test_a_merge_shows_at_once_in_terms_search_and_watchlists(stack, corpus):
         stack.http.post(f"{path}/watchlists", json={"name": "a", "query": "ترامب", "webhook": hook})
         decision = {"action": "merge", "terms": [suggestion["term"]], "into": suggestion["into"]}
         [entry] = stack.http.post(f"{path}/glossary", json=decision).json()["items"]
-        assert entry == {"text": "ترامب", "key": "ترامب", "status": "undecided", "aliases": ["ترمب"], "definition": ""}
+        assert (entry["text"], entry["key"], entry["status"], entry["aliases"]) == (
+            "ترامب",
+            "ترامب",
+            "undecided",
+            ["ترمب"],
+        )
         assert documents_of_name() == len(items("documents", q="ترمب")) == len(items("concordance", term="ترمب")) == 3
         stack.add([Document(STORY.format("ترمب"), id="new")], corpus)
         assert json.loads(until(lambda: site.visits)[0].body)["documents"][0]["id"] == "new"

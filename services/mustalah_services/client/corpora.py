@@ -85,6 +85,12 @@ class CorpusMethods(Connection, QuestionMethods):
     def decide(self, corpus: str, decision: Decision) -> list[GlossaryEntry]:
         return self._send("POST", corpus_path(corpus, "glossary"), Page[GlossaryEntry], decision).items
 
+    def add_entries(self, corpus: str, entries: Iterable[GlossaryEntry]) -> list[GlossaryEntry]:
+        """Add to the glossary in one change. What an entry leaves empty or undecided stays as it is."""
+        return self._send(
+            "POST", corpus_path(corpus, "glossary/entries"), Page[GlossaryEntry], {"items": [*entries]}
+        ).items
+
     def watchlists(self, corpus: str) -> list[Watchlist]:
         return list(self.pages(corpus_path(corpus, "watchlists"), Watchlist))
 

@@ -1,14 +1,15 @@
 """Keeping a corpus's glossary in the store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy
 
 from msgspec.structs import replace
 
 from mustalah.glossary.decisions import Glossary
+from mustalah.glossary.editor import GlossaryEditor, GlossaryLimitError
 from mustalah.glossary.readings import choose_keys
-from mustalah.glossary.shapes import Decision, GlossaryEntry
+from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry
 from mustalah.store.collections import Collection
 from mustalah.store.store import Store
 
@@ -23,11 +24,31 @@ def read_glossary(store: Store, corpus: str) -> Glossary:
 
 def decide(store: Store, corpus: str, decision: Decision) -> list[GlossaryEntry]:
     """Apply a decision. All of it holds from the next question on, or none of it."""
+    texts = [*decision.terms, *([] if decision.into is None else [decision.into])]
+    return _edit(store, corpus, texts, lambda editor: editor.decide(decision))
+
+
+def add_entries(store: Store, corpus: str, entries: Sequence[GlossaryEntry]) -> list[GlossaryEntry]:
+    """Add what the entries say, all of it or none. What one leaves empty or undecided stays as it is."""
+
+    def add(editor: GlossaryEditor) -> None:
+        for entry in entries:
+            editor.add(entry)
+
+    return _edit(store, corpus, [text for entry in entries for text in (entry.text, *entry.aliases)], add)
+
+
+def _edit(
+    store: Store, corpus: str, texts: Sequence[str], edit: Callable[[GlossaryEditor], None]
+) -> list[GlossaryEntry]:
+    if len(texts := [*dict.fromkeys(texts)]) > MAX_TERMS:
+        raise GlossaryLimitError(f"there are {len(texts):,} spellings; the limit is {MAX_TERMS:,}")
     # Finding keys may have to count, which commits should not wait for.
-    keys = _find_keys(store, corpus, [*decision.terms, *([] if decision.into is None else [decision.into])])
+    keys = _find_keys(store, corpus, texts) if texts else {}
     with store.change(corpus) as change:
         glossary = store.get(GLOSSARY, corpus) or Glossary(fingerprint=change.corpus.fingerprint)
-        entries = glossary.decide(decision, keys)
+        edit(editor := GlossaryEditor(glossary, keys))
+        entries = editor.finish()
         change.put(GLOSSARY, glossary)
     return entries
 

@@ -14,7 +14,7 @@ _SYNONYM_SYNTAX = re.compile(r"[\\,=#]")
 
 def to_csv(entries: Sequence[GlossaryEntry]) -> bytes:
     rows = ((entry.text, entry.key, entry.status, "؛ ".join(entry.aliases), entry.definition) for entry in entries)
-    return "".join(csv_lines(GlossaryEntry.__struct_fields__, rows)).encode()
+    return "".join(csv_lines(GlossaryEntry.__struct_fields__[:5], rows)).encode()
 
 
 def to_tbx(entries: Sequence[GlossaryEntry]) -> bytes:

@@ -4,32 +4,57 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-MAX_TERMS, MAX_DEFINITION_CHARACTERS = 20_000, 2_000
+MAX_TERMS, MAX_DEFINITION_CHARACTERS, MAX_EQUIVALENTS = 20_000, 2_000, 20
 
 Status = Literal["approved", "rejected", "undecided"]
-Action = Literal["approve", "reject", "reset", "merge", "split", "dismiss"]
+Action = Literal["approve", "reject", "reset", "restore", "describe", "merge", "split", "dismiss"]
+# What is written about a term. Each is a field of `Decision` and of `GlossaryEntry`.
+DETAILS = ("definition", "equivalents", "context", "source", "subject", "note")
+
+Text = Annotated[str, Meta(max_length=MAX_DEFINITION_CHARACTERS)]
+Equivalents = Annotated[
+    dict[str, list[str]], Meta(description="Terms by language tag, the preferred first.", examples=[{"en": ["MRI"]}])
+]
 
 
-class Decision(Struct, forbid_unknown_fields=True):
-    """`reset` undoes `approve` and `reject`, and `split` undoes `merge`. `dismiss` declines a suggested merge.
+class Decision(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """`reset` makes terms undecided, `restore` takes back `reject`, and `split` takes back `merge`.
 
-    `merge` and `dismiss` need `into`, the preferred spelling. `definition` goes with `approve`.
+    `merge` and `dismiss`, which declines a suggested merge, need `into`, the preferred spelling. `definition` and the
+    fields after it go with `describe` or `approve` for one term: each that is given replaces what was there.
     """
 
     action: Action
     terms: Annotated[list[str], Meta(min_length=1, max_length=MAX_TERMS)]
     into: str | None = None
-    definition: Annotated[str, Meta(max_length=MAX_DEFINITION_CHARACTERS)] | None = None
+    definition: Text | None = None
+    equivalents: Equivalents | None = None
+    context: Text | None = None
+    source: Text | None = None
+    subject: Text | None = None
+    note: Text | None = None
 
 
 class GlossaryEntry(Struct):
-    """A term in its preferred spelling, with those merged into it. `key` is the one that the corpus's terms have."""
+    """A term in its preferred spelling, with those merged into it. `key` is the one that the corpus's terms have.
+
+    `context` is a sentence that uses the term, `source` is where that is from, and `subject` is the subject field.
+    """
 
     text: str
-    key: str
-    status: Status
-    aliases: list[str]
-    definition: str
+    key: str = ""
+    status: Status = "undecided"
+    aliases: list[str] = []
+    definition: str = ""
+    equivalents: Equivalents = {}
+    context: str = ""
+    source: str = ""
+    subject: str = ""
+    note: str = ""
+
+
+class EntryList(Struct):
+    items: Annotated[list[GlossaryEntry], Meta(max_length=MAX_TERMS)]
 
 
 class Suggestion(Struct):

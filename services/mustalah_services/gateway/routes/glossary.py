@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from mustalah.glossary.exports import GLOSSARY_EXPORTS
-from mustalah.glossary.shapes import Decision, GlossaryEntry, Status
+from mustalah.glossary.shapes import Decision, EntryList, GlossaryEntry, Status
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.protocol.calls.glossary import Decide, ListGlossary
+from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
@@ -39,3 +39,10 @@ async def list_glossary(
 async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Decide about some terms, in any written form. It holds at once, for the documents already stored too."""
     return reply(Page.whole(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))
+
+
+@router.post("/entries", responses=answers(Page[GlossaryEntry]), openapi_extra=takes(EntryList))
+async def add_glossary_entries(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
+    """Add many entries in one change. What an entry leaves empty or undecided stays as it is."""
+    entries = (await read_json(request, EntryList)).items
+    return reply(Page.whole(await stack.statistics.call(AddEntries(name, entries))))

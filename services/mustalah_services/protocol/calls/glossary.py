@@ -11,3 +11,8 @@ class ListGlossary(QuickCall[list[GlossaryEntry]]):
 class Decide(ChangeCall[list[GlossaryEntry]]):
     corpus: str
     decision: Decision
+
+
+class AddEntries(ChangeCall[list[GlossaryEntry]]):
+    corpus: str
+    entries: list[GlossaryEntry]

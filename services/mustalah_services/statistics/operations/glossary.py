@@ -2,7 +2,7 @@
 
 from mustalah.glossary import editing
 from mustalah.glossary.shapes import GlossaryEntry
-from mustalah_services.protocol.calls.glossary import Decide, ListGlossary
+from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary
 from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.registry import corpus_chore, operation
 
@@ -16,6 +16,11 @@ def list_glossary(context: Context, call: ListGlossary) -> list[GlossaryEntry]:
 @operation
 def decide(context: Context, call: Decide) -> list[GlossaryEntry]:
     return editing.decide(context.store, call.corpus, call.decision)
+
+
+@operation
+def add_entries(context: Context, call: AddEntries) -> list[GlossaryEntry]:
+    return editing.add_entries(context.store, call.corpus, call.entries)
 
 
 @corpus_chore(share=0.05)

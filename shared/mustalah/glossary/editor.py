@@ -1,0 +1,165 @@
+"""Applying decisions to a glossary."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from mustalah.errors import InputError
+from mustalah.glossary.decisions import Glossary, Spelling
+from mustalah.glossary.details import given_details
+from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry
+from mustalah.text.letters import fold
+from mustalah.text.tokens import clean_words
+
+MAX_SPELLINGS = 100
+
+
+class SameTermError(InputError): ...
+
+
+class GlossaryLimitError(InputError): ...
+
+
+class GlossaryEditor:
+    """Changes a glossary in place, given the key chosen for each text. After an error, discard the glossary."""
+
+    def __init__(self, glossary: Glossary, keys: Mapping[str, str]) -> None:
+        self.glossary, self.spellings, self._keys = glossary, glossary.spellings, keys
+        self._touched: set[str] = set()
+
+    def decide(self, decision: Decision) -> None:
+        action, into = decision.action, decision.into
+        if (into is None) == (action in ("merge", "dismiss")):
+            raise InputError(
+                f"{action} needs into, the preferred spelling" if into is None else f"{action} takes no into"
+            )
+        details = given_details(decision, decision.terms[0])
+        if details and (action not in ("approve", "describe") or len(decision.terms) > 1):
+            raise InputError("a definition goes with approving or describing one term, as do the other details")
+        if action == "describe" and not details:
+            raise InputError("describe needs a definition, equivalents, a context, a source, a subject or a note")
+        target = "" if into is None else self._file(into)
+        for text in decision.terms:
+            if (key := self._file(text)) == target:
+                raise SameTermError(f"{text!r} and {into!r} are one term already: they have the key {key!r}")
+            self._touched.add(key)
+            if action == "merge":
+                self._merge(key, target)
+            elif action == "dismiss":
+                self.glossary.apart.add((min(key, target), max(key, target)))
+            elif action == "split":
+                self._split(key)
+            else:
+                self._judge(action, text, key)
+                self._write(self.glossary.head(key), details)
+
+    def add(self, entry: GlossaryEntry) -> None:
+        """Add what an entry says. What it leaves empty or undecided stays as it is."""
+        self._touched.add(key := self._file(entry.text))
+        for alias in map(self._file, entry.aliases):
+            if alias != key:
+                self._merge(alias, key)
+        if entry.status != "undecided":
+            self._judge("approve" if entry.status == "approved" else "reject", entry.text, key)
+        head = self.glossary.head(key)
+        details = {name: value for name, value in given_details(entry, entry.text).items() if value}
+        if "equivalents" in details:
+            details["equivalents"] = self.glossary.combined(head)["equivalents"] | details["equivalents"]
+        self._write(head, details)
+
+    def finish(self) -> list[GlossaryEntry]:
+        """Check the limits, and drop the spellings of which nothing is said. Returns the entries concerned."""
+        glossary = self.glossary
+        answer = glossary.entries({glossary.head(key) for key in self._touched})
+        for head, keys in glossary.members().items():
+            if len(keys) == 1 and self.spellings[head] == Spelling(self.spellings[head].text):
+                del self.spellings[head]
+        if (size := max(len(self.spellings), len(glossary.apart), len(glossary.alone))) > MAX_TERMS:
+            raise GlossaryLimitError(f"the glossary would have {size:,} terms; the limit is {MAX_TERMS:,}")
+        glossary.__dict__.clear()
+        return answer
+
+    def _file(self, text: str) -> str:
+        """A text's key, under which there is a spelling from now on."""
+        if (key := self.glossary.find(text, self._keys[text])) not in self.spellings:
+            self.spellings[key] = Spelling(_headword(text, key))
+            self.glossary.keys_by_reading[key] = key
+        return key
+
+    def _judge(self, action: str, text: str, key: str) -> None:
+        head = self.spellings[self.glossary.head(key)]
+        if action == "approve":
+            head.status, head.was_approved = "approved", False
+            if head is self.spellings[key]:
+                head.text = _headword(text, key)
+        elif action == "reject" and head.status != "rejected":
+            head.was_approved, head.status = head.status == "approved", "rejected"
+        elif action == "restore" and head.status == "rejected":
+            head.status, head.was_approved = "approved" if head.was_approved else "undecided", False
+        elif action == "reset":
+            self.glossary.alone.discard(self.spellings[key].text)
+            head.status, head.was_approved = "undecided", False
+            self._write(self.glossary.head(key), {"status": "undecided"})
+
+    def _write(self, head: str, values: Mapping[str, Any]) -> None:
+        """Make a term show these values. Its aliases keep their own, for when they are split off."""
+        shown = self.glossary.combined(head)
+        if changed := {name for name, value in values.items() if shown[name] != value}:
+            # A source is shown only with its own context, so the two are written together.
+            changed |= {"context", "source"} if changed & {"context", "source"} else set()
+            for name in changed:
+                setattr(self.spellings[head], name, values.get(name, shown[name]))
+            for alias in self.glossary.children.get(head, ()):
+                self.spellings[alias].overruled |= changed
+
+    def _merge(self, key: str, target: str) -> None:
+        self.glossary.alone.discard(self.spellings[key].text)
+        if (head := self.glossary.head(target)) == key:
+            self._prefer(target, key)
+        elif self.glossary.head(key) != head:
+            self._link(key, head)
+            if self._count(head) > MAX_SPELLINGS:
+                text = self.spellings[head].text
+                raise GlossaryLimitError(f"{text!r} would have too many spellings; the limit is {MAX_SPELLINGS}")
+
+    def _prefer(self, alias: str, head: str) -> None:
+        """Make an alias the preferred spelling of its entry, which stays as it is otherwise."""
+        shown, old, new = self.glossary.combined(head), self.spellings[head], self.spellings[alias]
+        blank = Spelling("")
+        for name in (*shown, "was_approved"):
+            # The two change places, but what the alias had brought to the entry stays with it.
+            mine, theirs = getattr(old, name), getattr(new, name)
+            if mine != getattr(blank, name) or theirs != shown.get(name):
+                setattr(old, name, theirs)
+                setattr(new, name, mine)
+        self._link(alias, "")
+        for other in [*self.glossary.children[head]]:
+            self._link(other, alias, self.spellings[other].overruled)
+        self._link(head, alias)
+        self._write(alias, shown)
+
+    def _split(self, key: str) -> None:
+        """Undo the merge of an alias, or every merge into a preferred spelling."""
+        own = self.spellings[key]
+        merged = [key] if own.into else [*self.glossary.children.get(key, ())]
+        for alias in merged:
+            self._link(alias, "")
+        if not merged:
+            self.glossary.alone.add(own.text)
+
+    def _link(self, key: str, into: str, overruled: Iterable[str] = ()) -> None:
+        own, children = self.spellings[key], self.glossary.children
+        children[own.into].discard(key)
+        children[into].add(key)
+        own.into, own.overruled = into, frozenset(overruled)
+
+    def _count(self, key: str) -> int:
+        return 1 + sum(map(self._count, self.glossary.children.get(key, ())))
+
+
+def _headword(text: str, key: str) -> str:
+    """A term as it was typed, less any clitics that its key shows it to start with."""
+    typed, *rest = text.split()
+    stem, words = key.split()[0], clean_words(typed)
+    if len(words) == 1 and fold(words[0]).endswith(stem) and (prefix := words[0][: -len(stem)]) not in ("", "ال"):
+        typed = "ال" * prefix.endswith(("ال", "لل")) + words[0][-len(stem) :]
+    return " ".join([typed, *rest])
