@@ -3,14 +3,8 @@
 import os
 import random
 import re
-import shutil
-import socket
-import subprocess
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Sequence
 
 import httpx
 import msgspec
@@ -24,6 +18,7 @@ from mustalah.search.matcher import compile_query
 from mustalah.search.matches import StoredMatches
 from mustalah.store.listing import stored_documents
 from mustalah.text.documents import Document
+from tests.opensearch import OpenSearch
 
 _TERMS, _RUNS = 1000, 1000
 _MARKS = re.compile("[\u064b-\u065f\u0670\u0640\u200b-\u200f\u202a-\u202e]")
@@ -56,8 +51,8 @@ def measure(reference: Reference) -> None:
         }
         row("MRR@10 on XQuAD", mrr(ranked), "0.03 above OpenSearch")
         if home := os.environ.get("OPENSEARCH_HOME"):
-            with _opensearch(Path(home), reference.scratch) as client:
-                row("OpenSearch's", mrr(_rank_with(client, [*news, *passages], questions)), "")
+            with OpenSearch(home) as node:
+                row("OpenSearch's", mrr(_rank_with(node.http, [*news, *passages], questions)), "")
         bodies = _bodies(corpus)
         with corpus.store.view(corpus.corpus) as view:
             events = {one.document.id: one.event for one in stored_documents(view, view.documents)}
@@ -116,44 +111,6 @@ def _agreeing(corpus: Explorer, bodies: dict[str, list[str]]) -> float:
     return sum(abs(term.frequency - count) <= 0.02 * count for term, count in zip(terms, literal, strict=True)) / len(
         terms
     )
-
-
-@contextmanager
-def _opensearch(home: Path, scratch: Path) -> Iterator[httpx.Client]:
-    """A node of its own on loopback. OpenSearch refuses to run as root."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    folder, user = scratch / "opensearch", "nobody" if os.getuid() == 0 else None
-    (home / "plugins").mkdir(exist_ok=True)
-    shutil.copytree(home / "config", folder / "config")
-    options = folder / "config" / "jvm.options"
-    kept = [line for line in options.read_text().splitlines() if not re.search("logs/|-Xm[sx]|HeapDump", line)]
-    options.write_text("\n".join([*kept, "-Xms512m", "-Xmx512m"]))
-    if user:
-        scratch.chmod(0o755)
-        for path in (folder, *folder.rglob("*")):
-            shutil.chown(path, user)
-    settings = {
-        "discovery.type": "single-node", "network.host": "127.0.0.1", "http.port": port,
-        "path.data": folder / "data", "path.logs": folder / "logs",
-        "cluster.routing.allocation.disk.threshold_enabled": "false",
-    }  # fmt: skip
-    command = [home / "bin" / "opensearch", *(f"-E{name}={value}" for name, value in settings.items())]
-    environment = os.environ | {"OPENSEARCH_PATH_CONF": str(folder / "config"), "OPENSEARCH_TMPDIR": str(folder)}
-    with (
-        subprocess.Popen(command, env=environment, user=user, cwd=folder, stdout=subprocess.DEVNULL) as node,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
-    ):
-        try:
-            while node.poll() is None:
-                with suppress(httpx.TransportError):
-                    if client.get("/_cluster/health").is_success:
-                        break
-                time.sleep(1)
-            yield client
-        finally:
-            node.terminate()
 
 
 def _rank_with(client: httpx.Client, documents: Sequence[Document], questions: dict[str, str]) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.opensearch import opensearch  # noqa: F401
 from tests.stack import corpus, stack  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
@@ -11,6 +12,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Skip the tests that train a model or start a process.")
+    parser.addoption("--require-extras", action="store_true", help="Fail the tests that lack an optional program.")
 
 
 @pytest.hookimpl(tryfirst=True)
