@@ -1,9 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
-# Training and benchmarks read the public data from $(REFERENCE)/data, and the scorer and peers from $(REFERENCE)/tools.
-REFERENCE ?= ../shared
-DATA ?= $(REFERENCE)/data
-TOOLS ?= $(REFERENCE)/tools
+# The public data for training and benchmarks: docs/data.md lays it out.
+DATA ?= ../shared/data
 MODELS ?= shared/mustalah/models
 
 BIN := .venv/bin
@@ -49,7 +47,7 @@ demo: .venv/.has-base redis ## A local feed flowing into a stack
 	$(BIN)/python examples/demo.py
 
 bench: .venv/.has-dev .venv/.has-bench redis test-programs ## Accuracy and speed, beside the peers
-	$(BIN)/python -m benchmarks --data $(DATA) --tools $(TOOLS) $(ONLY)
+	$(BIN)/python -m benchmarks --data $(DATA) $(ONLY)
 
 SECTIONED := $(foreach set,ant sanad,$(DATA)/topics/$(set)-train.jsonl.xz)
 

@@ -1,4 +1,4 @@
-"""python -m benchmarks --data DIR --tools DIR [PART...]"""
+"""python -m benchmarks --data DIR [PART...]"""
 
 import argparse
 import os
@@ -52,13 +52,12 @@ USUAL = (*SPEED, "keyphrases")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="The public data sets.")
-    parser.add_argument("--tools", type=Path, required=True, help="The folder with score.py and peers.py.")
     parser.add_argument("parts", nargs="*", default=USUAL, help=f"Any of {', '.join(SPEED | ACCURACY)}.")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(SPEED | ACCURACY):
         parser.error(f"there is no part called {', '.join(unknown)}")
     with tempfile.TemporaryDirectory(prefix="mustalah-bench-") as scratch:
-        reference = Reference(options.data, options.tools, Path(scratch))
+        reference = Reference(options.data, Path(scratch))
         if timed := [SPEED[part] for part in options.parts if part in SPEED]:
             workload = Workload(reference)
             heading("Work", "Measured", "Target")

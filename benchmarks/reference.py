@@ -1,6 +1,7 @@
 """The public data, and the scorer and peers, which share no code with the product."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -19,7 +20,6 @@ JUDGEMENTS = "term-judgements"
 @dataclass(frozen=True)
 class Reference:
     data: Path
-    tools: Path
     scratch: Path
 
     def path(self, name: str) -> Path:
@@ -40,15 +40,16 @@ class Reference:
         """Its output, and its words per second without start-up."""
         output = self.scratch / f"{name}.out"
         with output.open("w") as file:
-            command = [sys.executable, self.tools / "peers.py", name, *files]
-            run = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, check=True)
+            command = [sys.executable, "-m", "benchmarks.peers", name, *files]
+            environment = os.environ | {"DATA": str(self.data)}
+            run = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, env=environment, text=True, check=True)
         return output, json.loads(run.stderr.splitlines()[-1])["words_per_second"]
 
     def score(self, task: str, gold: Path, predicted: Path) -> dict[str, float]:
         return json.loads(self.scorer(task, gold, predicted))
 
     def scorer(self, *arguments: object) -> str:
-        command = [sys.executable, self.tools / "score.py", *map(str, arguments)]
+        command = [sys.executable, "-m", "benchmarks.score", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
