@@ -34,6 +34,7 @@ DOCUMENTS = [*ARTICLES, *SPELLINGS]
 # A method with its options, and the command that means the same.
 CASES = [
     ("terms", {}, ["terms"]),
+    ("term", {"term": f"وب{SECTOR}"}, ["term", f"وب{SECTOR}"]),
     ("terms", {"measure": "hybrid", "topic": "sport"}, ["terms", "--measure", "HYBRID", "--topic", "sport"]),
     (
         "terms",

@@ -42,6 +42,13 @@ def test_a_merge_shows_at_once_in_terms_search_and_watchlists(stack, corpus):
 def test_mistakes_are_named(stack, corpus):
     path = f"/v1/corpora/{corpus}/glossary"
     assert stack.http.get(path).status_code == stack.http.get(f"{path}/suggestions").status_code == 404
+    for route, body, status, code in (
+        ("/undo", {"change": "0"}, 404, "change_not_found"),
+        ("", {"action": "merge", "terms": ["نفط"], "into": "زيت", "cautious": True}, 409, "merge_into_unknown"),
+        ("", {"action": "describe", "terms": ["نفط"], "equivalents": {"English": ["oil"]}}, 422, "language_tag"),
+    ):
+        response = stack.http.post(path + route, json=body)
+        assert (response.status_code, response.json()["code"]) == (status, code)
     for body, cause in (({"action": "hide", "terms": ["نفط"]}, "action"), ({"action": "reject", "terms": []}, "terms")):
         response = stack.http.post(path, json=body)
         assert (response.status_code, cause in response.json()["detail"]) == (422, True)
@@ -66,6 +73,11 @@ def test_the_commands_decide_and_export(stack, corpus, tmp_path):
     terms = run("terms", "--against", f"{corpus}-other")
     assert terms.index("دونالد ترامب") < terms.index("approved")
     assert run("concordance", "ترمب", "--sort", "before").count("«") == 3
+    run("describe", "ترمب", "--equivalent", "en=Trump", "--note", "رئيس")
+    undoing = stack.run("glossary", "reject", "ترمب", "القطاع الخاص", "--corpus", corpus).stderr
+    run("undo", undoing.split()[-3])
+    found = stack.client.term(corpus, "لترمب")
+    assert (found.text, found.status, found.equivalents) == ("ترامب", "undecided", {"en": ["Trump"]})
     assert run("export", "--format", "synonyms").splitlines()[1:] == ["ترامب, ترمب"]
 
 

@@ -26,7 +26,7 @@ from mustalah.answers import (
 )
 from mustalah.corpus.questions import Answer, Question
 from mustalah.errors import InputError
-from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.shapes import Suggestion, TermProfile
 from mustalah_services.cli.app import Jobs, Model, ReadingOptions, Tagger, TaggerName, read_list
 from mustalah_services.cli.output import write, write_lines, write_list
 from mustalah_services.cli.remote import Remote
@@ -136,6 +136,11 @@ def write_answer(question: Question[Any], answer: Any, output_format: str) -> No
         others = {other.text: other.documents for other in answer.appears_with}
         groups = {"entity": {answer.text: answer.documents}, "source": answer.sources, "time": times, "with": others}
         kind, answer = _Facet, [_Facet(name, n, value) for name, own in groups.items() for value, n in own.items()]
+    if kind is TermProfile:
+        cells = _plain_cells(answer) | {
+            "equivalents": _cell([f"{tag}={one}" for tag, own in answer.equivalents.items() for one in own])
+        }
+        kind, answer = _Field, [_Field(name, str(value)) for name, value in cells.items() if value]
     if output_format == "table":
         for item in answer if kind is DocumentWithResult else ():
             item.time = item.time.astimezone(zone)
@@ -152,6 +157,11 @@ def write_answer(question: Question[Any], answer: Any, output_format: str) -> No
 class _Facet(Struct):
     filter: str
     documents: int
+    value: str
+
+
+class _Field(Struct):
+    field: str
     value: str
 
 

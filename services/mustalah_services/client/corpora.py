@@ -7,16 +7,24 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from mustalah.answers import DocumentWithResult, ItemList
 from mustalah.corpus.questions import Answer, PagedQuestion, Question, QuestionMethods, parameters_of
 from mustalah.errors import NotFoundError
-from mustalah.glossary.shapes import Decision, GlossaryEntry, Status
+from mustalah.glossary.shapes import Decided, Decision, GlossaryEntry, Status
 from mustalah.vocabulary.entries import Entry
 from mustalah.watchlists.shapes import NewWatchlist, Watchlist, WatchlistChange
 from mustalah_services.client.connection import Connection, corpus_path, segment
 from mustalah_services.protocol.calls.corpora import CorpusSettings, CorpusSummary, Reindexing, SnapshotChoice
 from mustalah_services.protocol.calls.tags import CorpusModel, Correction
-from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, Page
+from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS
 
 if TYPE_CHECKING:
     from mustalah.terminology.stop_lists import StopList
+
+
+class DecidedEntries(list[GlossaryEntry]):
+    """The entries that a change concerns. `change` is what `undo` takes, or None if nothing changed."""
+
+    def __init__(self, decided: Decided) -> None:
+        super().__init__(decided.items)
+        self.change = decided.change
 
 
 class CorpusMethods(Connection, QuestionMethods):
@@ -82,14 +90,19 @@ class CorpusMethods(Connection, QuestionMethods):
     def glossary(self, corpus: str, status: Status | None = None) -> list[GlossaryEntry]:
         return list(self.pages(corpus_path(corpus, "glossary"), GlossaryEntry, status=status))
 
-    def decide(self, corpus: str, decision: Decision) -> list[GlossaryEntry]:
-        return self._send("POST", corpus_path(corpus, "glossary"), Page[GlossaryEntry], decision).items
+    def decide(self, corpus: str, decision: Decision) -> DecidedEntries:
+        return self._change_glossary(corpus, "glossary", decision)
 
-    def add_entries(self, corpus: str, entries: Iterable[GlossaryEntry]) -> list[GlossaryEntry]:
+    def add_entries(self, corpus: str, entries: Iterable[GlossaryEntry]) -> DecidedEntries:
         """Add to the glossary in one change. What an entry leaves empty or undecided stays as it is."""
-        return self._send(
-            "POST", corpus_path(corpus, "glossary/entries"), Page[GlossaryEntry], {"items": [*entries]}
-        ).items
+        return self._change_glossary(corpus, "glossary/entries", {"items": [*entries]})
+
+    def undo(self, corpus: str, change: str) -> DecidedEntries:
+        """Take back the `change` of an answer of `decide`, `add_entries` or `undo`."""
+        return self._change_glossary(corpus, "glossary/undo", {"change": change})
+
+    def _change_glossary(self, corpus: str, path: str, body: object) -> DecidedEntries:
+        return DecidedEntries(self._send("POST", corpus_path(corpus, path), Decided, body))
 
     def watchlists(self, corpus: str) -> list[Watchlist]:
         return list(self.pages(corpus_path(corpus, "watchlists"), Watchlist))

@@ -14,7 +14,7 @@ from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
-from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.shapes import Suggestion, TermProfile
 from mustalah.glossary.suggestions import suggest_merges
 from mustalah.readers.dates import time_zone
 from mustalah.search.concordance import find_lines
@@ -27,6 +27,7 @@ from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
+from mustalah.terminology.lookup import look_up_term
 from mustalah.terminology.measures import check_measure
 from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
@@ -71,12 +72,19 @@ def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term
             raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
         options = question.top, measure, question.single_words, question.min_frequency, other, question.kind
         rules = scope.stop_rules if question.use_stop_list else None
-        return find_terms(view, scope.glossary, rules, scope.term_model(), *options)
+        return find_terms(view, scope.glossary, rules, scope.term_model(), *options, question.search)
+
+
+@answer.register
+def _term(question: questions.TermQuestion, scope: QuestionScope) -> TermProfile:
+    return look_up_term(scope.view, scope.glossary, scope.stop_rules, question.term)
 
 
 @answer.register
 def _keyphrases(question: questions.KeyphrasesQuestion, scope: QuestionScope) -> list[CorpusKeyphrase]:
-    return find_keyphrases(scope.view, scope.glossary, scope.stop_rules, scope.term_model(), question.top)
+    return find_keyphrases(
+        scope.view, scope.glossary, scope.stop_rules, scope.term_model(), question.top, question.search
+    )
 
 
 @answer.register

@@ -38,7 +38,7 @@ class CorpusEntities:
         self._by_key: dict[int, int] = dict(zip(bearers["key"].tolist(), bearers["thing"].tolist(), strict=True))
         self._by_form: dict[int, int] = {}
         merged = glossary.groups()
-        rejected = [entry.text for entry in glossary.entries() if entry.status == "rejected"]
+        rejected = [one.text for one in glossary.spellings.values() if one.status == "rejected" and not one.into]
         apart = [text for pair in sorted(glossary.apart) for text in pair]
         texts = [*glossary.alone, *apart, *rejected, *(text for group in merged for text in group)]
         self._forms = dict(zip(texts, _typed_forms(texts).tolist(), strict=True))

@@ -43,7 +43,7 @@ from mustalah.answers import (
     Trend,
 )
 from mustalah.errors import InputError
-from mustalah.glossary.shapes import Suggestion
+from mustalah.glossary.shapes import Suggestion, TermProfile
 
 Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
@@ -61,6 +61,7 @@ Top = Annotated[int, Meta(ge=1, le=MAX_TOP, description="How many to list.")]
 Window = Annotated[str | None, Meta(description="Only the last 24h, 7d or the like, up to `until` if given.")]
 EntityType = Literal["person", "organisation", "place", "event", "work"]
 TermText = Annotated[str, Meta(description="Any written form of a term.", examples=["القطاع الخاص"])]
+TermSearch = Annotated[str | None, Meta(description="Only the terms that hold this text.")]
 
 
 class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag_field="question"):
@@ -131,12 +132,14 @@ class TermsQuestion(Question[list[Term]], frozen=True):
     use_stop_list: Annotated[bool, Meta(description="Apply the stop lists.")] = field(default=True, name="stop_list")
     against: Annotated[str | None, Meta(description="Another corpus for `keyness` to compare with.")] = None
     kind: Annotated[TermKind | None, Meta(description="Only terms, or only names.")] = None
+    search: TermSearch = None
 
 
 class KeyphrasesQuestion(Question[list[CorpusKeyphrase]], frozen=True):
     """The phrases that are key in most documents. The score is the share of the documents in which they are."""
 
     top: Top = 100
+    search: TermSearch = None
 
 
 class _WindowQuestion(Question[Answer], frozen=True, kw_only=True):
@@ -223,6 +226,18 @@ class SuggestionsQuestion(Question[list[Suggestion]], frozen=True):
         return "glossary/suggestions"
 
 
+class TermQuestion(Question[TermProfile], frozen=True):
+    """One term, from any written form: its entry in the glossary, its counts, its forms and its related terms."""
+
+    needs = "counts"
+
+    term: TermText
+
+    @classmethod
+    def path(cls) -> str:
+        return "glossary/term"
+
+
 class QuestionParameter(NamedTuple):
     """A field of a question. `default` is `msgspec.NODEFAULT` if it is required, and `choices` those of a `Literal`."""
 
@@ -286,6 +301,7 @@ class QuestionMethods:
     entities = _Method(EntitiesQuestion)
     entity = _Method(EntityQuestion)
     facets = _Method(FacetsQuestion)
+    term = _Method(TermQuestion)
     suggestions = _Method(SuggestionsQuestion)
 
 

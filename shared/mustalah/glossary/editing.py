@@ -3,17 +3,33 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy
+from datetime import UTC, datetime, timedelta
+from secrets import token_hex
 
 from msgspec.structs import replace
 
+from mustalah.errors import ConflictError, NotFoundError
+from mustalah.glossary.changes import GlossaryChange
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.editor import GlossaryEditor, GlossaryLimitError
 from mustalah.glossary.readings import choose_keys
-from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry
+from mustalah.glossary.shapes import MAX_TERMS, Decided, Decision, GlossaryEntry
 from mustalah.store.collections import Collection
+from mustalah.store.counts import count_keys
 from mustalah.store.store import Store
 
 GLOSSARY = Collection("glossary", Glossary)
+GLOSSARY_CHANGES = Collection("glossary-change", GlossaryChange)
+UNDO_DAYS = 7
+
+
+class ChangeNotFoundError(NotFoundError): ...
+
+
+class MergeIntoRejectedError(ConflictError): ...
+
+
+class MergeIntoUnknownError(ConflictError): ...
 
 
 def read_glossary(store: Store, corpus: str) -> Glossary:
@@ -22,35 +38,68 @@ def read_glossary(store: Store, corpus: str) -> Glossary:
     return glossary
 
 
-def decide(store: Store, corpus: str, decision: Decision) -> list[GlossaryEntry]:
+def decide(store: Store, corpus: str, decision: Decision) -> Decided:
     """Apply a decision. All of it holds from the next question on, or none of it."""
     texts = [*decision.terms, *([] if decision.into is None else [decision.into])]
-    return _edit(store, corpus, texts, lambda editor: editor.decide(decision))
+    keys = _find_keys(store, corpus, texts)
+    if decision.cautious and decision.action == "merge" and decision.into is not None:
+        _check_target(store, corpus, decision.into, keys)
+    return _edit(store, corpus, keys, lambda editor: editor.decide(decision))
 
 
-def add_entries(store: Store, corpus: str, entries: Sequence[GlossaryEntry]) -> list[GlossaryEntry]:
+def add_entries(store: Store, corpus: str, entries: Sequence[GlossaryEntry]) -> Decided:
     """Add what the entries say, all of it or none. What one leaves empty or undecided stays as it is."""
 
     def add(editor: GlossaryEditor) -> None:
         for entry in entries:
             editor.add(entry)
 
-    return _edit(store, corpus, [text for entry in entries for text in (entry.text, *entry.aliases)], add)
+    if len(texts := [*dict.fromkeys(text for one in entries for text in (one.text, *one.aliases))]) > MAX_TERMS:
+        raise GlossaryLimitError(f"there are {len(texts):,} spellings; the limit is {MAX_TERMS:,}")
+    return _edit(store, corpus, _find_keys(store, corpus, texts) if texts else {}, add)
+
+
+def undo(store: Store, corpus: str, change: str) -> Decided:
+    """Take back a change, and nothing else. That is a change too, so undoing it does the first one again."""
+
+    def take_back(editor: GlossaryEditor) -> None:
+        if (found := store.get(GLOSSARY_CHANGES, corpus, change)) is None:
+            raise ChangeNotFoundError(f"there is no change {change!r}: one can be undone for {UNDO_DAYS} days")
+        editor.undo(found)
+
+    return _edit(store, corpus, {}, take_back, undone=change)
 
 
 def _edit(
-    store: Store, corpus: str, texts: Sequence[str], edit: Callable[[GlossaryEditor], None]
-) -> list[GlossaryEntry]:
-    if len(texts := [*dict.fromkeys(texts)]) > MAX_TERMS:
-        raise GlossaryLimitError(f"there are {len(texts):,} spellings; the limit is {MAX_TERMS:,}")
-    # Finding keys may have to count, which commits should not wait for.
-    keys = _find_keys(store, corpus, texts) if texts else {}
+    store: Store, corpus: str, keys: Mapping[str, str], edit: Callable[[GlossaryEditor], None], undone: str = ""
+) -> Decided:
+    """Make and record a change. The keys are found beforehand, as that may count, which commits should not wait for."""
     with store.change(corpus) as change:
         glossary = store.get(GLOSSARY, corpus) or Glossary(fingerprint=change.corpus.fingerprint)
         edit(editor := GlossaryEditor(glossary, keys))
         entries = editor.finish()
+        if (made := GlossaryChange.between(read_glossary(store, corpus), glossary)) == GlossaryChange():
+            change.create()
+            return Decided(entries)
         change.put(GLOSSARY, glossary)
-    return entries
+        change.expire(GLOSSARY_CHANGES, datetime.now(UTC) - timedelta(UNDO_DAYS))
+        # An undo that is sent twice finds nothing left to do.
+        change.put_many(
+            GLOSSARY_CHANGES, {(name := token_hex(8)): made} | ({undone: GlossaryChange()} if undone else {})
+        )
+    return Decided(entries, name)
+
+
+def _check_target(store: Store, corpus: str, into: str, keys: Mapping[str, str]) -> None:
+    glossary = read_glossary(store, corpus)
+    if (target := glossary.find(into, keys[into])) in glossary.spellings:
+        head = glossary.head(target)
+        if glossary.spellings[head].status == "rejected":
+            raise MergeIntoRejectedError(f"{into!r} is rejected, so what is merged into it is left out too")
+        return
+    with store.view(corpus) if store.has(corpus) else nullcontext() as view:
+        if view is None or not count_keys(view, glossary.aliases.variants(target)).any():
+            raise MergeIntoUnknownError(f"{into!r} is in neither the corpus nor the glossary: check its spelling")
 
 
 def update_keys(store: Store, name: str) -> None:

@@ -1,12 +1,16 @@
 """Applying decisions to a glossary."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from mustalah.errors import InputError
+from mustalah.glossary.changes import GlossaryChange
 from mustalah.glossary.decisions import Glossary, Spelling
 from mustalah.glossary.details import given_details
-from mustalah.glossary.shapes import MAX_TERMS, Decision, GlossaryEntry
+from mustalah.glossary.readings import listed_keys
+from mustalah.glossary.shapes import DETAILS, MAX_TERMS, Decision, GlossaryEntry
 from mustalah.text.letters import fold
 from mustalah.text.tokens import clean_words
 
@@ -39,7 +43,7 @@ class GlossaryEditor:
             raise InputError("describe needs a definition, equivalents, a context, a source, a subject or a note")
         target = "" if into is None else self._file(into)
         for text in decision.terms:
-            if (key := self._file(text)) == target:
+            if (key := self._file(text, but=target)) == target:
                 raise SameTermError(f"{text!r} and {into!r} are one term already: they have the key {key!r}")
             self._touched.add(key)
             if action == "merge":
@@ -55,7 +59,7 @@ class GlossaryEditor:
     def add(self, entry: GlossaryEntry) -> None:
         """Add what an entry says. What it leaves empty or undecided stays as it is."""
         self._touched.add(key := self._file(entry.text))
-        for alias in map(self._file, entry.aliases):
+        for alias in (self._file(text, but=key) for text in entry.aliases):
             if alias != key:
                 self._merge(alias, key)
         if entry.status != "undecided":
@@ -63,25 +67,29 @@ class GlossaryEditor:
         head = self.glossary.head(key)
         details = {name: value for name, value in given_details(entry, entry.text).items() if value}
         if "equivalents" in details:
-            details["equivalents"] = self.glossary.combined(head)["equivalents"] | details["equivalents"]
+            details["equivalents"] = self.glossary.details(head)["equivalents"] | details["equivalents"]
         self._write(head, details)
+
+    def undo(self, change: GlossaryChange) -> None:
+        self._touched |= change.undo(self.glossary)
 
     def finish(self) -> list[GlossaryEntry]:
         """Check the limits, and drop the spellings of which nothing is said. Returns the entries concerned."""
         glossary = self.glossary
+        glossary.__dict__.clear()
         answer = glossary.entries({glossary.head(key) for key in self._touched})
-        for head, keys in glossary.members().items():
-            if len(keys) == 1 and self.spellings[head] == Spelling(self.spellings[head].text):
+        for head in glossary.heads():
+            if not glossary.children.get(head) and self.spellings[head] == Spelling(self.spellings[head].text):
                 del self.spellings[head]
         if (size := max(len(self.spellings), len(glossary.apart), len(glossary.alone))) > MAX_TERMS:
             raise GlossaryLimitError(f"the glossary would have {size:,} terms; the limit is {MAX_TERMS:,}")
         glossary.__dict__.clear()
         return answer
 
-    def _file(self, text: str) -> str:
+    def _file(self, text: str, but: str = "") -> str:
         """A text's key, under which there is a spelling from now on."""
-        if (key := self.glossary.find(text, self._keys[text])) not in self.spellings:
-            self.spellings[key] = Spelling(_headword(text, key))
+        if (key := self.glossary.find(text, self._keys[text], but)) not in self.spellings:
+            self.spellings[key] = Spelling(headword(text, key))
             self.glossary.keys_by_reading[key] = key
         return key
 
@@ -89,8 +97,8 @@ class GlossaryEditor:
         head = self.spellings[self.glossary.head(key)]
         if action == "approve":
             head.status, head.was_approved = "approved", False
-            if head is self.spellings[key]:
-                head.text = _headword(text, key)
+            if head is self.spellings[key] and key in (self._keys[text], *listed_keys(text)):
+                head.text = headword(text, key)
         elif action == "reject" and head.status != "rejected":
             head.was_approved, head.status = head.status == "approved", "rejected"
         elif action == "restore" and head.status == "rejected":
@@ -98,18 +106,25 @@ class GlossaryEditor:
         elif action == "reset":
             self.glossary.alone.discard(self.spellings[key].text)
             head.status, head.was_approved = "undecided", False
-            self._write(self.glossary.head(key), {"status": "undecided"})
+            self._withdraw_approval(self.glossary.head(key))
 
     def _write(self, head: str, values: Mapping[str, Any]) -> None:
-        """Make a term show these values. Its aliases keep their own, for when they are split off."""
-        shown = self.glossary.combined(head)
-        if changed := {name for name, value in values.items() if shown[name] != value}:
-            # A source is shown only with its own context, so the two are written together.
-            changed |= {"context", "source"} if changed & {"context", "source"} else set()
-            for name in changed:
-                setattr(self.spellings[head], name, values.get(name, shown[name]))
-            for alias in self.glossary.children.get(head, ()):
-                self.spellings[alias].overruled |= changed
+        """Make a term show these details. Its aliases keep their own, for when they are split off."""
+        shown = self.glossary.details(head)
+        changed = {name for name, value in values.items() if shown[name] != value}
+        # A source is shown only with its own context, so the two are written together.
+        changed |= {"context", "source"} if changed & {"context", "source"} else set()
+        for name in changed:
+            setattr(self.spellings[head], name, values.get(name, shown[name]))
+        self._overrule(head, changed)
+
+    def _withdraw_approval(self, head: str) -> None:
+        if self.glossary.is_approved(head):
+            self._overrule(head, {"status"})
+
+    def _overrule(self, head: str, names: set[str]) -> None:
+        for alias in self.glossary.children.get(head, ()):
+            self.spellings[alias].overruled |= names
 
     def _merge(self, key: str, target: str) -> None:
         self.glossary.alone.discard(self.spellings[key].text)
@@ -117,25 +132,27 @@ class GlossaryEditor:
             self._prefer(target, key)
         elif self.glossary.head(key) != head:
             self._link(key, head)
-            if self._count(head) > MAX_SPELLINGS:
+            if len(self.glossary.members(head)) > MAX_SPELLINGS:
                 text = self.spellings[head].text
                 raise GlossaryLimitError(f"{text!r} would have too many spellings; the limit is {MAX_SPELLINGS}")
 
     def _prefer(self, alias: str, head: str) -> None:
         """Make an alias the preferred spelling of its entry, which stays as it is otherwise."""
-        shown, old, new = self.glossary.combined(head), self.spellings[head], self.spellings[alias]
-        blank = Spelling("")
-        for name in (*shown, "was_approved"):
-            # The two change places, but what the alias had brought to the entry stays with it.
-            mine, theirs = getattr(old, name), getattr(new, name)
-            if mine != getattr(blank, name) or theirs != shown.get(name):
-                setattr(old, name, theirs)
-                setattr(new, name, mine)
+        glossary, old, new = self.glossary, self.spellings[head], self.spellings[alias]
+        shown, is_approved = glossary.details(head), glossary.is_approved(head)
+        # The two exchange what was decided about them, except for what the alias alone brought to the entry.
+        exchanged = [name for name in DETAILS if getattr(old, name) or getattr(new, name) != shown[name]]
+        if old.status != "undecided" or new.status != glossary.status(head):
+            exchanged += "status", "was_approved"
+        self.spellings[head] = replace(old, **{name: getattr(new, name) for name in exchanged})
+        self.spellings[alias] = replace(new, **{name: getattr(old, name) for name in exchanged})
         self._link(alias, "")
-        for other in [*self.glossary.children[head]]:
-            self._link(other, alias, self.spellings[other].overruled)
         self._link(head, alias)
+        for other in [*glossary.children[head]]:
+            self._link(other, alias, self.spellings[other].overruled)
         self._write(alias, shown)
+        if not is_approved:
+            self._withdraw_approval(alias)
 
     def _split(self, key: str) -> None:
         """Undo the merge of an alias, or every merge into a preferred spelling."""
@@ -146,17 +163,18 @@ class GlossaryEditor:
         if not merged:
             self.glossary.alone.add(own.text)
 
-    def _link(self, key: str, into: str, overruled: Iterable[str] = ()) -> None:
-        own, children = self.spellings[key], self.glossary.children
-        children[own.into].discard(key)
-        children[into].add(key)
-        own.into, own.overruled = into, frozenset(overruled)
+    def _link(self, key: str, into: str, overruled: frozenset[str] = frozenset()) -> None:
+        children = self.glossary.children
+        # Spellings are kept in the order in which they were merged.
+        own = self.spellings[key] = self.spellings.pop(key)
+        if own.into:
+            children[own.into].remove(key)
+        if into:
+            children[into].append(key)
+        own.into, own.overruled = into, overruled
 
-    def _count(self, key: str) -> int:
-        return 1 + sum(map(self._count, self.glossary.children.get(key, ())))
 
-
-def _headword(text: str, key: str) -> str:
+def headword(text: str, key: str) -> str:
     """A term as it was typed, less any clitics that its key shows it to start with."""
     typed, *rest = text.split()
     stem, words = key.split()[0], clean_words(typed)

@@ -33,6 +33,9 @@ class Decision(Struct, forbid_unknown_fields=True, omit_defaults=True):
     source: Text | None = None
     subject: Text | None = None
     note: Text | None = None
+    cautious: Annotated[
+        bool, Meta(description="Refuse to merge into a term that is rejected, or in neither corpus nor glossary.")
+    ] = False
 
 
 class GlossaryEntry(Struct):
@@ -55,6 +58,27 @@ class GlossaryEntry(Struct):
 
 class EntryList(Struct):
     items: Annotated[list[GlossaryEntry], Meta(max_length=MAX_TERMS)]
+
+
+class Decided(Struct):
+    """The entries that a change concerns, as they are now. `change` names it for undoing, unless nothing changed."""
+
+    items: list[GlossaryEntry]
+    change: str | None = None
+
+
+class Undo(Struct, forbid_unknown_fields=True):
+    change: Annotated[str, Meta(max_length=64, description="The `change` in the answer to a decision or an import.")]
+
+
+class TermProfile(GlossaryEntry):
+    """A term's entry, which is undecided if it has none, with its counts and forms as in a list of terms."""
+
+    frequency: int = 0
+    documents: int = 0
+    variants: list[str] = []
+    related: list[str] = []
+    partial: bool = False
 
 
 class Suggestion(Struct):

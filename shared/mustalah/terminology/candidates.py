@@ -1,5 +1,6 @@
 """The candidates that a measure ranks: the most frequent phrases of a view that pass the glossary and the stop list."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain, combinations, pairwise
@@ -108,16 +109,22 @@ def _parts(length: int) -> list[slice]:
 
 
 def apply_glossary(
-    view: View, glossary: Glossary, counts: KeyCounts, single_words: bool, keyphrases: bool = False
+    view: View,
+    glossary: Glossary,
+    counts: KeyCounts,
+    single_words: bool,
+    keyphrases: bool = False,
+    also: Sequence[str] = (),
 ) -> tuple[View, KeyCounts]:
     """Merge and leave out counted keys by a glossary. The view that comes with them merges keys in the same way.
 
-    Every merged term is added, since it may be frequent though none of its spellings is.
+    Every merged term is added, since it may be frequent though none of its spellings is. So are the keys in
+    `also`, if they hold a merged term.
     """
     if aliases := glossary.aliases:
         found = [form.key for form in spell(view, counts.forms, counts.bounds[:-1]) if aliases.touches(form.key)]
         groups: dict[str, dict[str, None]] = {}
-        for head, *others in map(aliases.variants, (*aliases.heads, *found)):
+        for head, *others in map(aliases.variants, (*aliases.heads, *found, *filter(aliases.touches, also))):
             groups.setdefault(head, {head: None}).update(dict.fromkeys(others))
         renames = Renames({head: list(keys) for head, keys in groups.items()}, glossary.labels)
         listed = [head for head, keys in groups.items() if single_words or any(" " in key for key in keys)]

@@ -8,8 +8,10 @@ import numpy as np
 from msgspec.structs import asdict
 
 from mustalah.answers import MAX_TOP, CorpusKeyphrase, Term, TermKind
+from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
+from mustalah.glossary.readings import listed_keys
 from mustalah.store.commits import Kind
 from mustalah.store.counts import KeyCounts, count, frequent_with_flag, most_frequent
 from mustalah.store.renames import signed_keys
@@ -21,6 +23,8 @@ from mustalah.terminology.measures import MEASURES, keyness
 from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.termhood import RatedCandidates
+from mustalah.text.letters import fold
+from mustalah.text.tokens import clean_words
 
 MAX_CANDIDATES, _CANDIDATES_PER_TERM = 5_000, 5
 # These don't take a key apart, so they can rank a compound name, which is one word in its key.
@@ -38,17 +42,19 @@ def find_terms(
     min_frequency: int = 1,
     against: View | None = None,
     kind: TermKind | None = None,
+    search: str | None = None,
 ) -> list[Term]:
     counts = count_candidates(view, min(2 * top, MAX_TOP) if kind else top, single_words, measure)
     view, counts = apply_glossary(view, glossary, counts, single_words)
     against = against and replace(against, renames=view.renames)
     terms = RatedCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules, model)
     scores = keyness(terms, against) if against else MEASURES[measure](terms)
+    scores = _searched(terms, scores, glossary, search)
     return best_terms(terms, np.where(terms.is_name == (kind == "name"), scores, np.nan) if kind else scores, top)
 
 
 def find_keyphrases(
-    view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int
+    view: View, glossary: Glossary, rules: StopRules | None, model: TermModel, top: int, search: str | None = None
 ) -> list[CorpusKeyphrase]:
     """The phrases that are key in most documents. Each one's score is the share of the documents in which it is."""
     keyed = most_frequent(view, "keyphrases", 2 * top + 200 + len(glossary.rejected))
@@ -58,9 +64,25 @@ def find_keyphrases(
     terms = RatedCandidates(
         view, count(view, "phrases", keys[~is_word]) + count(view, "words", keys[is_word]), None, model
     )
-    best = best_terms(terms, keyed.look_up("documents", terms.counts.keys) / max(view.size[0], 1), top)
+    shares = keyed.look_up("documents", terms.counts.keys) / max(view.size[0], 1)
+    best = best_terms(terms, _searched(terms, shares, glossary, search), top)
     documents = keyed.look_up("documents", signed_keys([term.key for term in best])).tolist()
     return [CorpusKeyphrase(**asdict(term), key_documents=own) for term, own in zip(best, documents, strict=True)]
+
+
+def _searched(terms: TermCandidates, scores: Array, glossary: Glossary, search: str | None) -> Array:
+    """The scores, with NaN for each term that doesn't hold the text in any written form or merged spelling."""
+    if not (search := (search or "").strip()):
+        return scores
+    if not (sought := fold(" ".join(clean_words(search)))):
+        return np.full(len(scores), np.nan)
+    parts = {f" {glossary.aliases.canonical(key)}" for key in listed_keys(search)}
+    whole = set(map(glossary.aliases.canonical, possible_keys(search)))
+    found = [
+        sought in fold(form.text) or form.key in whole or any(part in f" {form.key}" for part in parts)
+        for form in terms.spellings
+    ]
+    return np.where(found, scores, np.nan)
 
 
 def count_candidates(view: View, top: int, single_words: bool, measure: str = "termhood") -> KeyCounts:

@@ -5,18 +5,24 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from mustalah.glossary.exports import GLOSSARY_EXPORTS
-from mustalah.glossary.shapes import Decision, EntryList, GlossaryEntry, Status
+from mustalah.glossary.shapes import Decided, Decision, EntryList, GlossaryEntry, Status, Undo
 from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
-from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary
+from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary, UndoChange
 from mustalah_services.protocol.shapes import Page
 
 router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
 
 _ENTRIES = answers(Page[GlossaryEntry])
 _ENTRIES[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type, _ in GLOSSARY_EXPORTS.values()}
+
+
+class ChangedEntries(Page[GlossaryEntry]):
+    """The entries concerned, as they are now. `change` is what to undo, or null if nothing changed."""
+
+    change: str | None = None
 
 
 @router.get("", responses=_ENTRIES)
@@ -35,14 +41,24 @@ async def list_glossary(
     return Response(write(entries), 200, {"Content-Disposition": f'attachment; filename="{file_name}"'}, media_type)
 
 
-@router.post("", responses=answers(Page[GlossaryEntry]), openapi_extra=takes(Decision))
+@router.post("", responses=answers(ChangedEntries), openapi_extra=takes(Decision))
 async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Decide about some terms, in any written form. It holds at once, for the documents already stored too."""
-    return reply(Page.whole(await stack.statistics.call(Decide(name, await read_json(request, Decision)))))
+    return _changed(await stack.statistics.call(Decide(name, await read_json(request, Decision))))
 
 
-@router.post("/entries", responses=answers(Page[GlossaryEntry]), openapi_extra=takes(EntryList))
+@router.post("/entries", responses=answers(ChangedEntries), openapi_extra=takes(EntryList))
 async def add_glossary_entries(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
     """Add many entries in one change. What an entry leaves empty or undecided stays as it is."""
     entries = (await read_json(request, EntryList)).items
-    return reply(Page.whole(await stack.statistics.call(AddEntries(name, entries))))
+    return _changed(await stack.statistics.call(AddEntries(name, entries)))
+
+
+@router.post("/undo", responses=answers(ChangedEntries), openapi_extra=takes(Undo))
+async def undo_glossary_change(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
+    """Take back one change exactly. It is refused if one of its entries has changed since."""
+    return _changed(await stack.statistics.call(UndoChange(name, (await read_json(request, Undo)).change)))
+
+
+def _changed(decided: Decided) -> Response:
+    return reply(ChangedEntries(decided.items, total=len(decided.items), change=decided.change))

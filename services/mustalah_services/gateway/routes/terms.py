@@ -35,7 +35,7 @@ _FORMAT = Query(alias="format", description="A file has the whole list, unless `
 # Generated clients name their methods after these. Any other is `list_` and the question's name.
 _OPERATION_IDS = {
     "concordance": "list_lines", "timeline": "list_points", "facets": "get_facets", "entity": "get_entity",
-    "suggestions": "suggest_merges",
+    "suggestions": "suggest_merges", "term": "get_term",
 }  # fmt: skip
 
 

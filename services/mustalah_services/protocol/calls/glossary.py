@@ -1,6 +1,6 @@
 """Calls about a corpus's glossary."""
 
-from mustalah.glossary.shapes import Decision, GlossaryEntry
+from mustalah.glossary.shapes import Decided, Decision, GlossaryEntry
 from mustalah_services.protocol.calls import ChangeCall, QuickCall
 
 
@@ -8,11 +8,16 @@ class ListGlossary(QuickCall[list[GlossaryEntry]]):
     corpus: str
 
 
-class Decide(ChangeCall[list[GlossaryEntry]]):
+class Decide(ChangeCall[Decided]):
     corpus: str
     decision: Decision
 
 
-class AddEntries(ChangeCall[list[GlossaryEntry]]):
+class AddEntries(ChangeCall[Decided]):
     corpus: str
     entries: list[GlossaryEntry]
+
+
+class UndoChange(ChangeCall[Decided]):
+    corpus: str
+    change: str

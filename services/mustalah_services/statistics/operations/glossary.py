@@ -1,8 +1,8 @@
 """A corpus's glossary."""
 
 from mustalah.glossary import editing
-from mustalah.glossary.shapes import GlossaryEntry
-from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary
+from mustalah.glossary.shapes import Decided, GlossaryEntry
+from mustalah_services.protocol.calls.glossary import AddEntries, Decide, ListGlossary, UndoChange
 from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.registry import corpus_chore, operation
 
@@ -14,13 +14,18 @@ def list_glossary(context: Context, call: ListGlossary) -> list[GlossaryEntry]:
 
 
 @operation
-def decide(context: Context, call: Decide) -> list[GlossaryEntry]:
+def decide(context: Context, call: Decide) -> Decided:
     return editing.decide(context.store, call.corpus, call.decision)
 
 
 @operation
-def add_entries(context: Context, call: AddEntries) -> list[GlossaryEntry]:
+def add_entries(context: Context, call: AddEntries) -> Decided:
     return editing.add_entries(context.store, call.corpus, call.entries)
+
+
+@operation
+def undo_change(context: Context, call: UndoChange) -> Decided:
+    return editing.undo(context.store, call.corpus, call.change)
 
 
 @corpus_chore(share=0.05)
