@@ -87,6 +87,7 @@ redis:
 
 test-programs:
 	@command -v chromium >/dev/null || deploy/install-program chromium chromium
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || deploy/install-program firefox-esr firefox firefox
 	@command -v prometheus >/dev/null || deploy/install-program prometheus prometheus prometheus
 	@command -v promtool >/dev/null || deploy/install-program promtool prometheus prometheus
 	@command -v docker-compose >/dev/null || docker compose version >/dev/null 2>&1 || \

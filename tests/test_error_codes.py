@@ -1,8 +1,10 @@
-"""The manual lists every code that an HTTP error can have, with its status."""
+"""The manual lists every code that an HTTP error can have, with its status, and the page has words for each."""
 
 import re
 from importlib import import_module
 from pathlib import Path
+
+import pytest
 
 from mustalah.errors import MustalahError
 from mustalah_services.protocol.problems import InternalError, ProblemError, RelayedError, as_refusal
@@ -29,7 +31,7 @@ def descendants(kind):
         yield from descendants(child)
 
 
-def test_the_table_of_codes_is_complete_and_true():
+def sent_codes():
     for folder in (ROOT / "shared", ROOT / "services"):
         for file in folder.rglob("*.py"):
             if re.search(r"^class \w+Error\(", file.read_text(), re.MULTILINE):
@@ -38,7 +40,18 @@ def test_the_table_of_codes_is_complete_and_true():
     refusals = [as_refusal(kind.__new__(kind)) for kind in kinds if kind.code not in NEVER_SENT]
     # Any other 500 is an error of no known kind, which no route means to raise.
     sent = {(one.code, one.status) for one in refusals if one.status != 500 or one.code == InternalError.code}
+    return sent | FROM_THE_FRAMEWORK
 
+
+def test_the_table_of_codes_is_complete_and_true():
     rows = re.findall(r"^\| (\d{3}) \| (.*?) \|", (ROOT / "docs/http-api.md").read_text(), re.MULTILINE)
     listed = {(code, int(status)) for status, codes in rows for code in re.findall(r"`(\w+)`", codes)}
-    assert listed == sent | FROM_THE_FRAMEWORK
+    assert listed == sent_codes()
+
+
+@pytest.mark.parametrize(("language", "letter"), [("ar", "[ء-ي]"), ("en", "[A-Z]")])
+def test_the_page_words_every_cause(language, letter):
+    words = (ROOT / f"services/mustalah_services/gateway/page/words/causes-{language}.js").read_text()
+    needed = {f"error.{code}" for code, _ in sent_codes()}
+
+    assert needed - set(re.findall(rf'"([\w.]+)":\s+"{letter}', words)) == set()

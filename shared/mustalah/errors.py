@@ -1,12 +1,19 @@
 """The errors that are the user's to fix. Each cause has a type, and the type's name gives its `code`."""
 
 import re
+from collections.abc import Mapping
 
 
 class MustalahError(Exception):
     """A problem with input, options or installation. The message names the cause and is shown as it is."""
 
     code = "error"
+    facts: Mapping[str, object] = {}
+
+    def __init__(self, *args: object, **facts: object) -> None:
+        """`facts` are what a program needs to word the cause itself, such as a `limit`."""
+        super().__init__(*args)
+        self.facts = facts
 
     def __init_subclass__(cls) -> None:
         """Give `CorpusNotFoundError` the code `corpus_not_found`. Programs rely on codes, so keep the names."""
@@ -31,6 +38,10 @@ class ModelError(MustalahError):
     """A model that is missing, damaged or of another format."""
 
     code = "unusable_model"
+
+
+class TooLongError(InputError):
+    """A value with more characters than the `limit` among its facts."""
 
 
 class CorpusNotFoundError(NotFoundError): ...

@@ -15,7 +15,7 @@ BRIGHTNESS = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+
 def test_arabic_comes_first_and_english_is_remembered(visit):
     page = visit("analyse", language=None, locale="en-US")
     expect(page.locator("html")).to_have_attribute("dir", "rtl")
-    expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["تحليل", "المدوّنة", "مباشر", "المصادر"])
+    expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["تحليل", "الأرشيف", "مباشر", "المصادر"])
 
     button(page, "English").click()
     page.reload()
@@ -53,6 +53,10 @@ def test_both_languages_have_every_name_that_the_code_uses(visit):
     for name, entry in arabic.items():
         assert {*re.findall(r"{\w+}", str(entry))} == {*re.findall(r"{\w+}", str(english[name]))}, name
         assert isinstance(entry, str) or {"one", "two", "few", "other"} <= entry.keys(), name
+
+
+def test_the_arabic_page_never_calls_a_corpus_a_blog():
+    assert not [path.name for path in PAGE.rglob("*.js") if re.search("مدوّ?ن[ةت]", path.read_text())]
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(visit):

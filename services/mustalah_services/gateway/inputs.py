@@ -12,7 +12,7 @@ from fastapi import Path, Query, Request
 from msgspec import Struct
 from pydantic import AfterValidator
 
-from mustalah.errors import InputError
+from mustalah.errors import InputError, TooLongError
 from mustalah.readers import decode_record
 from mustalah.readers.limits import OverLimitError
 from mustalah.readers.streams import DamagedFileError, WrongEncodingError
@@ -26,6 +26,7 @@ SMALL_BODY_BYTES = 8 * 2**20
 # The most memory that a byte takes once parsed, as in a list of empty objects.
 _JSON_EXPANSION = 32
 _MAX_JSON_VALUES = 3_000_000
+_TOO_LONG = re.compile(r"Expected `str` of length <= (\d+) - at `\$\.?(.*)`")
 _CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -107,6 +108,8 @@ async def parse_body(body: RequestBody, kind: type[Value]) -> Value:
     try:
         return await body.run(parse)
     except msgspec.ValidationError as error:
+        if long := _TOO_LONG.fullmatch(str(error)):
+            raise TooLongError(f"{long[2]}: it may have {int(long[1]):,} characters", limit=int(long[1])) from None
         raise InputError(f"body: {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise MalformedBodyError(f"body: not valid JSON: {error}") from None

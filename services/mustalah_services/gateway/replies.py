@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -11,7 +12,7 @@ from redis import RedisError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from mustalah.errors import InputError, MustalahError
+from mustalah.errors import InputError, MustalahError, TooLongError
 from mustalah_services.pipeline.outages import redis_problem, with_disk_cause
 from mustalah_services.protocol.problems import (
     InternalError,
@@ -27,11 +28,14 @@ PROBLEM_TYPE = "application/problem+json"
 _LISTED_FAULTS = 5
 
 
-class Problem(Struct):
+class Problem(Struct, omit_defaults=True):
+    """`facts` let a program word the cause itself: a `limit`, or a `file` and its `columns`."""
+
     title: str
     status: int
     detail: str
     code: str
+    facts: dict[str, Any] = {}
 
 
 def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -41,7 +45,7 @@ def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = 
 
 def problem(error: MustalahError, headers: Mapping[str, str] | None = None) -> Response:
     refusal = as_refusal(error)
-    body = Problem(HTTPStatus(refusal.status).phrase, refusal.status, refusal.detail, refusal.code)
+    body = Problem(HTTPStatus(refusal.status).phrase, refusal.status, refusal.detail, refusal.code, refusal.facts)
     wait = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
     close = {"Connection": "close"} if refusal.status == HTTPStatus.REQUEST_TIMEOUT else {}
     return Response(msgspec.json.encode(body), refusal.status, {**wait, **close, **(headers or {})}, PROBLEM_TYPE)
@@ -64,6 +68,8 @@ async def _answer_error(request: Request, error: Exception) -> Response:
                 f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
                 for fault in error.errors()[:_LISTED_FAULTS]
             ]
+            if (first := error.errors()[0])["type"] == "string_too_long":
+                return problem(TooLongError("; ".join(faults), limit=first["ctx"]["max_length"]))
             return problem(InputError("; ".join(faults)))
         case HTTPException():
             status, detail = HTTPStatus(error.status_code), str(error.detail)

@@ -1,5 +1,7 @@
 """The errors that only a running stack has, and the HTTP status of every error."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from mustalah.errors import ConflictError, InputError, ModelError, MustalahError, NotFoundError
@@ -12,6 +14,7 @@ class Refusal(Struct):
     code: str
     detail: str
     retry_after: int | None = None
+    facts: dict[str, Any] = {}
 
 
 class ProblemError(MustalahError):
@@ -25,7 +28,7 @@ class RelayedError(ProblemError):
     """An error that statistics, or the web framework, has already described."""
 
     def __init__(self, refusal: Refusal) -> None:
-        super().__init__(refusal.detail)
+        super().__init__(refusal.detail, **refusal.facts)
         self.status, self.code, self.retry_after = refusal.status, refusal.code, refusal.retry_after
 
 
@@ -68,5 +71,6 @@ def as_refusal(error: MustalahError) -> Refusal:
     """Describe an error for a caller. One that is of no known kind is our own fault."""
     detail = str(error).encode(errors="replace").decode()
     if isinstance(error, ProblemError):
-        return Refusal(error.status, error.code, detail, error.retry_after)
-    return Refusal(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), error.code, detail)
+        return Refusal(error.status, error.code, detail, error.retry_after, dict(error.facts))
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+    return Refusal(status, error.code, detail, None, dict(error.facts))

@@ -42,6 +42,12 @@ _HEADERS = {"user-agent": f"Mustalah/{version('mustalah')}", "accept-encoding": 
 _NETWORK_ERRORS = (httpcore.NetworkError, httpcore.ProtocolError, OSError)
 
 
+class InvalidUrlError(InputError): ...
+
+
+class PrivateAddressError(InputError): ...
+
+
 class OutboundError(MustalahError):
     """A request that got no usable answer. `kind` is one of: refused, timeout, network, too_large."""
 
@@ -89,7 +95,7 @@ class Outbound:
             host, port = target.raw_host.decode(), _port(target)
             literal = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
             if not self._network.permitted(host, port, literal):
-                raise InputError(_refusal(host))
+                raise PrivateAddressError(_refusal(host))
 
     async def request(
         self,
@@ -150,9 +156,9 @@ def parse_url(url: str, base: httpx.URL | None = None) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         is_web = False
     if not is_web or len(url) > MAX_LINK_CHARACTERS:
-        raise InputError(f"{url[:100]!r} is not an http or https URL")
+        raise InvalidUrlError(f"{url[:100]!r} is not an http or https URL")
     if parsed.userinfo:
-        raise InputError("a URL with a user name or password is not supported")
+        raise InvalidUrlError("a URL with a user name or password is not supported")
     return parsed.copy_with(fragment=None)
 
 

@@ -8,7 +8,7 @@ import { language, setLanguage, t } from "./core/language.js";
 import { onDevice } from "./core/memory.js";
 import { corpusView } from "./corpus/view.js";
 import { liveView } from "./live/view.js";
-import { corpusPicker } from "./parts/corpora.js";
+import { corpusPicker, unknownCorpusNotice } from "./parts/corpora.js";
 import { closeDialogs } from "./parts/dialogs.js";
 import { brand, keyButton, restoreTheme, skipLink, themeButton } from "./parts/header.js";
 import { icon } from "./parts/icons.js";
@@ -41,7 +41,8 @@ function show() {
     ({ items: corpora }) => {
       const corpus = chooseCorpus(corpora, params.corpus);
       drawHeader(name, corpora, corpus.name);
-      return [partialNotice(corpus, signal, show), VIEWS[name]({ corpus, corpora, params, signal, restart: show })];
+      const notices = [unknownCorpusNotice(corpus, corpora, name), partialNotice(corpus, signal, show)];
+      return [notices, VIEWS[name]({ corpus, corpora, params, signal, restart: show })];
     },
   );
   fill(main, content);

@@ -38,7 +38,7 @@ async def add_feed(request: Request, stack: StackParameter) -> Response:
     try:
         Outbound(stack.settings.feed_allow_hosts).check(new.url)
     except InputError as error:
-        raise InputError(f"url: {error}") from None
+        raise type(error)(f"url: {error}") from None
     feed, is_new = await stack.statistics.call(AddFeed(new.url.strip(), corpus, new.interval))
     return reply(feed, 201 if is_new else 200, {"Location": f"/v1/feeds/{feed.id}"})
 

@@ -4,11 +4,16 @@ import { currentKey, keyAfterRefusal } from "../parts/key.js";
 
 const QUESTION = /^v1\/corpora\/[^/]+\/(terms|keyphrases|trends|timeline|concordance|documents|facets|entities)$/;
 
-/** `status` is 0 when no answer came. */
+// How long an answer may take to come. Files are made, and read, before their answers begin.
+const SECONDS = { reading: 30, changing: 120, files: 300 };
+// For a proxy's own refusals, which have no `code`.
+const CODES = { 401: "unauthorized", 413: "too_large", 502: "unreachable", 503: "unavailable", 504: "no_answer" };
+
+/** A problem of the API. `status` is 0 when no answer came. */
 export class ApiError extends Error {
-  constructor(status, detail = "") {
+  constructor(status, { code = CODES[status], detail = "", facts = {} }) {
     super(detail);
-    this.status = status;
+    Object.assign(this, { status, code, facts });
   }
 }
 
@@ -33,7 +38,7 @@ export async function authorised(send) {
 async function checked(response) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail);
+  throw new ApiError(response.status, problem);
 }
 
 function timeZone() {
@@ -41,22 +46,42 @@ function timeZone() {
   return timeZone === "Etc/Unknown" ? null : timeZone;
 }
 
-function unreachable(error) {
-  throw error.name === "AbortError" ? error : new ApiError(0);
+function unanswered(error) {
+  if (error.name === "AbortError") throw error;
+  throw new ApiError(0, { code: error.name === "TimeoutError" ? "no_answer" : "unreachable" });
 }
 
-export async function request(method, path, { params, json, signal } = {}) {
+/** Run `task` with a signal that follows `signal`, and also aborts if the task takes longer than `seconds`. */
+export async function within(seconds, signal, task) {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(new DOMException("no answer", "TimeoutError")), seconds * 1000);
+  try {
+    return await task(AbortSignal.any([late.signal, signal].filter(Boolean)));
+  } catch (error) {
+    return unanswered(late.signal.reason ?? error);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The time limit covers the whole answer if it is JSON, and otherwise, as for a stream, its start. */
+export async function request(method, path, { params, json, signal, seconds } = {}) {
   const type = json ? { "Content-Type": "application/json" } : {};
   // Days begin where the user is.
   const zone = QUESTION.test(path) ? { tz: timeZone() } : {};
   const url = withQuery(path, { ...params, ...zone });
-  const send = (key) => fetch(url, { method, signal, headers: { ...type, ...key }, body: JSON.stringify(json) });
-  return checked(await authorised((key) => send(key).catch(unreachable)));
+  const send = (key) =>
+    within(seconds ?? (method === "GET" ? SECONDS.reading : SECONDS.changing), signal, async (signal) => {
+      const response = await fetch(url, { method, signal, headers: { ...type, ...key }, body: JSON.stringify(json) });
+      const isJson = response.status !== 204 && /[/+]json\b/.test(response.headers.get("content-type"));
+      return isJson ? new Response(await response.blob(), response) : response;
+    });
+  return checked(await authorised(send));
 }
 
 export async function call(method, path, options) {
   const response = await request(method, path, options);
-  const answer = response.status === 204 ? null : await response.json().catch(unreachable);
+  const answer = response.status === 204 ? null : await response.json().catch(unanswered);
   if (answer?.partial) dispatchEvent(new Event("partial"));
   return answer;
 }
@@ -84,9 +109,21 @@ export async function upload(path, files, onProgress = () => {}) {
       const sending = new XMLHttpRequest();
       sending.open("POST", path);
       for (const header of Object.entries(headers)) sending.setRequestHeader(...header);
-      sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+      // A large upload may take any time, as long as it moves.
+      let timer;
+      const wait = (seconds) => {
+        clearTimeout(timer);
+        timer = setTimeout(() => sending.abort(), seconds * 1000);
+      };
+      sending.upload.onprogress = ({ loaded, total }) => {
+        wait(loaded < total ? SECONDS.changing : SECONDS.files);
+        onProgress(loaded / total);
+      };
       sending.onload = () => resolve(new Response(sending.responseText, { status: sending.status }));
-      sending.onerror = sending.onabort = () => reject(new ApiError(0));
+      sending.onerror = () => reject(new ApiError(0, { code: "unreachable" }));
+      sending.onabort = () => reject(new ApiError(0, { code: "no_answer" }));
+      sending.onloadend = () => clearTimeout(timer);
+      wait(SECONDS.changing);
       sending.send(body);
     });
   return (await checked(await authorised(send))).json();
@@ -94,7 +131,7 @@ export async function upload(path, files, onProgress = () => {}) {
 
 /** Save an answer as a file. A plain link would not carry the key. */
 export async function download(path, params, name) {
-  saveAs(await (await request("GET", path, { params })).blob(), name);
+  saveAs(await (await request("GET", path, { params, seconds: SECONDS.files })).blob(), name);
 }
 
 export function saveAs(blob, name) {

@@ -54,4 +54,5 @@ export function relative(time) {
   return format("RelativeTimeFormat").format(Math.round(seconds / length), unit);
 }
 
+export const corpusName = (name) => (name === "default" ? t("corpus.default") : name);
 export const topicName = (label) => (hasWords(`topic.${label}`) ? t(`topic.${label}`) : label);

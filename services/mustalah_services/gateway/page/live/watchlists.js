@@ -3,11 +3,12 @@
 import { call, corpusPath, getAll } from "../core/api.js";
 import { h, quoted, scriptOf } from "../core/dom.js";
 import { t } from "../core/language.js";
+import { serverWords } from "../parts/causes.js";
 import { badge, card, iconButton } from "../parts/controls.js";
 import { confirmed } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { attempt } from "../parts/notices.js";
-import { empty, region, serverWords } from "../parts/states.js";
+import { empty, region } from "../parts/states.js";
 import { openWatchlistForm } from "./watchlist-form.js";
 
 /** `onChoose` gets the chosen watchlist or undefined: once they are read, and whenever that or its query changes. */

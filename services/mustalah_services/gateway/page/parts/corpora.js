@@ -3,7 +3,7 @@
 import { addressOf } from "../core/address.js";
 import { call, corpusPath } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { t } from "../core/language.js";
+import { corpusName, t } from "../core/language.js";
 import { field, select } from "./controls.js";
 import { openDialog } from "./dialogs.js";
 import { form } from "./states.js";
@@ -12,12 +12,24 @@ export function corpusPicker(corpora, current, view) {
   const names = new Set([...corpora.map((corpus) => corpus.name), current]);
   const open = (corpus) => location.assign(addressOf(view, { corpus }));
   const picker = select(
-    [...names].map((name) => [name, name]),
+    [...names].map((name) => [name, corpusName(name)]),
     current,
     open,
     { "data-focus": "picker" },
   );
   return h("label.picker", h("span", t("corpus.current")), picker);
+}
+
+/** For a link to a corpus that doesn't exist, while others do. */
+export function unknownCorpusNotice(corpus, corpora, view) {
+  const largest = corpora.toSorted((a, b) => b.documents - a.documents)[0];
+  if (corpus.exists || !largest) return null;
+  const onclick = () => location.assign(addressOf(view, { corpus: largest.name }));
+  return h(
+    "div.caution",
+    h("p", t("corpus.unknown", { name: corpusName(corpus.name) })),
+    h("button", { onclick }, t("corpus.openOther", { name: corpusName(largest.name) })),
+  );
 }
 
 export function openNewCorpus() {

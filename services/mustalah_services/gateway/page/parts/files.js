@@ -2,9 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { t } from "../core/language.js";
+import { serverWords } from "./causes.js";
 import { icon } from "./icons.js";
 import { notify } from "./notices.js";
-import { serverWords } from "./states.js";
 
 export function fileButton(onFiles) {
   const onchange = () => {

@@ -1,7 +1,7 @@
 // The API key: asked for when the server wants one, and kept for the tab, or for the device if the user says so.
 
 import { h } from "../core/dom.js";
-import { t } from "../core/language.js";
+import { language, t } from "../core/language.js";
 import { inTab, onDevice } from "../core/memory.js";
 import { checkbox, field } from "./controls.js";
 import { openDialog } from "./dialogs.js";
@@ -10,7 +10,9 @@ import { openDialog } from "./dialogs.js";
 // back-forward cache, or that the tab has left, finds the new mark when it is back.
 const signOuts = new BroadcastChannel("mustalah.sign-out");
 let mark = onDevice.get("signOut");
-let key = (inTab.get("signOut") === mark ? inTab.get("key") : null) ?? onDevice.get("key");
+if (inTab.get("signOut") !== mark) inTab.clear();
+inTab.set("signOut", mark);
+let key = inTab.get("key") ?? onDevice.get("key");
 let asking = null;
 let declined = false;
 
@@ -33,7 +35,7 @@ export function signOut() {
 /** Drop this tab's key, and all that was loaded with it. */
 function leave() {
   key = null;
-  inTab.set("key", null);
+  inTab.clear();
   document.body.replaceChildren();
   location.reload();
 }
@@ -85,8 +87,19 @@ function prompt(wasWrong) {
       field(t("key.label"), input),
       wasWrong && h("div.refusal", { role: "alert" }, t("key.wrong")),
       remember,
-      h("div.actions", h("button.primary", t("key.submit"))),
+      h("div.actions", h("button.primary", t("key.submit")), h("span.spacer"), languageButton()),
     ),
   );
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "given")));
+}
+
+/** The dialog covers the header's own switch. The API reference has one language. */
+function languageButton() {
+  const other = language() === "ar" ? "en" : "ar";
+  const onclick = () => {
+    onDevice.set("language", other);
+    location.reload();
+  };
+  if ("oneLanguage" in document.documentElement.dataset) return null;
+  return h("button.quiet", { type: "button", lang: other, onclick }, t("otherLanguage"));
 }

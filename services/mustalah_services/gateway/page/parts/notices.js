@@ -2,8 +2,8 @@
 
 import { fill, h } from "../core/dom.js";
 import { t } from "../core/language.js";
+import { explain } from "./causes.js";
 import { iconButton } from "./controls.js";
-import { explain } from "./states.js";
 
 const SECONDS_SHOWN = 8;
 const shelf = h("div.notices", { role: "status" });

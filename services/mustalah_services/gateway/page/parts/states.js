@@ -1,10 +1,14 @@
 // Loading, empty and error states, each of which says what to do next.
 
-import { ApiError } from "../core/api.js";
+import { address, addressOf } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
-import { hasWords, t } from "../core/language.js";
+import { t } from "../core/language.js";
+import { explain } from "./causes.js";
 import { icon } from "./icons.js";
 import { askForKey } from "./key.js";
+
+// The choice in the address that each of these problems is about.
+const STALE_CHOICES = { corpus_not_found: "corpus", unknown_topic: "topic", watchlist_not_found: "watchlist" };
 
 export const loading = () => h("div.loading", { role: "status" }, h("span.spinner"), t("loading"));
 
@@ -12,20 +16,19 @@ export const loading = () => h("div.loading", { role: "status" }, h("span.spinne
 export const empty = (picture, name, ...actions) =>
   h("div.state", icon(picture), h("strong", t(`${name}.title`)), h("p", t(`${name}.next`)), actions);
 
-/** What went wrong and what to do, in our words, with the server's own beneath. */
-export function explain(error) {
-  if (!(error instanceof ApiError)) console.error(error);
-  const advice = t(hasWords(`error.${error.status}`) ? `error.${error.status}` : "error.other");
-  return [h("p", advice), error.message && error.status !== 401 && serverWords(error.message)];
+/** A link to the same view without the choice that failed, where trying again can't help. */
+function wayOut({ code }) {
+  const { view, params } = address();
+  const choice = STALE_CHOICES[code];
+  if (!params[choice]) return null;
+  return h("a.button.primary", { href: addressOf(view, { ...params, [choice]: null }) }, t(`without.${choice}`));
 }
-
-export const serverWords = (text) => h("p.detail", { lang: "en", dir: "ltr" }, text);
 
 export function failure(error, retry) {
   const action =
     error.status === 401
       ? h("button.primary", { onclick: async () => (await askForKey()) && retry() }, t("key.enter"))
-      : h("button", { onclick: () => retry() }, t("retry"));
+      : (wayOut(error) ?? h("button", { onclick: () => retry() }, t("retry")));
   return h("div.state.failed", { role: "alert" }, icon(error.status === 401 ? "key" : "alert"), explain(error), action);
 }
 

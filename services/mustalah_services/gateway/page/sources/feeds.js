@@ -4,10 +4,11 @@ import { call, getAll } from "../core/api.js";
 import { h, outsideLink, quoted } from "../core/dom.js";
 import { relative, t } from "../core/language.js";
 import { every } from "../core/timing.js";
+import { serverWords } from "../parts/causes.js";
 import { badge, card, field, iconButton, select } from "../parts/controls.js";
 import { confirmed } from "../parts/dialogs.js";
 import { attempt, notify } from "../parts/notices.js";
-import { empty, form, region, serverWords } from "../parts/states.js";
+import { empty, form, region } from "../parts/states.js";
 
 const INTERVALS = [60, 300, 900, 3600, 21_600, 86_400];
 const REFRESH_SECONDS = 3;

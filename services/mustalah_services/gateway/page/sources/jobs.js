@@ -6,11 +6,12 @@ import { h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { onDevice } from "../core/memory.js";
 import { every } from "../core/timing.js";
+import { serverWords } from "../parts/causes.js";
 import { badge, card } from "../parts/controls.js";
 import { closeDialogs, openDialog } from "../parts/dialogs.js";
 import { timeOf } from "../parts/documents.js";
 import { failureList } from "../parts/files.js";
-import { empty, region, serverWords } from "../parts/states.js";
+import { empty, region } from "../parts/states.js";
 
 const REFRESH_SECONDS = 1.5;
 // Counted apart, so that a stream of other clients' jobs doesn't push the user's own off the list.
@@ -102,7 +103,7 @@ function row(job, replaceOffer) {
           succeeded > 0 &&
           h("a", { href: addressOf("corpus", { corpus }), "data-focus": `terms ${id}` }, t("jobs.terms")),
       ),
-      warnings.length > 0 && h("div.warning", h("p", t("jobs.warnings")), warnings.map(serverWords)),
+      warnings.length > 0 && h("div.warning", h("p", t("jobs.warnings")), warnings.map((text) => serverWords(text))),
     ),
     failed > 0 && h("button.warning", { onclick: showFailures, "data-focus": id }, t("jobs.failed", { n: failed })),
   );

@@ -5,7 +5,7 @@ import { fill, h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { card } from "../parts/controls.js";
 import { acceptDrops, fileButton } from "../parts/files.js";
-import { explain } from "../parts/states.js";
+import { explain } from "../parts/causes.js";
 
 // The files of each job that was sent from this page, for sending them again.
 const sent = new Map();

@@ -1,7 +1,7 @@
 // Sources: where a corpus's documents come from, and what went wrong on the way.
 
 import { h } from "../core/dom.js";
-import { t } from "../core/language.js";
+import { corpusName, t } from "../core/language.js";
 import { heading } from "../parts/controls.js";
 import { openNewCorpus } from "../parts/corpora.js";
 import { icon } from "../parts/icons.js";
@@ -15,7 +15,7 @@ export function sourcesView({ corpus: { name }, signal }) {
   const jobs = jobCard(name, signal, uploads.replaceOffer);
   const create = h("button", { onclick: openNewCorpus }, icon("add"), t("corpus.new"));
   return [
-    heading(t("sources.title"), t("sources.summary", { name }), create),
+    heading(t("sources.title"), t("sources.summary", { name: corpusName(name) }), create),
     h(
       "div.sources",
       feedCard(name, signal),

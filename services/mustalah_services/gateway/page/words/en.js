@@ -1,6 +1,10 @@
 // The interface in English, with the same names as ar.js.
 
+import causes from "./causes-en.js";
+
 export default {
+  ...causes,
+
   // Everywhere
   name: "Mustalah",
   views: "Views",
@@ -23,6 +27,18 @@ export default {
   save: "Save",
   remove: "Remove",
   undo: "Undo",
+  copy: "Copy",
+  "copy.done": "Copied.",
+  "copy.byHand": "The browser didn't allow copying. The text is selected below, for you to copy.",
+  details: "Technical details",
+  "without.corpus": "Open another corpus",
+  "without.topic": "Show all topics",
+  "without.watchlist": "Show all articles",
+  "type.person": "Person",
+  "type.organisation": "Organisation",
+  "type.place": "Place",
+  "type.event": "Event",
+  "type.work": "Work",
   addSources: "Add files or feeds",
   "time.justNow": "just now",
   "time.soon": "in a moment",
@@ -54,20 +70,6 @@ export default {
   "every.seconds": { one: "Every second", other: "Every {n} seconds" },
   "every.minutes": { one: "Every minute", other: "Every {n} minutes" },
   "every.hours": { one: "Every hour", other: "Every {n} hours" },
-
-  // Errors, by HTTP status
-  "error.0": "The server can't be reached. Check the network and that it is running, then try again.",
-  "error.401": "This server needs its key.",
-  "error.403": "The server refused. Open the page on the machine that runs it, or ask its operator to set a key.",
-  "error.404": "That wasn't found, and may have been deleted. Reload the page.",
-  "error.408": "The upload stalled. Check the network, and try again.",
-  "error.409": "That conflicts with what is stored. The cause is below.",
-  "error.410": "These results are no longer kept. Upload the files again if you need them.",
-  "error.413": "That is over the size limit. Send it in smaller parts.",
-  "error.422": "That wasn't accepted. Correct this and try again.",
-  "error.429": "The server is busy with earlier documents. Wait a little and try again.",
-  "error.503": "One of the services is down for now. Try again in a moment.",
-  "error.other": "Something unexpected went wrong. Try again, and tell the server's operator if it goes on.",
 
   // The key
   "key.title": "Access key",
@@ -124,6 +126,9 @@ export default {
 
   // Corpus
   "corpus.current": "Corpus",
+  "corpus.default": "Default",
+  "corpus.unknown": "No corpus is named “{name}”. It may have been deleted, or not made yet. Adding anything to it makes it.",
+  "corpus.openOther": "Open “{name}”",
   "corpus.title": "Terms of the corpus",
   "corpus.summary": "The terms that recur across all of your documents.",
   "corpus.empty.title": "This corpus has no documents yet",
