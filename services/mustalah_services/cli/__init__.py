@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -29,7 +30,12 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"mustalah: warning: {message}\n"
+    # On Windows, output that is sent to a file or a pipe would be in a code page that may have no Arabic.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
-        load_commands()(prog_name="mustalah")
+        # Typer would take the * of a query for a file's wildcard.
+        load_commands()(prog_name="mustalah", windows_expand_args=False)
     except (MustalahError, OSError) as error:
         sys.exit(f"mustalah: {error}")

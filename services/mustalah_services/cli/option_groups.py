@@ -12,6 +12,7 @@ import typer
 from msgspec import NODEFAULT
 
 from mustalah.corpus.questions import Question, QuestionParameter, parameters_of
+from mustalah_services.cli.wildcards import expand_paths
 
 _Build = Callable[[dict[str, Any]], Any]
 
@@ -33,7 +34,7 @@ def expand_groups(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def wrapper(**given: Any) -> Any:
-        return run(given)
+        return run({name: expand_paths(value) for name, value in given.items()})
 
     wrapper.__signature__ = signature(command).replace(parameters=list(expanded.values()))  # type: ignore[attr-defined]
     wrapper.__annotations__ = {name: one.annotation for name, one in expanded.items()}

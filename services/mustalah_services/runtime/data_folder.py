@@ -1,6 +1,5 @@
 """The data folder: private to its user, and used by one stack at a time."""
 
-import fcntl
 import json
 import os
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from mustalah.errors import InputError
+from mustalah_services.runtime.system import require_server_system
 
 
 class FolderInUseError(InputError):
@@ -33,6 +33,9 @@ class DataFolder:
 
     def lock(self, name: str, patience: float = 0) -> IO[bytes]:
         """Create the folder and take one of its locks, which lasts until the file is closed or the process ends."""
+        require_server_system()
+        import fcntl
+
         os.umask(0o077)
         self.path.mkdir(parents=True, exist_ok=True)
         # A shared folder such as /tmp is not ours to close; the files in it are still private.

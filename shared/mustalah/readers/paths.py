@@ -19,8 +19,8 @@ from mustalah.text.documents import Document
 
 STANDARD_INPUT = "-"
 
-# What operating systems and Office leave beside people's files.
-_CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$", re.IGNORECASE)
+# What operating systems, Office and Spark leave beside people's files.
+_CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|__macosx|_success)$", re.IGNORECASE)
 
 
 class _File(NamedTuple):
@@ -97,10 +97,9 @@ def _walk(root: Path) -> Iterator[_File]:
     while pending:
         folder, topic = pending.pop()
         try:
-            status = folder.stat()
-            if (status.st_dev, status.st_ino) in visited:
+            if (real := os.path.realpath(folder)) in visited:  # Some drives give every folder the same inode.
                 continue
-            visited.add((status.st_dev, status.st_ino))
+            visited.add(real)
             with os.scandir(folder) as listing:
                 entries = sorted((entry for entry in listing if not _CLUTTER.match(entry.name)), key=lambda e: e.name)
         except OSError as error:
@@ -140,4 +139,5 @@ def _total_size(roots: list[Path]) -> int | None:
 
 
 def _printable(path: Path | str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
+    """With forward slashes, so that a folder's ids are the same on every system."""
+    return os.fsencode(path).decode(errors="backslashreplace").replace(os.sep, "/")

@@ -93,6 +93,6 @@ def _replacing(path: Path) -> Iterator[Path]:
         if draft.with_suffix(".duckdb.wal").exists():
             raise MustalahError(f"cannot write all of {path}: is the disk full?")
         draft.chmod(0o600)
-        with draft.open("rb") as file:
+        with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(path)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from mustalah_services.cli.app import Model, Tagger, TaggerName, app
+from mustalah_services.runtime.system import require_server_system
 
 Host = Annotated[
     str | None, typer.Option(help="The gateway's address. Any but loopback needs MUSTALAH_API_KEY. Default: 127.0.0.1.")
@@ -35,6 +36,7 @@ def up(
     model: Model = None,
 ) -> None:
     """Run every service, with a private Redis unless MUSTALAH_REDIS_URL is set."""
+    require_server_system()
     from mustalah_services.runtime.logs import configure_logs
     from mustalah_services.runtime.settings import load_settings
     from mustalah_services.supervisor.supervisor import Supervisor
@@ -63,6 +65,7 @@ def serve(
     check: Annotated[bool, typer.Option("--check", help="Start nothing: succeed if it is ready on this host.")] = False,
 ) -> None:
     """Run one service, for containers. It is set up by MUSTALAH_* environment variables."""
+    require_server_system()
     from mustalah_services.runtime.logs import configure_logs
     from mustalah_services.runtime.settings import load_settings
 
