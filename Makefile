@@ -31,7 +31,7 @@ hooks: .venv/.has-dev ## Lint before every commit
 # Not after .has-dev: that can't be installed while the lock is out of step.
 lock: | $(BIN)/python ## Bring the lock in step with pyproject.toml; UPGRADE=1 also takes the latest releases
 	@[ -x $(BIN)/uv ] || $(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --extra dev --extra bench \
+	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --extra dev --extra bench --extra dataframes \
 		--custom-compile-command 'make lock' --output-file requirements.lock $(if $(UPGRADE),--upgrade)
 
 test-lowest: .venv/.has-dev redis ## The main job, with the lowest versions that pyproject.toml allows

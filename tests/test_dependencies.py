@@ -27,7 +27,7 @@ def by_name(lines, machine=None):
 @pytest.mark.parametrize(("system", "processor"), [("linux", "x86_64"), ("darwin", "arm64"), ("darwin", "x86_64")])
 def test_the_lock_pins_just_what_is_declared(system, processor):
     machine = {"sys_platform": system, "platform_machine": processor}
-    declared = [*PROJECT["dependencies"], *EXTRAS["dev"], *EXTRAS["bench"]]
+    declared = [*PROJECT["dependencies"], *EXTRAS["dev"], *EXTRAS["bench"], *EXTRAS["dataframes"]]
     entries = re.findall(r"^(\w.*)\n((?: +#.*\n)*)", LOCK, re.MULTILINE)
     pins = by_name([pin for pin, wanted_by in entries if "pyproject.toml" in wanted_by], machine)
     assert pins.keys() <= by_name(declared).keys(), "run `make lock`"
@@ -47,7 +47,7 @@ def test_every_import_is_declared():
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
                 imported |= {name.partition(".")[0] for name in names}
     imported -= {*sys.stdlib_module_names, "_typeshed", "mustalah", "mustalah_services", *by_name(EXTRAS["stanza"])}
-    imported -= by_name(EXTRAS["places"]).keys()
+    imported -= by_name([*EXTRAS["places"], *EXTRAS["arrow"]]).keys()
     providers, declared = packages_distributions(), by_name(PROJECT["dependencies"]).keys()
     assert len(imported) > 20
     assert [name for name in imported if not declared & set(map(canonicalize_name, providers.get(name, ())))] == []

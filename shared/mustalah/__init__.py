@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mustalah.analysis.analyzer import Analyzer, extract
+    from mustalah.arrow import analyze_table as analyze_table
     from mustalah.corpus.api import terms
     from mustalah.errors import MustalahError
     from mustalah.keyphrases.phrase_lists import PhraseLists
@@ -27,6 +28,7 @@ _HOMES = {
     "PhraseLists": "keyphrases.phrase_lists",
     "Result": "results",
     "TermVectorizer": "training.transformer",
+    "analyze_table": "arrow",  # Not in `__all__`, as it needs an extra.
     "extract": "analysis.analyzer",
     "read_documents": "readers",
     "terms": "corpus.api",

@@ -59,6 +59,7 @@ def _holds_news_items(content: Content, _: Records) -> bool:
 
 _ZIP = b"PK\x03\x04"
 _PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
+_PARQUET = re.compile(rb"PAR1[\x15\x19]")
 _JSON = _opens_with(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _MARKUP = _opens_with(r"\s*<(\?xml|!doctype|!--|html|head|body|meta|div|article|p>|h1|rss|feed|rdf:|opml)")
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".rdf", ".opml", ".wxr", ".nitf", ".newsml")
@@ -68,6 +69,7 @@ TEXT = Format("text", ("", ".txt", ".text", ".md", ".markdown", ".ar", ".utf8"),
 FORMATS = (
     Format("PDF", (".pdf",), lambda file, _: _PDF.match(file.head), "pdf:read_pdf", True),
     Format("xlsx, docx", (".xlsx", ".docx"), lambda file, _: file.head.startswith(_ZIP), "office:read_office", True),
+    Format("Parquet", (".parquet",), lambda file, _: _PARQUET.match(file.head), "parquet:read_parquet", True),
     Format("JSON Lines, JSON, JSON Feed", (".json", *LINES_SUFFIXES), _JSON, "json_files:read_json"),
     Format("Twitter archives", (), _opens_with(r"\s*window\.YTD\.[\w.]+ ?="), "json_files:read_assigned_json"),
     Format("WordPress exports", _MARKUP_SUFFIXES, _is_wordpress_export, "newsroom.wordpress:read_export"),
@@ -84,7 +86,7 @@ _SIGNATURES = {
     "Audio and video": rb"ID3[\2-\4]|OggS\0|RIFF....(WAVE|AVI )|\0...ftyp",
     "Doubly compressed": rb"\x1f\x8b|\xfd7zXZ\0",
     "Archive (tar, rar, 7z, bz2, zstd)": rb".{257}ustar[\0 ]|Rar!\x1a|7z\xbc\xaf|BZh[1-9]1AY|\x28\xb5\x2f\xfd",
-    "Database (Parquet, SQLite)": rb"PAR1\x15|SQLite format",
+    "Database (SQLite)": rb"SQLite format",
 }
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 

@@ -1,6 +1,6 @@
 """Recognises a record of a known service by its fields, and rewrites it with the usual names."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -29,8 +29,15 @@ def check_is_story(*kinds: str) -> None:
             raise NotAStoryError(kind)
 
 
+def is_exported(names: Container[str]) -> bool:
+    """Whether these are the fields of `mustalah export`."""
+    return "given_topic" in names and "given_keyphrases" in names
+
+
 def shape_of(record: Record) -> str:
     """The module and function that rewrite a record, or an empty string for an ordinary one."""
+    if is_exported(record):
+        return "exported.document"
     if "id_str" in record or "edit_history_tweet_ids" in record or isinstance(record.get("tweet"), dict):
         return "social.tweet"
     if "created_at" in record and isinstance(source := record.get("source"), str) and source.startswith("<a href"):

@@ -3,11 +3,13 @@
 import codecs
 import io
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePath
+from stat import S_ISREG
 from typing import IO, Any
 
 from mustalah.errors import InputError
@@ -62,9 +64,11 @@ class Content:
     ) -> None:
         self.name = name
         self.max_bytes = max_bytes or MAX_FILE_BYTES  # Also for what a reader unpacks.
+        self.stated_limit = max_bytes
+        self._whole = file if _is_at_start_of_disk_file(file) else None
         raw = _Lookahead(file.read, max_bytes, on_read)
         if raw.head.startswith((_GZIP, _XZ)):
-            raw = _Lookahead(_decompressor(raw), max_bytes)
+            raw, self._whole = _Lookahead(_decompressor(raw), max_bytes), None
         self.head = raw.head
         self.suffix = PurePath(re.sub(r"\.(gz|xz)$", "", name.lower())).suffix
         self._stream = io.BufferedReader(raw, HEAD_BYTES * 4 if len(raw.head) >= HEAD_BYTES else io.DEFAULT_BUFFER_SIZE)
@@ -105,6 +109,16 @@ class Content:
     def chunks(self) -> Iterator[bytes]:
         return iter(lambda: self._stream.read1(HEAD_BYTES), b"")
 
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """All the bytes, as the file itself if that is possible, or else as a temporary copy."""
+        from tempfile import SpooledTemporaryFile
+
+        with SpooledTemporaryFile(16 * HEAD_BYTES) as copy:
+            for chunk in () if self._whole else self.chunks():
+                copy.write(chunk)
+            yield self._whole or copy
+
     def utf8_chunks(self) -> Iterator[bytes]:
         """The text as UTF-8 with no byte-order mark. What doesn't decode stays invalid, so its row can fail alone."""
         old_mac = b"\r" in self.head and b"\n" not in self.head
@@ -128,6 +142,15 @@ class Content:
     def _decoded(self, newline: str | None) -> IO[str]:
         errors = "surrogatepass" if self.encoding == "utf_16" else "surrogateescape"
         return io.TextIOWrapper(self._stream, self.encoding, errors, newline=newline)
+
+
+def _is_at_start_of_disk_file(file: IO[bytes]) -> bool:
+    """On Windows a pipe too says that it can seek."""
+    return (
+        isinstance(getattr(file, "raw", None), io.FileIO)
+        and S_ISREG(os.fstat(file.fileno()).st_mode)
+        and not file.tell()
+    )
 
 
 def utf8_length(data: bytes | bytearray) -> int:
