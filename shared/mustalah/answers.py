@@ -97,6 +97,8 @@ class DocumentWithResult(Struct):
 
     In a list, `matches` and `title_matches` are where the query's words stand in `text` and `title`, and `snippet` is
     the sentence that shows most of them. `score` is its BM25, if the list is by relevance.
+
+    A reprint has the id of its original as `reprint_of`. In a folded list, it stands for `reprints` more documents.
     """
 
     id: str
@@ -113,6 +115,9 @@ class DocumentWithResult(Struct):
     matches: list[Span] = []
     title_matches: list[Span] = []
     score: float | None = None
+    story: str | None = None
+    reprint_of: str | None = None
+    reprints: int = 0
 
     @property
     def document(self) -> Document:
@@ -143,6 +148,53 @@ class EntityProfile(CountedEntity):
     sources: dict[str, int]
     timeline: list[Point]
     appears_with: list[CountedEntity]
+    partial: bool = False
+
+
+class StoryEntity(Struct):
+    text: str
+    type: str
+    key: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Story(Struct):
+    """An event with its follow-ups. `title` and `url` are those of its most `typical` document.
+
+    `documents` are in order of time, from `first` to `last`, and `reprints` of them copy an earlier one. `sources`
+    counts them by outlet, in the order in which the outlets took the story up.
+    """
+
+    id: str
+    title: str
+    typical: str
+    url: str
+    size: int
+    documents: list[str]
+    sources: dict[str, int]
+    first_source: str
+    first: datetime
+    last: datetime
+    reprints: int
+    topic: str
+    keyphrases: list[str]
+    entities: list[StoryEntity]
+
+
+class StoryArticle(Struct):
+    id: str
+    title: str
+    source: str
+    url: str
+    time: datetime
+    reprint_of: str | None
+
+
+class StoryProfile(Story):
+    articles: list[StoryArticle]
+    timeline: list[Point]
     partial: bool = False
 
 

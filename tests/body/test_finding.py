@@ -71,7 +71,7 @@ def test_boilerplate_is_not_counted_matched_or_signed():
     full = Document(f"{OPENINGS[0]} {LEAD} {REST}\n{CLOSINGS[2]}")
     prepared = prepare(*analyzer.classify(analyzer.candidates([bare, full])))
     assert prepared.words[0] == prepared.words[1]
-    assert (prepared.signatures[:, 0] == prepared.signatures[:, 1]).all()
+    assert (prepared.stories.profiles[0] == prepared.stories.profiles[1]).all()
     with explore([full], jobs=1) as corpus:
         found = {term.text for term in corpus.terms(single_words=True) + corpus.terms()}
         assert "ضريبة الوقود" in found

@@ -47,7 +47,8 @@ def url(store):
 def test_every_answer_is_marked_until_the_last_document_is_reindexed(store, url):
     def marks(corpus):
         with httpx.Client(base_url=f"{url}/v1/corpora/{corpus}/", trust_env=False) as http:
-            paths = [kind.path().format(key="مصر") for kind in QUESTIONS]
+            ids = {"story": store.document(corpus, "a").story}
+            paths = [kind.path().format(key="مصر", id=ids.get(kind.name(), "a")) for kind in QUESTIONS]
             answers = [http.get(path, params={"term": SECTOR}).raise_for_status() for path in paths]
         return {(answer.json().get("partial"), answer.headers.get("mustalah-partial")) for answer in answers}
 

@@ -30,7 +30,9 @@ SPELLINGS = [
     )
     for n, name in enumerate(["ترامب"] * 4 + ["ترمب"] * 3)
 ]
-DOCUMENTS = [*ARTICLES, *SPELLINGS]
+FOLLOW_UP = Document("عاد دونالد ترامب فنفى قرب الاتفاق.", id="t/0", published=datetime(2026, 11, 13, 9, tzinfo=UTC))
+DOCUMENTS = [*ARTICLES, *SPELLINGS, FOLLOW_UP]
+STORY = "the largest story's id"
 # A method with its options, and the command that means the same.
 CASES = [
     ("terms", {}, ["terms"]),
@@ -54,6 +56,10 @@ CASES = [
     ("entities", {"type": "person", "window": "30d"}, ["entities", "--type", "person", "--window", "30d"]),
     ("entity", {"key": "دونالد ترامب", "top": 3}, ["entity", "دونالد ترامب", "--top", "3"]),
     ("terms", {"entity": "دونالد ترامب"}, ["terms", "--entity", "دونالد ترامب"]),
+    ("documents", {"query": "دونالد", "fold": True}, ["search", "دونالد", "--fold"]),
+    ("stories", {"top": 0}, ["stories", "--top", "0"]),
+    ("story", {"id": STORY}, ["story", STORY]),
+    ("related", {"id": "t/0"}, ["related", "t/0"]),
     ("facets", {"since": "2026-11-14"}, ["facets", "--since", "2026-11-14"]),
     ("suggestions", {}, ["glossary", "suggest"]),
 ]
@@ -83,13 +89,16 @@ def test_every_question_has_a_case():
 
 @pytest.mark.parametrize(("name", "options", "command"), CASES, ids=[case[0] for case in CASES])
 def test_every_interface_gives_the_same_answer(explorer, stack, file, name, options, command):
+    if STORY in command:
+        options = {"id": explorer.stories()[0].id}
+        command = [name, options["id"]]
     answer = getattr(explorer, name)(**options)
     assert answer
     assert getattr(stack.client, name)(CORPUS, **options) == answer
 
     [kind] = [kind for kind in QUESTIONS if kind.name() == name]
     params = {{"query": "q", "use_stop_list": "stop_list"}.get(key, key): value for key, value in options.items()}
-    path = kind.path().format(key=params.pop("key", ""))
+    path = kind.path().format(key=params.pop("key", ""), id=params.pop("id", ""))
     body = stack.http.get(f"/v1/corpora/{CORPUS}/{path}", params=params).json()
     expected = json.loads(msgspec.json.encode(answer if kind.item_type() else [answer]))
     assert body.get("items", [body]) == expected

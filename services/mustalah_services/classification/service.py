@@ -31,4 +31,4 @@ def main(settings: Settings) -> None:
 
 
 def _work(analyzer: Analyzer, options: AnalysisOptions, data: bytes) -> Output:
-    return Output(pack(prepare(*analyzer.classify(unpack(data, Candidates), **options))))
+    return Output(pack(prepare(*analyzer.classify(unpack(data, Candidates), **options), model=analyzer.model)))

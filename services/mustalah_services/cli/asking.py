@@ -21,6 +21,9 @@ from mustalah.answers import (
     ItemList,
     Line,
     Point,
+    Story,
+    StoryArticle,
+    StoryProfile,
     Term,
     Trend,
 )
@@ -141,9 +144,13 @@ def write_answer(question: Question[Any], answer: Any, output_format: str) -> No
             "equivalents": _cell([f"{tag}={one}" for tag, own in answer.equivalents.items() for one in own])
         }
         kind, answer = _Field, [_Field(name, str(value)) for name, value in cells.items() if value]
+    if kind is StoryProfile:
+        kind, answer = StoryArticle, answer.articles
     if output_format == "table":
-        for item in answer if kind is DocumentWithResult else ():
+        for item in answer if kind in (DocumentWithResult, StoryArticle) else ():
             item.time = item.time.astimezone(zone)
+        for item in answer if kind is Story else ():
+            item.first = item.first.astimezone(zone)
         write_list(answer, _TABLE_ROWS.get(kind, _plain_cells), "Nothing was found.")
         if isinstance(answer, ItemList) and answer.total > len(answer):
             print(f"{len(answer):,} of {answer.total:,}. Ask for more with --top.", file=sys.stderr)
@@ -220,6 +227,22 @@ _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
         "time": f"{one.time:%Y-%m-%d %H:%M %Z}",
         "id": one.id,
         "topic": one.topic,
-        "text": " | ".join(filter(None, (one.title, one.snippet if one.matches or not one.title else ""))),
+        "text": " | ".join(filter(None, (one.title, one.snippet if one.matches or not one.title else "")))
+        + (f" (and {one.reprints:,} reprint{'s' * (one.reprints > 1)})" if one.reprints else ""),
+    },
+    Story: lambda one: {
+        "documents": one.size,
+        "reprints": one.reprints,
+        "sources": len(one.sources),
+        "first": f"{one.first:%Y-%m-%d %H:%M %Z}",
+        "id": one.id,
+        "title": one.title,
+    },
+    StoryArticle: lambda one: {
+        "time": f"{one.time:%Y-%m-%d %H:%M %Z}",
+        "id": one.id,
+        "reprint of": one.reprint_of or "",
+        "source": one.source,
+        "title": one.title,
     },
 }

@@ -8,9 +8,22 @@ from typing import Any, NamedTuple
 from msgspec import Raw
 from msgspec.structs import asdict, replace
 
-from mustalah.answers import MAX_TOP, CorpusKeyphrase, CountedEntity, EntityProfile, Facets, Line, Point, Term, Trend
+from mustalah.answers import (
+    MAX_TOP,
+    CorpusKeyphrase,
+    CountedEntity,
+    EntityProfile,
+    Facets,
+    Line,
+    Point,
+    Story,
+    StoryProfile,
+    Term,
+    Trend,
+)
 from mustalah.corpus import questions
 from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
+from mustalah.corpus.stories import StoryNotFoundError, find_related, find_stories, in_story, story_articles
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
@@ -25,6 +38,7 @@ from mustalah.search.results import describe_hits
 from mustalah.store.listing import best_documents, count_documents, count_labels, having_term, latest_documents
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
+from mustalah.store.stories import without_reprints
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.lookup import look_up_term
@@ -119,16 +133,36 @@ def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> L
     view, found, aliases, scores = scope.view, scope.found, scope.glossary.aliases, None
     if question.term:
         view = having_term(view, corpus_keys(view, aliases, question.term))
+    listed = without_reprints(view) if question.fold else view
     if question.sort == "latest":
-        docs = latest_documents(view, question.start, question.limit)
+        docs = latest_documents(listed, question.start, question.limit)
     elif found is None:
         raise InputError("sort=relevance needs a query")
     else:
         every = score_documents(found, aliases, question.boilerplate)
-        docs, scores = best_documents(view, found.docs, every, question.start, question.limit).values()
+        docs, scores = best_documents(listed, found.docs, every, question.start, question.limit).values()
     if question.term and not found:
         found = StoredMatches(view.of(Selection(), docs), [compile_term(question.term, aliases)])
-    return LazyItemList(describe_hits(view, docs, found, scores), count_documents(view))
+    return LazyItemList(describe_hits(view, docs, found, scores, question.fold), count_documents(listed))
+
+
+@answer.register
+def _related(question: questions.RelatedQuestion, scope: QuestionScope) -> list[Raw]:
+    return find_related(scope.view, question.id, question.top)
+
+
+@answer.register
+def _stories(question: questions.StoriesQuestion, scope: QuestionScope) -> list[Story]:
+    return find_stories(_period(scope.view, question.window), question.top, question.sort, question.min_size)
+
+
+@answer.register
+def _story(question: questions.StoryQuestion, scope: QuestionScope) -> StoryProfile:
+    view = in_story(scope.view, question.id)
+    if not (found := find_stories(view, 1)):
+        raise StoryNotFoundError(f"none of the documents of story {question.id} passes the filters")
+    timeline = find_timeline(view, scope.glossary, None, question.interval, time_zone(question.tz))
+    return StoryProfile(**asdict(found[0]), articles=story_articles(view), timeline=timeline)
 
 
 @answer.register

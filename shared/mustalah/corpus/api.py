@@ -135,7 +135,8 @@ def _add_documents(
             fields = ["topics"] if detail != "counts" and not all(document.topic for document in batch) else []
             fields += ["entities"] if detail == "entities" else []
             classified = stages.classify(candidates, fields=fields, phrases=phrases)
-        prepared = prepare(*classified, searchable=detail != "counts")
+        prepared = prepare(*classified, searchable=detail != "counts", model=stages.model)
+        prepared.aliases = prepared.identities  # So that a question can still name a document by its id.
         prepared.identities = np.array([*map(_identity, batch, numbers)], np.int64)
         return Commit(corpus, fingerprint, arrived, slots=[Slot("", 0, n) for n in numbers], prepared=prepared)
 
@@ -159,7 +160,7 @@ def _add_documents(
 def _identity(document: Document, version: int) -> int:
     """Two files may both number their documents from 1, so only the same text under the same given id counts once."""
     content = document.content_id()
-    return identity(f"{document.id} {content}" if document.id != content else str(version))
+    return identity(f"{document.id} {content}" if document.id != content else f" {version}")
 
 
 def _usable(documents: Iterable[DocumentLike]) -> Iterator[Document]:

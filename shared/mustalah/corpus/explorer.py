@@ -17,6 +17,7 @@ from mustalah.corpus.cache import AnswerCache
 from mustalah.corpus.entities import CorpusEntities, naming
 from mustalah.corpus.models import MODEL_FILES, own_term_model
 from mustalah.corpus.questions import MAX_COUNT, Answer, PagedQuestion, Question, QuestionMethods, TermsQuestion, Time
+from mustalah.corpus.stories import in_story
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import read_glossary
@@ -79,6 +80,8 @@ class Explorer(QuestionMethods):
                 self._check_topic(view.of(Selection()), selection.topic)
             if found := _search(view.of(Selection()), question, glossary.aliases):
                 view = view.of(replace(selection, matching=Matching(found.docs[found.rows()])))
+            if question.story:
+                view = in_story(view, question.story)
             if question.entity:
                 entities = CorpusEntities(view, glossary)
                 view = naming(view, entities.mentions(view.of(Selection()), entities.find(question.entity))["doc"])
@@ -92,7 +95,7 @@ class Explorer(QuestionMethods):
                 return replace(self._page(question, items), partial=partial, total=listing.total)
             whole = answer(question, scope)
             if question.item_type():
-                return EncodedAnswer(msgspec.json.encode(whole), None, partial, len(whole))
+                return EncodedAnswer(msgspec.json.encode(whole), None, partial, getattr(whole, "total", len(whole)))
             return EncodedAnswer(msgspec.json.encode(replace(whole, partial=partial)), None, partial)
 
     def _term_model(self) -> TermModel:

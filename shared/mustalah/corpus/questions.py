@@ -38,6 +38,8 @@ from mustalah.answers import (
     Measure,
     Order,
     Point,
+    Story,
+    StoryProfile,
     Term,
     TermKind,
     Trend,
@@ -73,6 +75,7 @@ class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag_field="qu
     topic: Annotated[str | None, Meta(description="Only the documents of this topic: given, or else predicted.")] = None
     source: Annotated[str | None, Meta(description="Only the documents from this source.")] = None
     entity: Annotated[str | None, Meta(description="Only the documents that name this: a key or a name.")] = None
+    story: Annotated[str | None, Meta(description="Only the documents of the story with this id.")] = None
     since: Annotated[Time, Meta(description="Only the documents from this date or time on.")] = None
     until: Annotated[Time, Meta(description="Only the documents up to this time, or this whole day.")] = None
     tz: Annotated[str | None, Meta(description="Where days begin, such as Asia/Riyadh or +03:00. Default: UTC.")] = None
@@ -181,6 +184,38 @@ class DocumentsQuestion(PagedQuestion[list[DocumentWithResult]], frozen=True):
 
     term: Annotated[str | None, Meta(description="Only the documents with this term, in any written form.")] = None
     sort: Annotated[Literal["latest", "relevance"], Meta(description="`relevance` ranks by BM25.")] = "latest"
+    fold: Annotated[bool, Meta(description="List an article and its reprints as one item.")] = False
+
+
+class RelatedQuestion(Question[list[DocumentWithResult]], frozen=True):
+    """The articles that are most similar to one, without its own reprints."""
+
+    id: Annotated[str, Meta(description="The document's id.", examples=["economy-1"])]
+    top: Annotated[int, Meta(ge=1, le=100, description="How many to list.")] = 10
+
+    @classmethod
+    def path(cls) -> str:
+        return "documents/{id}/related"
+
+
+class StoriesQuestion(Question[list[Story]], frozen=True):
+    """The events that the documents report, each with its follow-ups, the largest first."""
+
+    top: Annotated[int, Meta(ge=0, le=MAX_TOP, description="How many to list, or 0 for all.")] = 20
+    window: Window = None
+    sort: Annotated[Literal["size", "latest"], Meta(description="`latest` goes by the last article.")] = "size"
+    min_size: Annotated[int, Meta(ge=1, le=MAX_COUNT, description="Leave out stories of fewer documents.")] = 1
+
+
+class StoryQuestion(Question[StoryProfile], frozen=True):
+    """One story, with its articles in order and its size over time."""
+
+    id: Annotated[str, Meta(description="Its id, or one that it had before a merge.", examples=["3f2a9c0d51b7e461"])]
+    interval: Annotated[Interval | None, Meta(description="Default: one that suits the span of the story.")] = None
+
+    @classmethod
+    def path(cls) -> str:
+        return "stories/{id}"
 
 
 class EntitiesQuestion(Question[list[CountedEntity]], frozen=True):
@@ -298,6 +333,9 @@ class QuestionMethods:
     concordance = _Method(ConcordanceQuestion)
     timeline = _Method(TimelineQuestion)
     documents = _Method(DocumentsQuestion)
+    related = _Method(RelatedQuestion)
+    stories = _Method(StoriesQuestion)
+    story = _Method(StoryQuestion)
     entities = _Method(EntitiesQuestion)
     entity = _Method(EntityQuestion)
     facets = _Method(FacetsQuestion)

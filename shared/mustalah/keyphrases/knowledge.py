@@ -77,9 +77,11 @@ def no_wording() -> Floats:
 
 def background_documents(keys: Array) -> tuple[Array, int]:
     """In how many of the bundled background's documents each key occurs, and how many it has."""
-    background = _load_once(None)
+    background = bundled_background()
     logs = background.phrases.look_up(keys.view(np.uint64))[:, PHRASE_STATISTICS.index("log_documents")]
     return np.minimum(np.expm1(logs / LOG_STEPS), background.documents), background.documents
 
 
-_load_once = cache(Background.load)
+@cache
+def bundled_background() -> Background:
+    return Background.load(None)

@@ -56,6 +56,7 @@ class Change:
     def __init__(self, sql: Transaction, corpus: CorpusRow, counters: Counters) -> None:
         self.sql, self.corpus, self.counters = sql, corpus, counters
         self.written: dict[str, dict[str, Any]] = {}
+        self.removed: list[Array] = []  # The numbers of documents, until the stories' index has dropped them.
         self.erased = self.cleared = self.redefined = False
         self._own, self._revision = f"corpus = {corpus.number}", corpus.revision + 1
 
@@ -154,6 +155,7 @@ class Change:
         for table in (*KINDS, *POSTING_TABLES, "segments", "entities", "bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
         self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
+        self.removed.append(found["doc"])
         corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
         corpus.stale -= int(found["stale"].sum())
         corpus.outdated -= int(found["outdated"].sum())
@@ -167,6 +169,8 @@ class Change:
     def _erase(self, condition: str) -> int:
         """Delete documents and failures, and what their jobs hold of them."""
         count = self.remove(condition) + self.forget_failures(condition)
+        living = f"SELECT story FROM documents WHERE {self._own}"
+        self.sql.rows(f"DELETE FROM merges WHERE {self._own} AND target NOT IN ({living})")
         erase_outcomes(self.sql, self.corpus.name, condition)
         self.erased = True
         self.raise_revision()

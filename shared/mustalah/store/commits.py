@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 
 from mustalah.columns import Array, Bytes, Ints
 from mustalah.errors import ConflictError, MustalahError
+from mustalah.stories.index import StoryInput
 from mustalah.tagging.protocol import Segments
 from mustalah.text.documents import Document
 
@@ -60,7 +61,7 @@ class Prepared(Struct):
     labelled: Array  # Whether the topic was given, not predicted.
     sources: list[str]
     words: Array
-    signatures: Array  # Reprints of one article agree in at least one of these columns.
+    stories: StoryInput
     bodies: list[bytes]
     analyses: list[bytes]
     results: list[bytes]
@@ -133,12 +134,13 @@ class Commit(Struct):
 
 
 class Added(Struct):
-    """A document that a commit added or replaced: number `index` of `commit.prepared`."""
+    """A document that a commit added or replaced: number `index` of `commit.prepared`, with its story's number."""
 
     corpus: str
     event: int
     commit: Commit
     index: int
+    story: int
 
 
 class Corpus(Struct):
@@ -162,12 +164,14 @@ class StoredDocument(Struct):
     version: int
     event: int
     arrived: datetime
+    story: str | None
 
     def to_json(self, **more: object) -> bytes:
         """As a `DocumentWithResult`, with `more` of its fields."""
         names = "id", "title", "text", "published", "source", "url", "metadata"
         given = {name: getattr(self.document, name) for name in names}
-        return msgspec.json.encode({**given, "topic": self.topic, "time": self.time, "result": self.result, **more})
+        filed = {"topic": self.topic, "time": self.time, "result": self.result, "story": self.story}
+        return msgspec.json.encode({**given, **filed, **more})
 
 
 class StoredFailure(Struct):

@@ -14,6 +14,7 @@ from mustalah.store.database import Columns, among
 from mustalah.store.jobs import read_bodies, read_results
 from mustalah.store.occurrences import term_occurrences
 from mustalah.store.selection import Selection
+from mustalah.store.stories import story_id
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
 
@@ -83,14 +84,15 @@ def filed_topics(view: View) -> dict[str, bool]:
 
 def stored_documents(view: View, sql: str, **tables: Columns) -> Iterator[StoredDocument]:
     """The documents that some SQL picks from the documents table, in its order. Texts are read as they are needed."""
-    found = view.rows(f"SELECT doc, words, topic, time, version, event, arrived FROM {sql}", **tables)
+    found = view.rows(f"SELECT doc, words, topic, time, version, event, arrived, story FROM {sql}", **tables)
     reads = (words // _WORDS_PER_READ for words in accumulate(row[1] for row in found))
     for _, group in groupby(zip(reads, found, strict=True), lambda pair: pair[0]):
         rows = {doc: rest for _, (doc, _, *rest) in group}
         bodies, results = read_bodies(view.transaction, list(rows)), read_results(view.transaction, rows)
-        for doc, (topic, time, version, event, arrived) in rows.items():
+        for doc, (topic, time, version, event, arrived, story) in rows.items():
             document, result = unpack_document(bodies[doc]), Raw(results[doc])
-            yield StoredDocument(document, result, topic, from_micros(time), version, event, from_micros(arrived))
+            history = from_micros(time), version, event, from_micros(arrived)
+            yield StoredDocument(document, result, topic, *history, story_id(story))
 
 
 def document_results(view: View, docs: Iterable[int]) -> list[bytes]:

@@ -23,12 +23,14 @@ def _to_format_2(sql: Transaction) -> None:
         type UTINYINT, mentions INTEGER)""")
     sql.rows("""CREATE TABLE segments (corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER,
         repeated BOOLEAN, subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER)""")
+    sql.rows("CREATE TABLE merges (corpus INTEGER, story BIGINT, target BIGINT, doc BIGINT)")
+    sql.rows("CREATE TABLE announced (watchlist BIGINT, story BIGINT, identity BIGINT, created BIGINT)")
     for table in ("postings", "new_postings"):
         sql.rows(f"CREATE TABLE {table} (corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER)")
 
 
 def _add_document_columns(sql: Transaction) -> None:
-    """Whether each document has a date, and the content id of one whose id was made for it."""
+    """Whether each document has a date, and the content id of one whose id was made for it. Stories come later."""
     docs = sql.columns("SELECT doc FROM bodies ORDER BY doc")["doc"]
     dated, aliases = np.zeros(len(docs), np.bool_), np.zeros(len(docs), np.int64)
     for start in range(0, len(docs), _ROWS_AT_ONCE):
@@ -37,7 +39,8 @@ def _add_document_columns(sql: Transaction) -> None:
         for row, (body,) in enumerate(bodies, start):
             document = unpack_document(body)
             dated[row], aliases[row] = bool(document.published), identity(name) if (name := other_id(document)) else 0
-    columns = "documents.*, dated, alias, stale AS outdated"
+    columns = """documents.* EXCLUDE (band0, band1, band2, band3, band4, band5), dated, alias, stale AS outdated,
+        0::BIGINT AS story, 0::BIGINT AS wording, ''::BLOB AS profile"""
     found = {"doc": docs, "dated": dated, "alias": aliases}
     _rebuild(sql, "documents", columns, "JOIN found USING (doc) ORDER BY doc", found=found)
 

@@ -10,7 +10,7 @@ from mustalah.columns import Array
 from mustalah.store.database import Columns
 from mustalah.store.occurrences import term_occurrences, wanted_occurrences
 from mustalah.store.rows import FIRST
-from mustalah.store.schema import BANDS
+from mustalah.store.stories import are_first
 from mustalah.store.view import View
 
 
@@ -53,17 +53,9 @@ def latest_counted_time(view: View, until: int) -> int | None:
 
 
 def find_originals(view: View) -> tuple[Array, Array, Array]:
-    """Each document's number and words, in order of time, and whether it is an original.
-
-    The others are reprints: their signatures share a band with an earlier document's.
-    """
-    found = view.columns(f"SELECT doc, words, {', '.join(BANDS)} FROM {view.documents} ORDER BY time, version")
-    order = np.arange(len(found["doc"]), dtype=np.uint64)
-    is_original = np.ones(len(order), np.bool_)
-    for band in BANDS:
-        ranked = np.sort(found[band].astype(np.uint64) << 32 | order)
-        is_original[ranked[1:][ranked[1:] >> 32 == ranked[:-1] >> 32].astype(np.uint32)] = False
-    return found["doc"], found["words"], is_original
+    """Each document's number and words, in order of time, and whether it is no reprint of an earlier one of them."""
+    found = view.columns(f"SELECT doc, words, wording FROM {view.documents} ORDER BY time, version")
+    return found["doc"], found["words"], are_first(found["wording"])
 
 
 def count_by_period(view: View, counted: Sequence[str] | Columns, bounds: Array) -> Columns:

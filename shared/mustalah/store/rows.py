@@ -1,6 +1,8 @@
 """Turning an analysed batch into the store's rows. It needs no store, so any worker can do it."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -18,10 +20,13 @@ from mustalah.store.embedded import EMBEDDED_RUN, with_embedded_runs
 from mustalah.store.entities import entity_rows
 from mustalah.store.postings import find_postings
 from mustalah.store.times import to_micros
+from mustalah.stories.index import StoryInput
+from mustalah.stories.model import StoryModel, story_model
+from mustalah.stories.profiles import make_profiles
 from mustalah.tagging.protocol import ADJ, ARTICLE, NOUN, are_names
+from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
-from mustalah.text.tokens import Tokens
 
 # An occurrence's marks. The low bits say where it stands, and are summed.
 FIRST, OPEN_START, OPEN_END = 1, 2, 4
@@ -39,10 +44,8 @@ IS_MENTION, CUTS_MENTION, WRITTEN_APART, EMBEDDED = (1 << _FORM_FLAG_BITS + _FOR
 SPAN_BITS, SPOT_BITS = 5, 29
 
 UNDATED = np.iinfo(np.int64).min
-SIGNATURE_BANDS, _BAND_ROWS = 6, 3
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_PERMUTATIONS = (np.arange(1, SIGNATURE_BANDS * _BAND_ROWS + 1, dtype=np.uint64) ** 3 * _MIXER >> 32 | 1).astype("u4")
 _MARK_OF_FLAG = {
     batch.OPEN_START: OPEN_START,
     batch.OPEN_END: OPEN_END,
@@ -57,8 +60,10 @@ _MARKS = np.array([sum(mark for flag, mark in _MARK_OF_FLAG.items() if n & flag)
 _MARKS[EMBEDDED_RUN] = OPEN_START | OPEN_END | EMBEDDED << FORM_SHIFT
 
 
-def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool = True) -> Prepared:
-    """Each document is filed under its result's id."""
+def prepare(
+    candidates: Candidates, results: Sequence[Result], searchable: bool = True, model: Path | None = None
+) -> Prepared:
+    """Each document is filed under its result's id. `model` is a folder that may have a stories part."""
     tokens = candidates.tagged.tokens
     documents = [
         document if document.id == result.id else msgspec.structs.replace(document, id=result.id)
@@ -74,7 +79,7 @@ def prepare(candidates: Candidates, results: Sequence[Result], searchable: bool 
         labelled=np.array([bool(document.topic) for document in documents], np.bool_),
         sources=sources,
         words=tokens.count_per_document(ARABIC, LATIN, DIGIT),
-        signatures=_signatures(tokens),
+        stories=_story_input(candidates, documents, story_model(model)),
         bodies=[pack_document(document) for document in documents],
         analyses=pack_analyses(candidates),
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
@@ -134,18 +139,9 @@ def _are_keyphrases(candidates: Candidates, results: Sequence[Result]) -> Array:
     return index.find(candidates.keys + candidates.phrase_documents().astype(np.uint64)) >= 0
 
 
-def _signatures(tokens: Tokens) -> Array:
-    """MinHash over each document's runs of three tokens, in bands."""
-    bounds = tokens.document_bounds
-    filled = np.flatnonzero(np.diff(bounds))
-    signatures = np.zeros((SIGNATURE_BANDS, len(bounds) - 1), np.uint32)
-    if len(filled):
-        shingles = tokens.forms
-        for _ in range(2):
-            following = np.roll(shingles, -1)
-            following[bounds[filled + 1] - 1] = 0
-            shingles = tokens.forms + following * _MIXER
-        short = (shingles >> 32).astype(np.uint32)
-        for row, permutation in enumerate(_PERMUTATIONS):
-            signatures[row // _BAND_ROWS, filled] += np.minimum.reduceat(short * permutation, bounds[filled])
-    return signatures
+def _story_input(candidates: Candidates, documents: Sequence[Document], model: StoryModel) -> StoryInput:
+    """A story's number comes from its first document, so that the same documents give the same ids anywhere."""
+    profiles = make_profiles(candidates, model)
+    times = (to_micros(one.published) if one.published else 0 for one in documents)
+    names = (f"{one.id} {time} {crc32(row.data)}" for one, time, row in zip(documents, times, profiles, strict=True))
+    return StoryInput(profiles, np.array([identity(name) % 2**63 | 1 for name in names], np.int64), model.decisions)

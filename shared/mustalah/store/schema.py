@@ -7,9 +7,8 @@ A change here needs a step in `migrations.py`.
 
 from mustalah.store.commits import KINDS, POSTING_TABLES
 from mustalah.store.edges import EDGES
-from mustalah.store.rows import FIRST, OPEN_END, OPEN_START, SIGNATURE_BANDS
+from mustalah.store.rows import FIRST, OPEN_END, OPEN_START
 
-BANDS = [f"band{band}" for band in range(SIGNATURE_BANDS)]
 # What one occurrence adds to each total.
 TOTALS = {
     "frequency": "1",
@@ -28,10 +27,12 @@ TABLES: dict[str, str] = {
     "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
         watermark BIGINT, ceiling BIGINT""",
     # `alias` is the identity of the content id, where the id was made in another way. A `stale` document has no
-    # counts, and an `outdated` one waits to be analysed again.
-    "documents": f"""corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
+    # counts, and an `outdated` one waits to be analysed again. `story` and `wording` are 0 until it has a `profile`.
+    "documents": """corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
         time BIGINT, topic VARCHAR, labelled BOOLEAN, source VARCHAR, words INTEGER, stale BOOLEAN,
-        {", ".join(f"{band} UINTEGER" for band in BANDS)}, dated BOOLEAN, alias BIGINT, outdated BOOLEAN""",
+        dated BOOLEAN, alias BIGINT, outdated BOOLEAN, story BIGINT, wording BIGINT, profile BLOB""",
+    # The story that each merged one now belongs to, and the last `doc` of the commit that merged it.
+    "merges": "corpus INTEGER, story BIGINT, target BIGINT, doc BIGINT",
     "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB",
     # A result stays while its document or its job does.
     "results": "corpus INTEGER, doc BIGINT, result BLOB",
@@ -50,6 +51,8 @@ TABLES: dict[str, str] = {
     "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
     # What webhooks have yet to announce: a match's `event`, or a `rise`. `delivery` is 0 until it is first attempted.
     "outbox": "watchlist BIGINT, event BIGINT, created BIGINT, delivery BIGINT, rise BLOB",
+    # The stories that a watchlist's webhook has announced, each with the document that it announced.
+    "announced": "watchlist BIGINT, story BIGINT, identity BIGINT, created BIGINT",
     "receivers": "watchlist BIGINT, state BLOB",
     **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.

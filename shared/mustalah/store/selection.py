@@ -29,6 +29,7 @@ class Selection(Struct, frozen=True):
     since: datetime | None = None
     until: datetime | None = None
     matching: Matching | None = None
+    story: int | None = None
 
 
 def select(

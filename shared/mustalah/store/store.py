@@ -26,6 +26,7 @@ from mustalah.store.jobs import Jobs
 from mustalah.store.listing import stored_documents
 from mustalah.store.outbox import Outbox
 from mustalah.store.selection import Selection
+from mustalah.store.story_writing import StoryWriter
 from mustalah.store.times import from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.store.writing import DocumentWriter
@@ -41,6 +42,7 @@ class Store:
         self._database = open_database(path, memory)
         self._merging, self._forms = threading.Lock(), FormCache()
         self._derive = lru_cache(maxsize=128)(self._derive_now)
+        self._stories = StoryWriter()
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
         # Called inside a commit's transaction, with the documents that are news.
         self.on_commit: list[Callable[[Change, list[Added]], None]] = []
@@ -82,7 +84,8 @@ class Store:
         added = []
         with self._changes(dict.fromkeys(commit.corpus for commit in commits)) as changes:
             for change in changes:
-                news = DocumentWriter(change, [one for one in commits if one.corpus == change.corpus.name]).write()
+                own = [one for one in commits if one.corpus == change.corpus.name]
+                news = DocumentWriter(change, own, self._stories).write()
                 for hook in self.on_commit:
                     hook(change, news)
                 added += news
@@ -261,8 +264,14 @@ class Store:
                     yield changes
                     self._committing = corpora
                 self._corpora, self._counters = corpora, counters
+            except BaseException:
+                if counters.last_number != self._counters.last_number:
+                    self._stories.reset()
+                raise
             finally:
                 self._committing = self._corpora
+            for change in changes:
+                self._stories.forget_removed(change)
             for change in changes:
                 for listener in self.listeners:
                     listener(change)

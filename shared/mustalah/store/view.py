@@ -61,6 +61,8 @@ class View:
             conditions.append(f"time >= {to_micros(self.selection.since)}")
         if self.selection.until is not None:
             conditions.append(f"time <= {to_micros(self.selection.until)}")
+        if self.selection.story is not None:
+            conditions.append(f"story = {self.selection.story:d}")
         if self.selection.matching is not None:
             conditions.append("doc IN (FROM matching)")
         if self.chosen is not None:

@@ -18,9 +18,11 @@ from mustalah.store.conflicts import describe_clash, effect_on
 from mustalah.store.database import Columns, among, objects
 from mustalah.store.jobs import JobProgress, SlotOutcome, read_bodies
 from mustalah.store.rows import UNDATED
-from mustalah.store.schema import BANDS
 from mustalah.store.segments import segment_rows
+from mustalah.store.story_writing import StoryWriter, read_replaced
 from mustalah.store.times import to_micros
+from mustalah.stories.index import StoryInput
+from mustalah.stories.profiles import read_profiles
 
 _DELETED = "the document was deleted while it was on its way"
 
@@ -69,7 +71,9 @@ class _Arrival:
 class DocumentWriter:
     """Stores some commits for one corpus."""
 
-    def __init__(self, change: Change, commits: Sequence[Commit]) -> None:
+    def __init__(self, change: Change, commits: Sequence[Commit], stories: StoryWriter) -> None:
+        self._stories = stories
+        self._replaced: dict[int, tuple[int, int, bytes]] = {}
         self._change, self._sql, self._corpus = change, change.sql, change.corpus
         self._progress = JobProgress(change.sql, commits)
         self._arrivals = [
@@ -98,6 +102,7 @@ class DocumentWriter:
         if winners:
             self._check_fingerprints({arrival.commit.fingerprint for arrival in winners.values()})
         if replaced := [self._stored[number].doc for number in winners if number in self._stored]:
+            self._replaced = read_replaced(self._change, replaced)
             self._change.remove(f"doc IN {among(replaced)}")
         added = self._append([one for one in self._arrivals if winners.get(one.identity) is one])
         if mended := [n for n, version in self._failed.items() if n in winners and version <= winners[n].version]:
@@ -185,11 +190,25 @@ class DocumentWriter:
             words = int(prepared.words[rows].sum())
             corpus.documents, corpus.words = corpus.documents + len(rows), corpus.words + words
             corpus.unrolled += words
+        ordered = [one for own in by_batch.values() for one in own]
+        stories = {}
         for table, parts in tables.items():
             joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            if table == "documents":
+                joined |= self._place(ordered, joined)
+                stories = dict(zip(joined["doc"].tolist(), joined["story"].tolist(), strict=True))
             self._sql.append(table, joined | {"corpus": np.full(len(joined["doc"]), corpus.number, np.int32)})
-        offset = counters.event_offset
-        return [Added(corpus.name, one.doc + offset, one.commit, one.index) for one in winners if not one.keeps]
+        offset, news = counters.event_offset, [one for one in winners if not one.keeps]
+        return [Added(corpus.name, one.doc + offset, one.commit, one.index, stories[one.doc]) for one in news]
+
+    def _place(self, arrivals: Sequence[_Arrival], rows: Columns) -> Columns:
+        """The story columns for the rows of some documents."""
+        seeds = np.array([one.prepared.stories.seeds[one.index] for one in arrivals], np.int64)
+        given = StoryInput(read_profiles(rows["profile"]), seeds, arrivals[-1].prepared.stories.decisions)
+        replaced = [
+            self._replaced.get(old.doc) if old else None for old in (self._stored.get(one.identity) for one in arrivals)
+        ]
+        return self._stories.place(self._change, rows["doc"], rows["time"], given, replaced)
 
     def _history(self, arrival: _Arrival, now: int) -> tuple[int, int, int]:
         """A document's event, its arrival, and its time if it has no date. Sending it again renews its retention."""
@@ -243,7 +262,7 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) 
             "words": prepared.words[rows],
             "stale": no,
             "outdated": no,
-            **dict(zip(BANDS, prepared.signatures[:, rows], strict=True)),
+            "profile": objects([row.tobytes() for row in prepared.stories.profiles[rows]]),
         },
         "bodies": {
             "doc": docs,

@@ -1,10 +1,14 @@
 """Corpora, their settings and single documents."""
 
+import re
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
+from fastapi.routing import APIRoute
 from msgspec import Meta, Raw, Struct
 from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.routing import Match
+from starlette.types import Scope
 
 from mustalah.answers import DocumentWithResult
 from mustalah_services.gateway.inputs import CorpusPath, read_json
@@ -19,8 +23,18 @@ class _AnyText(PathConvertor):
     regex = r"[\s\S]*"  # Line breaks too.
 
 
+class _DocumentRoute(APIRoute):
+    """Leaves `documents/ID/related` to its own route. An id that itself ends in /related is sent with %2F."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        is_related = scope.get("method") == "GET" and _RELATED.search(scope.get("raw_path") or b"")
+        return (Match.NONE, {}) if is_related else super().matches(scope)
+
+
+_RELATED = re.compile(rb"/v1/corpora/[^/]+/documents/.+/related$")
 register_url_convertor("text", _AnyText())
-router = APIRouter(prefix="/v1/corpora", tags=["corpora"])
+DOCUMENT_PATH = "documents/{id:text}"
+router = APIRouter(prefix="/v1/corpora", tags=["corpora"], route_class=_DocumentRoute)
 
 DocumentId = Annotated[str, Path(alias="id")]
 _Phrases = Annotated[list[Annotated[str, Meta(min_length=1, max_length=200)]], Meta(max_length=100_000)]
@@ -76,12 +90,12 @@ async def get_reindex(stack: StackParameter, name: CorpusPath) -> Response:
     return reply(await stack.statistics.call(calls.GetReindex(name)))
 
 
-@router.get("/{name}/documents/{id:text}", responses=answers(DocumentWithResult))
+@router.get("/{name}/" + DOCUMENT_PATH, responses=answers(DocumentWithResult))
 async def get_document(stack: StackParameter, name: CorpusPath, document_id: DocumentId) -> Response:
     return reply(Raw(await stack.statistics.call(calls.GetDocument(name, document_id))))
 
 
-@router.delete("/{name}/documents/{id:text}", status_code=204)
+@router.delete("/{name}/" + DOCUMENT_PATH, status_code=204)
 async def delete_document(stack: StackParameter, name: CorpusPath, document_id: DocumentId) -> None:
     """Delete a document with its counts. No copy that was accepted earlier brings it back."""
     await stack.statistics.call(calls.DeleteDocument(name, document_id))

@@ -22,6 +22,7 @@ from mustalah_services.gateway.bodies import UNKNOWN_EXPANSION, receive_body
 from mustalah_services.gateway.inputs import SMALL_BODY_BYTES, CorpusPath
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
+from mustalah_services.gateway.routes.corpora import DOCUMENT_PATH
 from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.protocol.calls import terms as calls
 from mustalah_services.protocol.shapes import MAX_PAGE_ITEMS, PARTIAL_HEADER, Page
@@ -36,6 +37,7 @@ _FORMAT = Query(alias="format", description="A file has the whole list, unless `
 _OPERATION_IDS = {
     "concordance": "list_lines", "timeline": "list_points", "facets": "get_facets", "entity": "get_entity",
     "suggestions": "suggest_merges", "term": "get_term",
+    "story": "get_story",
 }  # fmt: skip
 
 
@@ -67,8 +69,9 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
         responses[200]["content"] |= {MEDIA_TYPES[one].partition(";")[0]: {} for one in get_args(formats)[1:]}
     ask.__signature__ = signature(ask).replace(parameters=parameters)  # type: ignore[attr-defined]
     operation_id = _OPERATION_IDS.get(kind.name(), f"list_{kind.name()}")
-    tag = kind.path().rpartition("/")[0] or "terms"
-    router.get(f"/{kind.path()}", name=operation_id, tags=[tag], description=kind.__doc__, responses=responses)(ask)
+    tag = kind.path().rpartition("/")[0].partition("/")[0] or "terms"
+    path = kind.path().replace("documents/{id}", DOCUMENT_PATH)
+    router.get(f"/{path}", name=operation_id, tags=[tag], description=kind.__doc__, responses=responses)(ask)
 
 
 def _export(stack: Stack, corpus: str, question: Any, first: EncodedAnswer, output_format: str) -> IO[bytes]:

@@ -1,0 +1,1 @@
+"""Grouping documents into stories, and finding reprints, as they arrive."""
