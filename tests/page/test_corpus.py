@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from mustalah.glossary.shapes import Decision
 from tests.page.browsing import button, downloaded, top_dialog
 
 TERM, OTHER = "القطاع الخاص", "الطاقة المتجددة"
@@ -54,6 +55,8 @@ def test_the_table_turns_its_pages(visit, articles, ask):
 
     expect_table(page, terms[200:300])
     expect(page.locator("td.rank").first).to_have_text("201")
+    page.reload()
+    expect_table(page, terms[200:300])
 
 
 def test_filters_that_leave_nothing_can_be_cleared(visit, articles, ask):
@@ -62,6 +65,58 @@ def test_filters_that_leave_nothing_can_be_cleared(visit, articles, ask):
 
     expect_table(page, ask("terms"))
     expect(page.locator("input[type=date]").last).to_have_value("")
+
+
+def test_a_link_to_an_unknown_topic_offers_a_way_out(visit, visitor, articles, ask):
+    visitor.expected.add(422)
+    page = visit("corpus", "&topic=astrology")
+    page.locator(".state.failed").get_by_role("link").click()
+
+    expect_table(page, ask("terms"))
+
+
+def test_scores_are_labelled_with_their_measure(visit, articles):
+    page = visit("corpus", "&measure=c-value")
+
+    expect(page.locator("th.score")).to_have_text("C-value")
+    expect(page.locator(".terms caption")).to_contain_text("frequency and length")
+
+
+def test_an_export_holds_the_rows_that_a_search_shows(visit, articles, ask):
+    page = visit("corpus")
+    page.get_by_role("searchbox", name="Find a term").fill("الطاقه")
+    found = [term["text"] for term in ask("terms", search="الطاقه", top=1000)]
+
+    assert OTHER in found
+    assert all("طاق" in text for text in found)
+    expect(page.locator(".terms .term")).to_have_text(found)
+    assert [row["text"] for row in csv.DictReader(io.StringIO(downloaded(page, button(page, "CSV"))))] == found
+
+
+def test_a_link_to_a_term_shows_what_its_sender_saw(visit, visitor, stack, corpus):
+    forms = ["الشركات الناشئة", "للشركات الناشئة", "بالشركات الناشئة", "شركات ناشئة", "الشركة الناشئة"]
+    stack.add([f"تحدث التقرير عن دعم جديد، {form}." for form in forms], corpus)
+    page = visit("corpus")
+    page.get_by_role("searchbox", name="Find a term").fill("ناشئة")
+    button(page, forms[0]).click()
+
+    for shown in (page, visitor.open(page.url)):
+        expect(shown.get_by_role("region", name="Written forms").locator(".chip")).to_have_count(4)
+        expect(shown.get_by_role("region", name="Related terms").locator(".chip")).to_have_text(forms[-1:])
+        expect(shown.locator(".search input")).to_have_value("ناشئة")
+        expect(shown.locator(".terms .term")).to_have_text([forms[0], forms[-1]])
+
+
+def test_filters_apply_only_where_they_show(visit, stack, corpus, articles, ask):
+    stack.client.decide(corpus, Decision("approve", [TERM]))
+    page = visit("corpus", f"&topic=sport&term={TERM}")
+    expect(page.get_by_role("region", name="Counted under these filters")).to_contain_text("Sport")
+    page.keyboard.press("Escape")
+    button(page, "Glossary").click()
+    button(page, TERM).click()
+
+    expect(page.locator(".concordance mark")).to_have_count(len(ask("concordance", term=TERM)))
+    expect(page.get_by_role("region", name="Counted under these filters")).to_have_count(0)
 
 
 def test_exports_hold_the_table_as_filtered(visit, articles, ask):
@@ -119,6 +174,7 @@ def test_an_approved_term_is_defined_and_exported(visit, articles):
     page.get_by_label("Definition").fill("ما لا تملكه الدولة من الاقتصاد")
     button(page, "Save").click()
     expect(page.locator(".rows li")).to_contain_text(["ما لا تملكه الدولة"])
+    page.keyboard.press("Escape")
     [row] = csv.DictReader(io.StringIO(downloaded(page, button(page, "CSV"))))
     assert {TERM, "ما لا تملكه الدولة من الاقتصاد"} <= set(row.values())
     button(page, "Withdraw").click()

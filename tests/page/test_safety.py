@@ -36,8 +36,11 @@ def test_markup_stays_text_wherever_it_is_shown(visit, stack, corpus):
     expect(top_dialog(page).get_by_role("link")).to_have_count(0)
 
     page.goto(f"{stack.url}/#/corpus?corpus={corpus}&term={TERM}")
-    for shown in (".filters", ".concordance", "dialog .region"):
+    for shown in (".filters", ".concordance"):
         expect_as_text(page.locator(shown))
+    expect(page.get_by_label("Definition")).to_have_value(MARKUP)
+    page.goto(f"{stack.url}/#/corpus?corpus={corpus}&list=approved")
+    expect_as_text(page.locator(".written"))
 
     page.goto(f"{stack.url}/#/analyse?corpus={corpus}")
     page.locator("textarea").fill(text)

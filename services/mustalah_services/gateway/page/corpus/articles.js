@@ -28,7 +28,7 @@ export function articleList(context) {
   function reload() {
     order.hidden = !chosenFilters().q;
     const load = (cursor) => get(path, { ...question(), cursor, limit: 20 }, signal);
-    const open = (text) => openTerm(glossary, { text });
+    const open = (text) => openTerm(glossary, { text }, chosenFilters());
     fill(
       content,
       documentList(load, open, () => empty("search", "articles.none")),

@@ -1,13 +1,14 @@
 // The approved terms, the hidden ones, and the spellings that may be one term.
 
 import { download, get } from "../core/api.js";
-import { h, quoted, scriptOf } from "../core/dom.js";
+import { fill, h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { card, iconButton } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
-import { aliasChips, openDefinition } from "./actions.js";
+import { aliasChips, onFirstClick } from "./actions.js";
+import { detailLines } from "./details.js";
+import { firstInAddress, keepPageInAddress, pager, ROWS, withinPages } from "./pages.js";
 import { exportButton } from "./table.js";
 import { openTerm } from "./term.js";
 
@@ -20,26 +21,32 @@ const termButton = (glossary, term) =>
 export function decisionList(status, { corpus, glossary }) {
   const isApproved = status === "approved";
   const item = (entry, place) => {
-    const reset = () => attempt(() => glossary.setStatus(entry, "undecided"));
-    const define = () => openDefinition(glossary, entry);
+    const takeBack = onFirstClick(() => glossary.judge(isApproved ? "reset" : "restore", entry.text));
+    const define = () => openTerm(glossary, entry);
     return h(
       "li",
-      h(
-        "div.grow",
-        h("div.chips", termButton(glossary, entry), aliasChips(glossary, entry)),
-        entry.definition && h("p.hint", h("bdi", scriptOf(entry.definition), entry.definition)),
-      ),
+      h("div.grow", h("div.chips", termButton(glossary, entry), aliasChips(glossary, entry)), detailLines(entry)),
       isApproved && iconButton("edit", t("action.define", entry), define, { "data-focus": `define ${place}` }),
-      h("button", { onclick: reset, "data-focus": `reset ${place}` }, t(`action.reset.${status}`)),
+      h("button", { onclick: takeBack, "data-focus": `reset ${place}` }, t(`action.reset.${status}`)),
     );
   };
-  const list = region(
-    () => glossary.loaded(),
-    (entries) => {
-      const own = entries.filter((entry) => entry.status === status);
-      return own.length ? h("ul.rows", own.map(item)) : empty(isApproved ? "approve" : "hide", `${status}.empty`);
-    },
-  );
+  const rows = h("div");
+  let first = firstInAddress();
+
+  function drawRows(entries) {
+    first = withinPages(first, entries.length);
+    if (list.isConnected) keepPageInAddress(first);
+    if (!entries.length) return empty(isApproved ? "approve" : "hide", `${status}.empty`);
+    const turn = (to) => () => {
+      first = to;
+      drawRows(entries).querySelector(".term").focus();
+    };
+    const end = first + ROWS;
+    const pages = pager(first > 0 && turn(first - ROWS), end < entries.length && turn(end));
+    return fill(rows, h("ul.rows", entries.slice(first, end).map(item)), pages);
+  }
+
+  const list = region(async () => (await glossary.loaded()).filter((entry) => entry.status === status), drawRows);
   const save = ([format, extension]) =>
     exportButton(format, () => download(glossary.path, { format }, `${corpus}-glossary.${extension}`));
   return {
@@ -56,13 +63,13 @@ export function suggestionList({ glossary, signal }) {
       h("div.grow.pair", side(term, documents), h("span.hint", t("suggestions.into")), side(into, into_documents)),
       h(
         "button",
-        { onclick: () => attempt(() => glossary.merge(term, into)), "data-focus": `merge ${place}` },
+        { onclick: onFirstClick(() => glossary.merge(term, into)), "data-focus": `merge ${place}` },
         icon("merge"),
         t("action.merge"),
       ),
       h(
         "button.quiet",
-        { onclick: () => attempt(() => glossary.dismiss(term, into)), "data-focus": `dismiss ${place}` },
+        { onclick: onFirstClick(() => glossary.dismiss(term, into)), "data-focus": `dismiss ${place}` },
         t("action.dismiss"),
       ),
     );

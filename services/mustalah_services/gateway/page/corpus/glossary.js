@@ -2,25 +2,16 @@
 
 import { call, corpusPath, get } from "../core/api.js";
 import { t } from "../core/language.js";
+import { confirmed } from "../parts/dialogs.js";
 import { notify } from "../parts/notices.js";
 
-const ACTION_FOR = { approved: "approve", rejected: "reject", undecided: "reset" };
-
-/** A spelling without what writers vary, for matching what is typed against what is on the screen. */
-export const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\p{M}ـ]/gu, "")
-    .replaceAll("ى", "ي")
-    .replaceAll("ة", "ه")
-    .toLowerCase()
-    .trim();
+const QUESTIONS = { merge_into_rejected: "merge.hidden", merge_into_unknown: "merge.unknown" };
 
 export class Glossary extends EventTarget {
   #signal;
   #loading = null;
-  #byName = new Map();
-  entries = [];
+  #byKey = new Map();
+  #sending = new Set();
 
   constructor(corpus, signal) {
     super();
@@ -33,50 +24,69 @@ export class Glossary extends EventTarget {
   loaded() {
     this.#loading ??= get(this.path, {}, this.#signal)
       .then(({ items }) => {
-        const names = (entry) => [entry.key, entry.text, ...entry.aliases].map((name) => [folded(name), entry]);
-        this.#byName = new Map(items.flatMap(names));
-        return (this.entries = items);
+        this.#byKey = new Map(items.map((entry) => [entry.key, entry]));
+        return items;
       })
       .finally(() => (this.#loading = null));
     return this.#loading;
   }
 
-  find({ key = "", text }) {
-    return (
-      this.#byName.get(folded(key)) ?? this.#byName.get(folded(text)) ?? { text, status: "undecided", aliases: [] }
-    );
+  /** The status of a term in a list of the API. */
+  statusOf({ key }) {
+    return this.#byKey.get(key)?.status ?? "undecided";
   }
 
-  async setStatus(term, status) {
-    const { text } = term;
-    const before = this.find(term).status;
-    await this.#send({ action: ACTION_FOR[status], terms: [text] });
-    notify(t(`decided.${status}`, { text }), () => this.#send({ action: ACTION_FOR[before], terms: [text] }));
+  /** `action` is `approve`, `reject`, `reset` or `restore`. */
+  judge(action, text) {
+    const message = ({ status }) => t(action === "restore" ? "decided.restored" : `decided.${status}`, { text });
+    return this.#decide({ action, terms: [text] }, message);
   }
 
+  /** Asks first if `into` is hidden or unknown. */
   async merge(text, into) {
-    await this.#send({ action: "merge", terms: [text], into });
-    notify(t("decided.merged", { text, into }), () => this.#send({ action: "split", terms: [text] }));
+    const send = (cautious) =>
+      this.#decide({ action: "merge", terms: [text], into, cautious }, (entry) =>
+        t("decided.merged", { text, into: entry.text }),
+      );
+    try {
+      await send(true);
+    } catch (error) {
+      const question = QUESTIONS[error.code];
+      if (!question) throw error;
+      if (await confirmed(t(`${question}.title`, { into }), t(`${question}.next`, { text }), t("merge.anyway"))) {
+        await send(false);
+      }
+    }
   }
 
-  async split(text, into) {
-    await this.#send({ action: "split", terms: [text] });
-    notify(t("decided.split", { text, into }), () => this.#send({ action: "merge", terms: [text], into }));
+  split(text, into) {
+    return this.#decide({ action: "split", terms: [text] }, () => t("decided.split", { text, into }));
   }
 
   dismiss(text, into) {
-    return this.#send({ action: "dismiss", terms: [text], into });
+    return this.#decide({ action: "dismiss", terms: [text], into }, () => t("decided.dismissed", { text, into }));
   }
 
-  async define(text, definition) {
-    await this.#send({ action: "approve", terms: [text], definition });
-    notify(t("decided.defined", { text }));
+  /** Only approved terms are exported, so writing about an undecided one approves it. */
+  describe({ text, status }, details) {
+    const action = status === "undecided" ? "approve" : "describe";
+    return this.#decide({ action, terms: [text], ...details }, () => t(`decided.saved.${action}`, { text }));
   }
 
-  async #send(json) {
-    await call("POST", this.path, { json });
+  async #decide(json, message) {
+    const sent = JSON.stringify(json);
+    if (this.#sending.has(sent)) return;
+    this.#sending.add(sent);
+    const { items, change } = await this.#post(this.path, json).finally(() => this.#sending.delete(sent));
+    // A repeated decision changes nothing, and must leave the first one's Undo in place.
+    if (change) notify(message(items[0]), () => this.#post(`${this.path}/undo`, { change }));
+  }
+
+  async #post(path, json) {
+    const answer = await call("POST", path, { json });
     // A read that began before the decision would not show it.
     this.#loading = null;
     this.dispatchEvent(new Event("change"));
+    return answer;
   }
 }

@@ -1,16 +1,17 @@
-// The rows of the term table, and the buttons that turn its pages.
+// The rows of the term table.
 
 import { h, quoted } from "../core/dom.js";
 import { fixed, number, t } from "../core/language.js";
 import { bar } from "../parts/charts.js";
 import { decisionButtons } from "./actions.js";
+import { ROWS } from "./pages.js";
 
 const FORMS_SHOWN = 3;
 
 const otherForms = ({ text, variants }) => variants.filter((form) => form !== text).slice(0, FORMS_SHOWN);
 
-/** `shown` are some of `terms`, which give them their ranks. */
-export function grid(kind, terms, shown, glossary, open) {
+/** The page of `terms` that starts at `first`. `measure` names their scores. */
+export function grid(kind, measure, terms, first, glossary, open) {
   const best = Math.max(...terms.map((term) => term.score));
   const score = (value) => (kind === "keyphrases" ? `${fixed(value * 100, 1)}%` : fixed(value, best > 10 ? 1 : 3));
   // The focus is kept by rank, so that hiding a term leaves it on the next one.
@@ -28,14 +29,14 @@ export function grid(kind, terms, shown, glossary, open) {
       h("td.score", h("div", bar(term.score / best), h("span.figure", score(term.score)))),
       h("td.count", number(term.frequency)),
       h("td.count.optional", number(term.documents)),
-      h("td.decide", decisionButtons(glossary, term, { others: terms, place: rank })),
+      h("td.decide", decisionButtons(glossary, { ...term, status: glossary.statusOf(term) }, rank)),
     );
   const columns = [
     h("th.rank", "#"),
     h("th", t(`column.${kind}`)),
     h("th.optional", t("filter.kind")),
     h("th.forms", t("column.forms")),
-    h("th.score", t(kind === "terms" ? "column.score" : "column.share")),
+    h("th.score", t(`measure.${measure}`)),
     h("th.count", t("column.frequency")),
     h("th.count.optional", t("column.documents")),
     h("th.decide", t("column.decision")),
@@ -43,17 +44,11 @@ export function grid(kind, terms, shown, glossary, open) {
   return h(
     "table.terms",
     { "aria-label": t(`list.${kind}`) },
+    h("caption.hint", t(`measure.${measure}.meaning`)),
     h("thead", h("tr", columns)),
     h(
       "tbody",
-      shown.map((term) => row(term, terms.indexOf(term))),
+      terms.slice(first, first + ROWS).map((term, place) => row(term, first + place)),
     ),
   );
-}
-
-/** `toPrevious` and `toNext` are false where there is no such page. */
-export function pager(toPrevious, toNext) {
-  const button = (name, onclick) =>
-    h("button", onclick ? { onclick, "data-focus": name } : { disabled: true }, t(name));
-  return (toPrevious || toNext) && h("div.pager", button("previous", toPrevious), button("next", toNext));
 }

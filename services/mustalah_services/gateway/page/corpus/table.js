@@ -1,5 +1,6 @@
 // The table of a corpus's terms, or of its commonest keyphrases.
 
+import { address, keepInAddress } from "../core/address.js";
 import { corpusPath, download, get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { t } from "../core/language.js";
@@ -7,25 +8,47 @@ import { icon } from "../parts/icons.js";
 import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
 import { chosenFilters, chosenRanking, clearFilters, filterBar } from "./filters.js";
-import { folded } from "./glossary.js";
-import { grid, pager } from "./rows.js";
+import { firstInAddress, keepPageInAddress, pager, ROWS, withinPages } from "./pages.js";
+import { grid } from "./rows.js";
 import { openTerm } from "./term.js";
 
-const ROWS = 100;
 // The API has no cursor here, so a later page asks for a longer list.
 const SIZES = [100, 300, 1000, 3000, 10_000];
+const sizeFor = (first) => SIZES.find((top) => top > first);
+// An export has at least so many terms. A search shows as many, so that its export has just its rows.
 const LEAST_EXPORTED = 1000;
+const TYPING_MS = 250;
 
-/** `kind` is `terms` or `keyphrases`. */
+/** `kind` is `terms` or `keyphrases`. The page and the search text are kept in the address. */
 export function termTable(kind, context) {
   const { corpus, glossary, signal } = context;
   const path = corpusPath(corpus, `/${kind}`);
-  const question = () => ({ top: SIZES[size], ...chosenFilters(), ...(kind === "terms" && chosenRanking()) });
-  const open = (term) => openTerm(glossary, term, terms);
+  const open = (term) => openTerm(glossary, term, chosenFilters());
   const rows = h("div");
-  let size = 0;
-  let first = 0;
+  let first = Math.min(firstInAddress(), SIZES.at(-1) - ROWS);
+  let size = sizeFor(first);
   let terms = [];
+  let typing;
+
+  const search = h("input", {
+    type: "search",
+    "aria-label": t("terms.search"),
+    placeholder: t("terms.search"),
+    value: address().params.find,
+    maxlength: 200,
+    oninput() {
+      keepInAddress({ find: sought() || null });
+      clearTimeout(typing);
+      typing = setTimeout(startOver, TYPING_MS);
+    },
+  });
+  const sought = () => search.value.trim();
+  const question = (least = sought() ? LEAST_EXPORTED : 0) => ({
+    top: Math.max(size, least),
+    search: sought(),
+    ...chosenFilters(),
+    ...(kind === "terms" && chosenRanking()),
+  });
 
   const load = async () => (await Promise.all([get(path, question(), signal), glossary.loaded()]))[0];
   const table = region(load, ({ items }) => {
@@ -33,44 +56,35 @@ export function termTable(kind, context) {
     return drawRows();
   });
   const startOver = () => {
-    size = first = 0;
+    size = sizeFor((first = 0));
     table.reload();
   };
   const filters = filterBar(context, kind === "terms", startOver);
-  const search = h("input", {
-    type: "search",
-    "aria-label": t("terms.search"),
-    placeholder: t("terms.search"),
-    oninput() {
-      first = 0;
-      drawRows();
-    },
-  });
 
   function drawRows() {
-    const sought = folded(search.value);
-    const found = terms.filter((term) => [term.text, ...term.variants].some((form) => folded(form).includes(sought)));
-    if (!found.length) return fill(rows, sought ? notListed() : noTerms());
-    first = Math.min(first, Math.floor((found.length - 1) / ROWS) * ROWS);
+    first = withinPages(first, terms.length);
+    // Another list may have been chosen meanwhile, whose page this is not.
+    if (table.isConnected) keepPageInAddress(first);
+    if (!terms.length) return fill(rows, sought() ? notListed() : noTerms());
     const end = first + ROWS;
-    const canGrow = !sought && terms.length === SIZES[size] && size < SIZES.length - 1;
+    const canGrow = terms.length === question().top && terms.length < SIZES.at(-1);
     const turn = (to) => async () => {
       first = to;
-      if (to < found.length) drawRows();
+      if (to < terms.length) drawRows();
       else {
-        size = SIZES.findIndex((top) => top > to);
+        size = sizeFor(to);
         await table.reload();
       }
       rows.querySelector(".term")?.focus();
     };
-    const pages = pager(first > 0 && turn(first - ROWS), (end < found.length || canGrow) && turn(end));
-    return fill(rows, grid(kind, terms, found.slice(first, end), glossary, open), pages);
+    const pages = pager(first > 0 && turn(first - ROWS), (end < terms.length || canGrow) && turn(end));
+    const measure = kind === "terms" ? chosenRanking().measure : "share";
+    return fill(rows, grid(kind, measure, terms, first, glossary, open), pages);
   }
 
   function lookUp(event) {
     event.preventDefault();
-    const text = search.value.trim();
-    if (text) open(terms.find((term) => term.text === text) ?? { text });
+    if (sought()) open({ text: sought() });
   }
 
   const notListed = () => empty("search", "terms.notListed", h("button", { onclick: lookUp }, t("terms.lookUp")));
@@ -85,7 +99,7 @@ export function termTable(kind, context) {
     return empty("search", "terms.none", h("button", { onclick: clear }, t("filter.clear")));
   }
 
-  const exported = (format) => ({ ...question(), top: Math.max(SIZES[size], LEAST_EXPORTED), format });
+  const exported = (format) => ({ ...question(LEAST_EXPORTED), format });
   const save = (format) => exportButton(format, () => download(path, exported(format), `${corpus}-${kind}.${format}`));
   const tools = h(
     "header",

@@ -1,100 +1,104 @@
-// One term in a drawer: its variants, its chart over time, its concordance and its documents.
+// One term in a drawer: its entry and its forms, beside its chart over time, its concordance and its documents.
 
 import { keepInAddress } from "../core/address.js";
 import { corpusPath, get } from "../core/api.js";
 import { fill, h, quoted } from "../core/dom.js";
-import { moment, t } from "../core/language.js";
+import { moment, t, topicName } from "../core/language.js";
 import { choices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialogs.js";
 import { documentList } from "../parts/documents.js";
+import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
 import { aliasChips, decisionButtons } from "./actions.js";
 import { concordance } from "./concordance.js";
-import { chosenFilters } from "./filters.js";
+import { detailsForm } from "./details.js";
 import { timeline } from "./timeline.js";
 
-const VARIANTS_SHOWN = 12;
-
-/** `term` is a term or a trend of the API, or only `{ text }`. `others` are offered to merge it into. */
-export function openTerm(glossary, term, others = []) {
+/** `text` is any written form. A trend also has a window, whose articles are listed. `filters` narrow all figures. */
+export function openTerm(glossary, { text, since, until }, filters = {}) {
   const opened = new AbortController();
-  const filters = chosenFilters();
   const ask = (path, params) =>
-    get(corpusPath(glossary.corpus, path), { term: term.text, ...filters, ...params }, opened.signal);
-  // A trend lists the articles that it counts: those of its window.
-  const { since, until } = term;
+    get(corpusPath(glossary.corpus, path), { term: text, ...filters, ...params }, opened.signal);
   const askInWindow = (path, params) => ask(path, since ? { ...params, since, until } : params);
-  const goTo = (text) => {
+  const reopen = (text, filters) => {
     dialog.close();
-    openTerm(glossary, others.find((other) => other.text === text) ?? { text }, others);
+    openTerm(glossary, { text }, filters);
   };
+  const goTo = (text) => reopen(text, filters);
   const nothing = () => empty("search", "term.absent");
   const lists = {
     concordance: () => concordance(glossary.corpus, askInWindow, nothing),
     documents: () => documentList((cursor) => askInWindow("/documents", { cursor, limit: 20 }), goTo, nothing),
   };
+  const list = h("div");
+  let listed;
+  const showList = (name) => fill(list, lists[(listed = name)]());
 
-  const decisions = region(
-    () => glossary.loaded(),
-    () => {
-      const entry = glossary.find(term);
-      return [
-        h("div.actions", decisionButtons(glossary, term, { others })),
-        entry.definition && h("p", quoted(entry.definition)),
-        entry.aliases.length > 0 && labelled(t("term.aliases"), aliasChips(glossary, entry)),
-      ];
-    },
-  );
-  const forms = region(
-    async () => term.variants ?? commonest((await ask("/concordance", { limit: 200 })).items),
-    (variants) => [
-      variants.length > 0 &&
-        labelled(
-          t("term.variants"),
-          variants.map((form) => h("span.chip", quoted(form))),
-        ),
-      term.related?.length > 0 &&
-        labelled(
-          t("term.related"),
-          term.related.map((text) => h("button.chip", { onclick: () => goTo(text) }, quoted(text))),
-        ),
-    ],
-  );
+  const details = detailsForm(glossary);
+  let spellings = null;
+  function drawEntry(term) {
+    dialog.ariaLabel = term.text;
+    fill(dialog.querySelector("h2"), quoted(term.text));
+    details.show(term);
+    // Only a merge or a split changes where the term is used, and the reader keeps their place otherwise.
+    const before = spellings;
+    spellings = JSON.stringify([term.key, term.aliases]);
+    if (before && before !== spellings) {
+      chart.reload();
+      showList(listed);
+    }
+    const formChip = (form) => h("span.chip", quoted(form));
+    const relatedChip = (other) => h("button.chip", { onclick: () => goTo(other) }, quoted(other));
+    return [
+      h("div.actions", decisionButtons(glossary, term)),
+      labelled(t("term.aliases"), aliasChips(glossary, term)),
+      labelled(t("term.variants"), term.variants.map(formChip)),
+      labelled(t("term.related"), term.related.map(relatedChip)),
+    ];
+  }
+
+  const entry = region(() => ask("/glossary/term"), drawEntry);
   const chart = timeline(ask);
-  const list = h("div", lists.concordance());
   const names = Object.keys(lists).map((name) => [name, t(`term.${name}`)]);
   const dialog = openDialog(
     "drawer",
-    term.text,
-    Object.keys(filters).length > 0 && h("p.hint", t("term.filtered")),
-    decisions,
-    forms,
-    chart.element,
+    text,
+    filterChips(filters, () => reopen(text)),
     h(
-      "section.uses",
-      choices(t("term.uses"), names, "concordance", (name) => fill(list, lists[name]())),
-      since && h("p.hint", t("term.window", { since: moment(since), until: moment(until) })),
-      list,
+      "div.term-columns",
+      h("div.stack.term-entry", entry, details.element),
+      h(
+        "div.stack",
+        chart.element,
+        h(
+          "section.uses",
+          choices(t("term.uses"), names, "concordance", showList),
+          since && h("p.hint", t("term.window", { since: moment(since), until: moment(until) })),
+          list,
+        ),
+      ),
     ),
   );
 
-  const follow = () => {
-    decisions.reload();
-    chart.reload();
-  };
-  glossary.addEventListener("change", follow, { signal: opened.signal });
-  keepInAddress({ term: term.text });
+  showList("concordance");
+  glossary.addEventListener("change", entry.reload, { signal: opened.signal });
+  keepInAddress({ term: text });
   dialog.classList.add("term-drawer");
   dialog.addEventListener("close", () => {
     opened.abort();
+    // What was typed is not lost with the drawer, and its notice offers Undo.
+    attempt(details.save);
     if (!document.querySelector(".term-drawer[open]")) keepInAddress({ term: null });
   });
 }
 
-const labelled = (label, chips) => h("section", { "aria-label": label }, h("h3", label), h("div.chips", chips));
+const labelled = (label, chips) =>
+  chips.length > 0 && h("section", { "aria-label": label }, h("h3", label), h("div.chips", chips));
 
-/** The written forms in some concordance lines, for a term that came without its variants. */
-function commonest(lines) {
-  const groups = [...Map.groupBy(lines, (line) => line.match)].sort((a, b) => b[1].length - a[1].length);
-  return groups.slice(0, VARIANTS_SHOWN).map(([form]) => form);
+function filterChips(filters, clear) {
+  const chips = Object.entries(filters).map(([name, value]) =>
+    h("span.chip", `${t(`filter.${name}`)}:`, quoted(name === "topic" ? topicName(value) : value)),
+  );
+  const all = h("button.quiet", { onclick: clear }, t("term.unfiltered"));
+  return chips.length > 0 && labelled(t("term.filtered"), [...chips, all]);
 }

@@ -8,6 +8,7 @@ import { sourcesLink } from "../parts/corpora.js";
 import { empty } from "../parts/states.js";
 import { articleList } from "./articles.js";
 import { decisionList, suggestionList } from "./decisions.js";
+import { chosenFilters } from "./filters.js";
 import { Glossary } from "./glossary.js";
 import { termTable } from "./table.js";
 import { openTerm } from "./term.js";
@@ -20,6 +21,8 @@ const LISTS = {
   rejected: (context) => decisionList("rejected", context),
   suggestions: suggestionList,
 };
+// The lists that show the filters, and so the only ones to which they apply.
+const FILTERED = ["terms", "keyphrases", "articles"];
 
 export function corpusView({ corpus, corpora, params, signal }) {
   const size = [t("count.documents", { n: corpus.documents }), t("count.words", { n: corpus.words })].join(t("comma"));
@@ -38,9 +41,14 @@ export function corpusView({ corpus, corpora, params, signal }) {
     fill(content, list.element);
   }
 
+  function choose(name) {
+    keepInAddress({ page: null, find: null });
+    show(name);
+  }
+
   glossary.addEventListener("change", () => list.reload());
   show(first);
-  if (params.term) openTerm(glossary, { text: params.term });
+  if (params.term) openTerm(glossary, { text: params.term }, FILTERED.includes(first) ? chosenFilters() : {});
   const lists = Object.keys(LISTS).map((name) => [name, t(`list.${name}`)]);
-  return [heading(t("corpus.title"), size, choices(t("list"), lists, first, show)), content];
+  return [heading(t("corpus.title"), size, choices(t("list"), lists, first, choose)), content];
 }
