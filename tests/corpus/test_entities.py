@@ -93,3 +93,29 @@ def test_a_deleted_document_takes_its_names_along():
         with corpus.store.change(corpus.corpus) as change:
             change.delete_corpus(5)
         assert documents_of(corpus) == {"دونالد ترامب": 1, "كينيا": 1}
+
+
+def test_a_name_is_found_with_its_title(corpus):
+    for typed in ("الرئيس ترامب", "الرئيس الأمريكي دونالد ترامب", "السيد دونالد ترمب"):
+        assert corpus.entity(typed).text == "دونالد ترامب"
+    assert corpus.entity("الوزير أحمد الخطيب").documents == 1
+    assert corpus.term("لمصر").entity == corpus.entity("مصر").key
+
+
+def test_a_title_and_first_name_are_the_person_whom_those_documents_name():
+    texts = ["استقبل الملك سلمان بن عبدالعزيز السفير."] * 2 + ["وصل الأمير محمد بن سلمان إلى جدة."] * 3
+    with explore([Document(text, id=str(n)) for n, text in enumerate(texts)]) as corpus:
+        assert corpus.entity("الملك سلمان").text.startswith("سلمان بن عبدالعزيز")
+
+
+def test_a_shorter_and_a_fuller_name_are_suggested_until_they_are_decided():
+    people = ["عادل الجبير"] * 2 + ["عادل بن أحمد الجبير", "فهد بن خالد", "فهد بن تركي بن خالد", "سعد الحربي"]
+    people += ["سعد بن علي الحربي", "سعد بن فهد الحربي"]
+    texts = [f"قال الدكتور {name} إن الاتفاق قريب." for name in people]
+    texts += [f"أعلنت شركة {name} أرباحها." for name in ("أرامكو", "أرامكو السعودية", "أرامكو السعودية")]
+    with explore([Document(text, id=str(n)) for n, text in enumerate(texts)]) as corpus:
+        pairs = {(one.term, one.into) for one in corpus.suggestions(kind="name")}
+        assert pairs == {("عادل بن أحمد الجبير", "عادل الجبير"), ("أرامكو", "أرامكو السعودية")}
+        decide(corpus.store, "merge", "عادل بن أحمد الجبير", into="عادل الجبير", corpus=corpus.corpus)
+        decide(corpus.store, "dismiss", "أرامكو", into="أرامكو السعودية", corpus=corpus.corpus)
+        assert (corpus.suggestions(), corpus.entity("عادل الجبير").documents) == ([], 3)

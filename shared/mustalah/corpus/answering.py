@@ -23,6 +23,7 @@ from mustalah.answers import (
 )
 from mustalah.corpus import questions
 from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
+from mustalah.corpus.fuller_names import COMPARED_NAMES, suggest_fuller_names
 from mustalah.corpus.stories import StoryNotFoundError, find_related, find_stories, in_story, story_articles
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
@@ -91,7 +92,11 @@ def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term
 
 @answer.register
 def _term(question: questions.TermQuestion, scope: QuestionScope) -> TermProfile:
-    return look_up_term(scope.view, scope.glossary, scope.stop_rules, question.term)
+    profile = look_up_term(scope.view, scope.glossary, scope.stop_rules, question.term)
+    entities = CorpusEntities(scope.view, scope.glossary)
+    thing = entities.find_written(profile.text)
+    named = None if thing is None else entities.describe(scope.view, thing)
+    return replace(profile, entity=named.key if named else None)
 
 
 @answer.register
@@ -177,7 +182,9 @@ def _entity(question: questions.EntityQuestion, scope: QuestionScope) -> EntityP
     thing = entities.find(question.key)
     own = entities.describe(view, thing)
     if own is None:
-        raise EntityNotFoundError(f"no name is listed as {question.key[:100]!r}: give a key, or a name without a title")
+        raise EntityNotFoundError(
+            f"no name is listed as {question.key[:100]!r}: give a key, or a name as the documents write it"
+        )
     mentions = entities.mentions(view, thing)
     within = naming(view, mentions["doc"])
     others = [one for one in entities.rank(within, question.top + 1, compare=False) if one.key != own.key]
@@ -209,4 +216,10 @@ def _facets(question: questions.FacetsQuestion, scope: QuestionScope) -> Facets:
 
 @answer.register
 def _suggestions(question: questions.SuggestionsQuestion, scope: QuestionScope) -> list[Suggestion]:
-    return suggest_merges(scope.view, scope.glossary, question.top)
+    view, glossary = scope.view, scope.glossary
+    found = [] if question.kind == "name" else suggest_merges(view, glossary, question.top)
+    if question.kind != "spelling":
+        things = CorpusEntities(view, glossary).rank(view, COMPARED_NAMES, compare=False)
+        spelled = {frozenset((one.term, one.into)) for one in found}
+        found += (one for one in suggest_fuller_names(things, glossary) if {one.term, one.into} not in spelled)
+    return sorted(found, key=lambda one: -one.score)[: question.top]

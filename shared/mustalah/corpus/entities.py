@@ -6,9 +6,13 @@ from msgspec.structs import replace
 
 from mustalah.answers import CountedEntity
 from mustalah.columns import Array
+from mustalah.corpus.fuller_names import is_called, without_titles
 from mustalah.errors import NotFoundError
 from mustalah.glossary.decisions import Glossary
+from mustalah.glossary.readings import MAX_TERM_CHARACTERS
 from mustalah.results import ENTITY_TYPES, Entity, Result
+from mustalah.search.matcher import compile_term
+from mustalah.search.matches import StoredMatches
 from mustalah.store import entity_counts
 from mustalah.store.entities import NameGroups, name_forms
 from mustalah.store.listing import document_results
@@ -20,7 +24,7 @@ from mustalah.text.tokens import clean_words
 
 # A lone surname counts as a full name if that has this share of the documents whose full names end in it.
 _SURNAME_SHARE = 0.8
-_MOST_FORMS = 8
+_MOST_FORMS, _LIKELY_BEARERS = 8, 20
 # In the key of a spelling that the glossary keeps apart from its likes.
 _APART = "="
 
@@ -32,7 +36,7 @@ class CorpusEntities:
     """Which names are one thing in a corpus: by their keys, by a surname's bearer, and by the glossary."""
 
     def __init__(self, view: View, glossary: Glossary) -> None:
-        self._view = view
+        self._view, self._aliases = view, glossary.aliases
         self._labels: dict[int, str] = {}
         bearers = entity_counts.surname_bearers(view, _SURNAME_SHARE)
         self._by_key: dict[int, int] = dict(zip(bearers["key"].tolist(), bearers["thing"].tolist(), strict=True))
@@ -85,12 +89,25 @@ class CorpusEntities:
         return counted
 
     def find(self, name: str) -> int | None:
-        """The thing that a key or a written name stands for. A key is taken at its word."""
+        """The thing that a key or a name stands for, with or without a title. A key is taken at its word."""
         kind, _, text = name.partition(":")
         if kind in ENTITY_TYPES and text.strip() and not text.startswith(_APART):
             key = int(hash_keys([name]).view(np.int64)[0])
             return self._by_key.get(key, key)
         text = text if kind in ENTITY_TYPES else name
+        if (thing := self.find_written(text)) is not None or not (short := without_titles(text)):
+            return thing
+        # الملك سلمان is whichever سلمان the documents that say so name.
+        whole = self._view.of(Selection())
+        found = StoredMatches(whole, [compile_term(text[:MAX_TERM_CHARACTERS], self._aliases)])
+        docs = found.docs[found.rows()]
+        for other in self.rank(naming(whole, docs), _LIKELY_BEARERS, compare=False):
+            if 2 * other.documents > len(docs) and any(is_called(one, short) for one in (other.text, *other.aliases)):
+                return self.find(other.key)
+        return self.find_written(short)
+
+    def find_written(self, text: str) -> int | None:
+        """The thing that documents write in just this way."""
         self._forms[text] = int(_typed_forms([text])[0])
         self._keys |= entity_counts.keys_of_forms(self._view, np.array([self._forms[text]]))
         return self._thing(text)

@@ -45,7 +45,7 @@ from mustalah.answers import (
     Trend,
 )
 from mustalah.errors import InputError
-from mustalah.glossary.shapes import Suggestion, TermProfile
+from mustalah.glossary.shapes import Suggestion, SuggestionKind, TermProfile
 
 Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
@@ -250,11 +250,12 @@ class FacetsQuestion(Question[Facets], frozen=True):
 
 
 class SuggestionsQuestion(Question[list[Suggestion]], frozen=True):
-    """Likely spellings of one name that the glossary has not decided about, the likeliest first."""
+    """Likely names of one thing that the glossary has not decided about, the likeliest first."""
 
-    needs = "counts"
+    needs = "entities"
 
     top: Top = 50
+    kind: Annotated[SuggestionKind | None, Meta(description="Only spellings, or only shorter and fuller names.")] = None
 
     @classmethod
     def path(cls) -> str:
@@ -264,7 +265,7 @@ class SuggestionsQuestion(Question[list[Suggestion]], frozen=True):
 class TermQuestion(Question[TermProfile], frozen=True):
     """One term, from any written form: its entry in the glossary, its counts, its forms and its related terms."""
 
-    needs = "counts"
+    needs = "entities"
 
     term: TermText
 

@@ -8,6 +8,7 @@ MAX_TERMS, MAX_DEFINITION_CHARACTERS, MAX_EQUIVALENTS = 20_000, 2_000, 20
 
 Status = Literal["approved", "rejected", "undecided"]
 Action = Literal["approve", "reject", "reset", "restore", "describe", "merge", "split", "dismiss"]
+SuggestionKind = Literal["spelling", "name"]
 # What is written about a term. Each is a field of `Decision` and of `GlossaryEntry`.
 DETAILS = ("definition", "equivalents", "context", "source", "subject", "note")
 
@@ -72,20 +73,25 @@ class Undo(Struct, forbid_unknown_fields=True):
 
 
 class TermProfile(GlossaryEntry):
-    """A term's entry, which is undecided if it has none, with its counts and forms as in a list of terms."""
+    """A term's entry, which is undecided if it has none, with its counts and forms as in a list of terms.
+
+    `entity` is the key of the thing that it names, if it is a name.
+    """
 
     frequency: int = 0
     documents: int = 0
     variants: list[str] = []
     related: list[str] = []
+    entity: str | None = None
     partial: bool = False
 
 
 class Suggestion(Struct):
-    """`term` is likely another spelling of the commoner `into`."""
+    """`term` is likely another `spelling` of the commoner `into`, or a shorter or fuller `name` of the same thing."""
 
     term: str
     into: str
     score: float
     documents: int
     into_documents: int
+    kind: SuggestionKind = "spelling"
