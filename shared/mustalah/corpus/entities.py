@@ -102,7 +102,7 @@ class CorpusEntities:
         found = StoredMatches(whole, [compile_term(text[:MAX_TERM_CHARACTERS], self._aliases)])
         docs = found.docs[found.rows()]
         for other in self.rank(naming(whole, docs), _LIKELY_BEARERS, compare=False):
-            if 2 * other.documents > len(docs) and any(is_called(one, short) for one in (other.text, *other.aliases)):
+            if 2 * other.documents > len(docs) and is_called(other, text):
                 return self.find(other.key)
         return self.find_written(short)
 

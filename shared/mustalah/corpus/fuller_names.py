@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import product, starmap
 from math import log1p
 
 from mustalah.answers import CountedEntity
@@ -38,7 +38,15 @@ def without_titles(text: str) -> str:
     return " ".join(words[start:])
 
 
-def is_called(name: str, short: str) -> bool:
+def is_called(thing: CountedEntity, typed: str) -> bool:
+    """Whether something is named by a text less its titles, or is a person whose full name ends it."""
+    words = clean_words(typed)
+    starts = (at for at in range(1, len(words) - 1) if fold(words[at - 1]) not in NAME_LINKS)
+    endings = [" ".join(words[start:]) for start in starts] if thing.type == "person" else []
+    return any(starmap(_starts_or_ends_with, product((thing.text, *thing.aliases), (without_titles(typed), *endings))))
+
+
+def _starts_or_ends_with(name: str, short: str) -> bool:
     """Whether a name starts or ends with a shorter one, other than as a father's."""
     words, own = name_words(name), name_words(short)
     before = words[: -len(own)]

@@ -2,7 +2,7 @@
 
 import { currentKey, keyAfterRefusal } from "../parts/key.js";
 
-const QUESTION = /^v1\/corpora\/[^/]+\/(terms|keyphrases|trends|timeline|concordance|documents|facets|entities)$/;
+const QUESTION = /^v1\/corpora\/[^/]+\/(terms|glossary\/term|keyphrases|trends|timeline|concordance|documents|facets|entities)$/;
 
 // How long an answer may take to come. Files are made, and read, before their answers begin.
 const SECONDS = { reading: 30, changing: 120, files: 300 };

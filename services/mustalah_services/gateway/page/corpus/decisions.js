@@ -1,4 +1,4 @@
-// The approved terms, the hidden ones, and the spellings that may be one term.
+// The approved terms, the hidden ones, and the spellings and names that may be one term.
 
 import { download, get } from "../core/api.js";
 import { fill, h, quoted } from "../core/dom.js";
@@ -73,9 +73,13 @@ export function suggestionList({ glossary, signal }) {
         t("action.dismiss"),
       ),
     );
-  const list = region(
-    () => get(`${glossary.path}/suggestions`, {}, signal),
-    ({ items }) => (items.length ? h("ul.rows", items.map(item)) : empty("merge", "suggestions.empty")),
-  );
-  return { element: card(t("suggestions.title"), null, list), reload: list.reload };
+  const lists = ["spelling", "name"].map((kind) => {
+    const list = region(
+      () => get(`${glossary.path}/suggestions`, { kind }, signal),
+      ({ items }) => (items.length ? h("ul.rows", items.map(item)) : empty("merge", `suggestions.${kind}.empty`)),
+    );
+    return { element: card(t(`suggestions.${kind}.title`), null, list), reload: list.reload };
+  });
+  const cards = lists.map((list) => list.element);
+  return { element: h("div.stack", cards), reload: () => lists.forEach((list) => list.reload()) };
 }

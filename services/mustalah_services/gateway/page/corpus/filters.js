@@ -3,7 +3,7 @@
 import { address, keepInAddress } from "../core/address.js";
 import { corpusPath, get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { number, t, topicName } from "../core/language.js";
+import { corpusName, number, t, topicName } from "../core/language.js";
 import { checkbox, field, select } from "../parts/controls.js";
 import { attempt } from "../parts/notices.js";
 import { region } from "../parts/states.js";
@@ -43,7 +43,9 @@ export function filterBar({ corpus, corpora, signal }, isRanked, onChange) {
 
   function ranking() {
     const { measure, kind, against, single_words } = chosenRanking();
-    const others = corpora.filter((other) => other.name !== corpus && other.documents).map(({ name }) => [name, name]);
+    const others = corpora
+      .filter((other) => other.name !== corpus && other.documents)
+      .map(({ name }) => [name, corpusName(name)]);
     const reference = field(
       t("filter.against"),
       select([["", t("filter.automatic")], ...others], against, set("against")),

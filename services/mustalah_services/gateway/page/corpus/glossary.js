@@ -10,7 +10,7 @@ const QUESTIONS = { merge_into_rejected: "merge.hidden", merge_into_unknown: "me
 export class Glossary extends EventTarget {
   #signal;
   #loading = null;
-  #byKey = new Map();
+  #statuses = new Map();
   #sending = new Set();
 
   constructor(corpus, signal) {
@@ -24,7 +24,7 @@ export class Glossary extends EventTarget {
   loaded() {
     this.#loading ??= get(this.path, {}, this.#signal)
       .then(({ items }) => {
-        this.#byKey = new Map(items.map((entry) => [entry.key, entry]));
+        this.#statuses = new Map(items.flatMap(({ key, text, status }) => [key, text].map((name) => [name, status])));
         return items;
       })
       .finally(() => (this.#loading = null));
@@ -32,8 +32,8 @@ export class Glossary extends EventTarget {
   }
 
   /** The status of a term in a list of the API. */
-  statusOf({ key }) {
-    return this.#byKey.get(key)?.status ?? "undecided";
+  statusOf({ key, text }) {
+    return this.#statuses.get(key) ?? this.#statuses.get(text) ?? "undecided";
   }
 
   /** `action` is `approve`, `reject`, `reset` or `restore`. */

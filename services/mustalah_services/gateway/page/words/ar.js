@@ -298,10 +298,13 @@ export default {
   "rejected.title": "المصطلحات المخفية",
   "rejected.empty.title": "لا مصطلحات مخفية",
   "rejected.empty.next": "أخفِ من جدول المصطلحات ما لا يعنيك، وستجده هنا إن أردت إعادته.",
-  "suggestions.title": "صيغ قد تكون لمصطلح واحد",
+  "suggestions.spelling.title": "صيغ قد تكون لمصطلح واحد",
+  "suggestions.name.title": "أسماء مختصرة وكاملة قد تكون لمسمًّى واحد",
+  "suggestions.name.empty.title": "لا أسماء من هذا النوع الآن",
+  "suggestions.name.empty.next": "نقترح الدمج حين يرد اسم شخص أو جهة مختصرًا وكاملًا، مثل أرامكو وأرامكو السعودية.",
   "suggestions.into": "يُدمج في",
-  "suggestions.empty.title": "لا مقترحات الآن",
-  "suggestions.empty.next": "نقترح الدمج حين يرد الاسم بإملاءين، مثل ترامب وترمب. ويمكنك دمج أي مصطلحين من الجدول.",
+  "suggestions.spelling.empty.title": "لا مقترحات الآن",
+  "suggestions.spelling.empty.next": "نقترح الدمج حين يرد الاسم بإملاءين، مثل ترامب وترمب. ويمكنك دمج أي مصطلحين من الجدول.",
 
   // Live
   "live.title": "المتابعة المباشرة",

@@ -281,10 +281,13 @@ export default {
   "rejected.title": "Hidden terms",
   "rejected.empty.title": "Nothing is hidden",
   "rejected.empty.next": "Hide what you don't need in the table. It waits here in case you want it back.",
-  "suggestions.title": "Spellings that may be one term",
+  "suggestions.spelling.title": "Spellings that may be one term",
+  "suggestions.name.title": "Shorter and fuller names that may be one",
+  "suggestions.name.empty.title": "No such names for now",
+  "suggestions.name.empty.next": "They appear when a person or a body is named both in short and in full.",
   "suggestions.into": "into",
-  "suggestions.empty.title": "No suggestions for now",
-  "suggestions.empty.next": "They appear when a name is spelt in two ways. You can merge any two terms from the table.",
+  "suggestions.spelling.empty.title": "No suggestions for now",
+  "suggestions.spelling.empty.next": "They appear when a name is spelt in two ways. You can merge any two terms from the table.",
 
   // Live
   "live.title": "Live",
