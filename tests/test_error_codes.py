@@ -18,6 +18,7 @@ NEVER_SENT = {
     "conflict",
     "fingerprint",
     "folder_in_use",
+    "sheet_rows",
     "not_a_feed",
     "not_a_story",
     "not_an_article",

@@ -43,6 +43,7 @@ CASES = [
         {"top": 5, "until": "2026-11-16", "single_words": True, "min_frequency": 2, "use_stop_list": False},
         ["terms", "--top", "5", "--until", "2026-11-16", "--single-words", "--min-frequency", "2", "--no-stop-list"],
     ),
+    ("termbase", {"top": 9, "undecided": True}, ["termbase", "--top", "9", "--undecided"]),
     ("keyphrases", {"top": 7}, ["keyphrases", "--top", "7"]),
     ("trends", {"window": "7d"}, ["trends", "--window", "7d"]),
     ("trends", {"since": "2026-11-12"}, ["trends", "--since", "2026-11-12"]),

@@ -11,7 +11,7 @@ from mustalah.answers import Term
 from mustalah.corpus.api import explore, terms
 from mustalah.corpus.exports import write_export
 from mustalah.errors import InputError
-from mustalah.terminology.exports import to_tbx
+from mustalah.termbase.exports import terms_tbx
 from mustalah.terminology.stop_lists import Entries, StopList
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
@@ -193,6 +193,6 @@ def test_csv_for_excel():
 
 
 def test_tbx_loads_in_translate_toolkit():
-    assert [unit.source for unit in tbxfile.parsestring(to_tbx(EXPORTED)).units] == [term.text for term in EXPORTED]
-    assert b"Kind: name" in to_tbx(EXPORTED)
-    assert tbxfile.parsestring(to_tbx([])).units == []
+    assert [unit.source for unit in tbxfile.parsestring(terms_tbx(EXPORTED)).units] == [term.text for term in EXPORTED]
+    assert b"Kind: name" in terms_tbx(EXPORTED)
+    assert tbxfile.parsestring(terms_tbx([])).units == []

@@ -1,14 +1,8 @@
-import csv
-import io
-from xml.etree import ElementTree
-
 import pytest
-from translate.storage import tbx
 
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import add_entries, read_glossary
-from mustalah.glossary.exports import to_csv, to_synonyms, to_tbx
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.store.store import Store
 from tests.corpus.building import delete_corpus
@@ -104,27 +98,3 @@ def test_aliases_reach_inside_phrases_and_other_aliases():
     assert aliases.variants("ملك عبدالله") == ["ملك عبد الله", "ملك عبدالله"]
     assert set(aliases.variants("بيت ابيض")) == {"بيت ابيض", "اداره ترامب", "اداره ترمب"}
     assert not aliases.touches("عبد رحمن")
-
-
-AWKWARD = [
-    GlossaryEntry("ترامب", "ترامب", "approved", ["ترمب"], "<b>&\x00"),
-    GlossaryEntry("=نفط", "نفط", "approved", [], ""),
-    GlossaryEntry("#وسم", "وسم", "approved", ["أ, ب => ج\\"], ""),
-]
-
-
-def test_tbx_opens_in_a_translation_tool():
-    written = to_tbx(AWKWARD)
-    assert [unit.source for unit in tbx.tbxfile.parsestring(written).units] == ["ترامب", "=نفط", "#وسم"]
-    concept = ElementTree.fromstring(written).find(".//termEntry")
-    assert concept.findtext("descrip") == "<b>&"
-    assert [(tig.findtext("term"), tig.findtext("termNote")) for tig in concept.iter("tig")] == [
-        ("ترامب", "preferredTerm-admn-sts"),
-        ("ترمب", "admittedTerm-admn-sts"),
-    ]
-
-
-def test_text_stays_text_in_csv_and_synonyms():
-    rows = list(csv.DictReader(io.StringIO(to_csv(AWKWARD).decode("utf-8-sig"))))
-    assert [(row["text"], row["aliases"]) for row in rows[:2]] == [("ترامب", "ترمب"), ("'=نفط", "")]
-    assert to_synonyms(AWKWARD).decode().splitlines()[1:] == ["ترامب, ترمب", "\\#وسم, أ\\, ب \\=> ج\\\\"]

@@ -29,9 +29,10 @@ from mustalah.answers import (
 )
 from mustalah.corpus.questions import Answer, Question
 from mustalah.errors import InputError
-from mustalah.glossary.shapes import Suggestion, TermProfile
+from mustalah.glossary.shapes import GlossaryEntry, Suggestion, TermProfile
+from mustalah.termbase.shapes import DescribedTerm
 from mustalah_services.cli.app import Jobs, Model, ReadingOptions, Tagger, TaggerName, read_list
-from mustalah_services.cli.output import write, write_lines, write_list
+from mustalah_services.cli.output import output_file, write_lines, write_list
 from mustalah_services.cli.remote import Remote
 
 if TYPE_CHECKING:
@@ -101,9 +102,17 @@ class QuestionInput:
 
     @contextmanager
     def answering(
-        self, question: Question[Answer], default_corpus: str | None = None, against: Sequence[str] = ()
+        self,
+        question: Question[Answer],
+        default_corpus: str | None = None,
+        against: Sequence[str] = (),
+        glossary: Sequence[GlossaryEntry] = (),
+        beside: Sequence[Path] = (),
     ) -> Iterator[Answer]:
-        """The answer. After the block, the command exits with 1 if any document could not be read."""
+        """The answer. After the block, the command exits with 1 if any document could not be read.
+
+        `glossary` applies to files. `beside` are the command's other files, which may lie in the documents' folder.
+        """
         if corpus := self.remote_corpus(default_corpus):
             if len(against) > 1:
                 self.context.fail("With --corpus, --against names one other corpus.")
@@ -116,19 +125,19 @@ class QuestionInput:
         from mustalah.corpus.api import ask
 
         with ExitStack() as readings:
-            documents = readings.enter_context(self.analysis.read(self.paths or []))
+            documents = readings.enter_context(self.analysis.read(self.paths or [], beside=beside))
             others = readings.enter_context(self.analysis.read(list(map(Path, against)))) if against else None
-            yield ask(documents, question, against=others, **self.analysis.for_library())
+            yield ask(documents, question, against=others, glossary=glossary, **self.analysis.for_library())
 
 
-def write_answer(question: Question[Any], answer: Any, output_format: str) -> None:
+def write_answer(question: Question[Any], answer: Any, output_format: str, out: Path | None = None) -> None:
     """An item that has no entry in the tables below shows its plain fields."""
     from mustalah.readers.dates import time_zone
 
     kind, zone = question.item_type() or question.answer_type(), time_zone(question.tz)
-    if output_format == "xlsx" and sys.stdout.isatty():
+    if output_format == "xlsx" and not out and sys.stdout.isatty():
         raise InputError("xlsx is no text: send it to a file, with > results.xlsx")
-    if output_format == "jsonl":
+    if output_format == "jsonl" and not out:
         write_lines(answer if question.item_type() else [answer])
         return
     if kind is Facets:
@@ -157,8 +166,9 @@ def write_answer(question: Question[Any], answer: Any, output_format: str) -> No
     else:
         from mustalah.corpus.exports import write_export
 
-        write_export(file := BytesIO(), kind, answer, output_format, zone)
-        write(file.getvalue())
+        write_export(content := BytesIO(), kind, answer, output_format, zone)
+        with output_file(out) as file:
+            file.write(content.getvalue())
 
 
 class _Facet(Struct):
@@ -192,6 +202,11 @@ _TABLE_ROWS: dict[type, Callable[[Any], dict[str, object]]] = {
         "documents": one.documents,
         "kind": one.kind,
         "term": one.text,
+    },
+    DescribedTerm: lambda one: {
+        "frequency": one.frequency,
+        "equivalents": "; ".join(text for texts in one.equivalents.values() for text in texts),
+        "term": ": ".join(filter(None, (one.text, one.definition))),
     },
     CountedEntity: lambda one: {
         "documents": one.documents,

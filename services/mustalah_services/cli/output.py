@@ -1,18 +1,24 @@
 """Writing results and tables to standard output."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from itertools import chain
-from typing import TypeVar
+from pathlib import Path
+from typing import IO, Annotated, TypeVar
 
 import msgspec
+import typer
 
+from mustalah.errors import InputError
 from mustalah.results import Failure, Outcome, Result
 from mustalah.spreadsheet import csv_lines, csv_text
 
 Item = TypeVar("Item")
+OutFile = Annotated[Path | None, typer.Option("--out", dir_okay=False, help="The file to write. Default: print it.")]
 
 _CSV_HEADER = (
     "id",
@@ -52,6 +58,42 @@ def write(data: str | bytes) -> None:
     else:
         sys.stdout.buffer.write(data.encode() if isinstance(data, str) else data)
         sys.stdout.buffer.flush()
+
+
+@contextmanager
+def output_file(path: Path | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a draft that takes the place of `path` once it is complete."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if path.exists() and not path.is_file():  # A device or a pipe.
+        with path.open("wb") as file:
+            yield file
+        return
+    draft = path.resolve().with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path.resolve())
+    except OSError as error:
+        if error.filename != str(draft):
+            raise
+        advice = ". Close it if it is open in another program" * (isinstance(error, PermissionError) and path.exists())
+        raise InputError(f"{path} can't be written: {error.strerror}{advice}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def chosen_format(given: str | None, out: Path | None, formats: Iterable[str], default: str) -> str:
+    """The format that was asked for, or else the one that the output's name ends in."""
+    suffix = out.suffix[1:].lower() if out else ""
+    chosen = str(given or (suffix if suffix in [*formats] else default))
+    if out and chosen == "table":
+        raise InputError(f"give --format with --out {out}, or end the name with a format, such as .xlsx")
+    if chosen == "xlsx" and out is None and sys.stdout.isatty():
+        raise InputError("xlsx is no text: send it to a file, with --out terms.xlsx")
+    return chosen
 
 
 def write_lines(items: Iterable[object]) -> None:

@@ -1,5 +1,6 @@
 """Reading a command's input: a progress bar on long work, bad documents reported, and the exit status."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -24,7 +25,8 @@ class ProgressReader:
     """Used in `with`, gives the documents, reports each bad one, and then exits with 1 if there was any."""
 
     def __init__(self, paths: Sequence[Path], text_field: str | None = None, **options: Any) -> None:
-        """`options` are those of `read_documents`."""
+        """`options` are those of `read_documents`, and `beside`: files to pass over if they hold no documents."""
+        self._beside = {os.path.realpath(path) for path in options.pop("beside", ())}
         self._paths, self._options = paths, {"text_field": text_field, **options}
         self._bar: Progress | None = None
         self._started: float | None = None
@@ -51,7 +53,14 @@ class ProgressReader:
     def _read(self, paths: Sequence[Path]) -> Iterator[Document | Failure]:
         from mustalah.readers import read_documents
 
-        for item in read_documents(paths, on_warning=_print_warning, on_progress=self._advance, **self._options):
+        for item in read_documents(paths, on_warning=print_warning, on_progress=self._advance, **self._options):
+            if (
+                self._beside
+                and isinstance(item, Failure)
+                and item.id.isprintable()
+                and os.path.realpath(item.id) in self._beside
+            ):
+                continue
             self._documents += 1
             if isinstance(item, Failure):
                 self.report(item.error)
@@ -77,7 +86,7 @@ class ProgressReader:
         self._bar = self._started = None
 
 
-def _print_warning(message: str) -> None:
+def print_warning(message: str) -> None:
     print(f"mustalah: warning: {printable(message)}", file=sys.stderr)
 
 

@@ -42,11 +42,13 @@ from mustalah.store.store import Store
 from mustalah.store.stories import without_reprints
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
+from mustalah.termbase.describing import describe_terms, explained_terms
+from mustalah.termbase.shapes import DescribedTerm
 from mustalah.terminology.lookup import look_up_term
 from mustalah.terminology.measures import check_measure
 from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
-from mustalah.terminology.terms import find_keyphrases, find_terms
+from mustalah.terminology.terms import find_keyphrases, find_terms, recount_terms
 from mustalah.trends.rising import find_trends, parse_window
 from mustalah.trends.time_range import window_end
 from mustalah.trends.timeline import find_timeline
@@ -87,7 +89,24 @@ def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term
             raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
         options = question.top, measure, question.single_words, question.min_frequency, other, question.kind
         rules = scope.stop_rules if question.use_stop_list else None
-        return find_terms(view, scope.glossary, rules, scope.term_model(), *options, question.search)
+        return find_terms(
+            view, scope.glossary, rules, scope.term_model(), *options, question.search, question.undecided
+        )
+
+
+@answer.register
+def _termbase(question: questions.TermbaseQuestion, scope: QuestionScope) -> list[DescribedTerm]:
+    terms, explained = _terms(question, scope), explained_terms(scope.view, scope.glossary)
+    if question.glossed:
+        # A gloss belongs in its term's row, and needs none of its own.
+        glosses = {text for one in explained.values() for _, text in one.glosses}
+        terms = [term for term in terms if term.text.casefold() not in glosses]
+        listed = {term.key for term in terms}
+        others = [one.as_term(key) for key, one in explained.items() if key not in listed]
+        rules = scope.stop_rules if question.use_stop_list else None
+        options = question.min_frequency, question.kind, question.search, question.undecided
+        terms += recount_terms(scope.view, scope.glossary, rules, scope.term_model(), others, *options)[:MAX_TOP]
+    return describe_terms(scope.view, scope.glossary, terms, explained)
 
 
 @answer.register

@@ -21,6 +21,8 @@ from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import Answer, Detail, Question, TermsQuestion, TrendsQuestion
 from mustalah.corpus.repeats import REPEATED, update_repeats
 from mustalah.errors import NotFoundError
+from mustalah.glossary.editing import add_entries
+from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.keyphrases.phrase_lists import PhraseLists
 from mustalah.parallel import map_batches
 from mustalah.results import Failure
@@ -45,11 +47,12 @@ def ask(
     stop_list: StopList | None = None,
     keep: Sequence[str] = (),
     against: Iterable[DocumentLike] | None = None,
+    glossary: Sequence[GlossaryEntry] = (),
 ) -> Answer:
     """Answer one question about some documents, analysing no more than it needs.
 
     `stop_list` changes the general one. `keep` lists fixed phrases that fit no pattern. `against` gives the documents
-    for `keyness` to compare with.
+    for `keyness` to compare with. `glossary` has the decisions that apply.
     """
     detail = "topics" if (question.topic or question.query) and question.needs == "counts" else question.needs
     with explore((), analyzer, stop_list=stop_list) as corpus:
@@ -62,6 +65,8 @@ def ask(
         _add_documents(corpus.store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
         if against is not None:
             _add_documents(corpus.store, "reference", against, analyzer, jobs=jobs, keep=keep, detail="counts")
+        if glossary:
+            add_entries(corpus.store, _CORPUS, glossary)
         return corpus.ask(question)
 
 

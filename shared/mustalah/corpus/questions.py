@@ -46,6 +46,7 @@ from mustalah.answers import (
 )
 from mustalah.errors import InputError
 from mustalah.glossary.shapes import Suggestion, SuggestionKind, TermProfile
+from mustalah.termbase.shapes import DescribedTerm
 
 Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
@@ -113,6 +114,10 @@ class Question(Struct, Generic[Answer], frozen=True, kw_only=True, tag_field="qu
         """Its HTTP path under that of a corpus."""
         return cls.name()
 
+    def for_format(self, output_format: str) -> "Question[Answer]":
+        """The question whose answer has all that a file of that format holds."""
+        return self
+
 
 class PagedQuestion(Question[Answer], frozen=True, kw_only=True):
     """A question whose answer may be too long for one response."""
@@ -136,6 +141,22 @@ class TermsQuestion(Question[list[Term]], frozen=True):
     against: Annotated[str | None, Meta(description="Another corpus for `keyness` to compare with.")] = None
     kind: Annotated[TermKind | None, Meta(description="Only terms, or only names.")] = None
     search: TermSearch = None
+    undecided: Annotated[bool, Meta(description="Leave out the approved terms, as well as the rejected.")] = False
+
+    def for_format(self, output_format: str) -> "TermsQuestion":
+        if type(self) is TermsQuestion and output_format in ("xlsx", "tbx"):
+            return TermbaseQuestion(**structs.asdict(self), glossed=output_format == "xlsx")
+        return self
+
+
+class TermbaseQuestion(TermsQuestion, frozen=True):
+    """The terms, each with a context and its source, and with the equivalents and definition that the text gives."""
+
+    glossed: Annotated[bool, Meta(description="Add the rarer terms that the text glosses or defines.")] = True
+
+    @classmethod
+    def answer_type(cls) -> Any:
+        return list[DescribedTerm]
 
 
 class KeyphrasesQuestion(Question[list[CorpusKeyphrase]], frozen=True):
@@ -329,6 +350,7 @@ class QuestionMethods:
     """A method for each question. A subclass gives `_ask_with`, which makes a question of a kind and asks it."""
 
     terms = _Method(TermsQuestion)
+    termbase = _Method(TermbaseQuestion)
     keyphrases = _Method(KeyphrasesQuestion)
     trends = _Method(TrendsQuestion)
     concordance = _Method(ConcordanceQuestion)

@@ -101,6 +101,16 @@ NEVER_HEADS = _words("بن بنت الله")
 # A letter after one of these says which kind, even if a number follows: فيتامين ب 12.
 LETTERED = _words("فيتامين فيتامينات كبد كبدي وبائي")
 
+# Whole words that may start a definition, each with its sort, and that may stand above a list of definitions.
+COPULAS = dict.fromkeys(_words("هو هي هم"), "is")
+DEFINING_VERBS = {
+    **dict.fromkeys(_words("يقصد تقصد نقصد المقصود يراد المراد نعني"), "meant"),
+    **dict.fromkeys(_words("يعرف تعرف نعرف تعريف"), "defined"),
+    **dict.fromkeys(_words("يعني تعني"), "means"),
+    "عباره": "consists",
+}
+DEFINITION_HEADINGS = _words("تعريفات التعريفات تعاريف التعاريف المعاني مصطلحات المصطلحات والمصطلحات بالمصطلحات مسرد")
+
 # The classes that the term model has a feature for.
 TERM_CLASSES = {
     "preposition": PREPOSITIONS,

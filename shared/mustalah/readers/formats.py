@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import IO, Any, NamedTuple
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import MissingFieldError, quoted_names
+from mustalah.readers.fields import MissingFieldError, column_key, quoted_names
 from mustalah.readers.json_files import LINES_SUFFIXES
 from mustalah.readers.limits import (
     MAX_FAILURES_AT_START,
@@ -123,11 +123,17 @@ def read_streams(
                 yield Failure(name, str(error))
 
 
-def read_table(file: IO[bytes], name: str, required: Collection[str], known: Collection[str] = ()) -> Iterator[Row]:
+def read_table(
+    file: IO[bytes],
+    name: str,
+    required: Collection[str],
+    known: Collection[str] = (),
+    cell_name: Callable[[str], str] = column_key,
+) -> Iterator[Row]:
     """The rows of a CSV, TSV or xlsx file. Its header names at least one of `required`, and perhaps some of `known`."""
     with naming(name):
         content = Content(file, name, MAX_FILE_BYTES)
-        header = Header(required, known)
+        header = Header(required, known, cell_name)
         try:
             if content.head.startswith(_ZIP):
                 from mustalah.readers.office import workbook_rows

@@ -1,6 +1,7 @@
 """Word documents, and telling them from workbooks. Both are read in the usual form and in the strict one."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 from mustalah.readers.limits import MAX_VALUES, OverLimitError, too_many
@@ -12,7 +13,9 @@ from mustalah.readers.workbooks import Workbook
 from mustalah.readers.xml_stream import attribute, local_name
 from mustalah.text.documents import MAX_DOCUMENT_CHARACTERS
 
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Word marks where each page began when it last saved the file. XML can't hold the character that stands for that.
+_PAGE = "\0"
+_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": _PAGE}
 # A text box is stored twice, and moved text at both its places.
 _COPIES = ("Fallback", "moveFrom")
 _MAX_DOCUMENT_TAGS = 10 * MAX_VALUES
@@ -37,17 +40,33 @@ def _word_article(package: Package) -> dict[str, object]:
     """The text with its tables and text boxes. A first paragraph styled as a title or top heading is the title."""
     texts: list[str] = []
     first_style, characters = "", 0
+    breaks: list[int] = []
+    broken_cell: tuple[Any, Any] | None = None
     for number, outer in enumerate(package.elements(package.main, "p", *_COPIES, most=_MAX_DOCUMENT_TAGS), 1):
         if number > MAX_VALUES:
             raise OverLimitError(too_many("the document", MAX_VALUES, "paragraphs"))
         for paragraph, text in _paragraphs(outer) if len(outer) and local_name(outer) == "p" else ():
+            if _PAGE in text:
+                # Each cell of a row that runs over the page has the mark.
+                cell = next(paragraph.iterancestors("{*}tc"), None)
+                if (
+                    cell is None
+                    or broken_cell is None
+                    or cell is broken_cell[0]
+                    or cell.getparent() is not broken_cell[1]
+                ):
+                    breaks += [characters + at for at in accumulate(map(len, text.split(_PAGE)[:-1]))]
+                    broken_cell = None if cell is None else (cell, cell.getparent())
+                if not (text := text.replace(_PAGE, "")).strip():
+                    continue
             if not texts:
                 first_style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
             texts.append(text)
             if (characters := characters + len(text) + 1) > MAX_DOCUMENT_CHARACTERS + 1:
                 raise OverLimitError(too_many("the text", MAX_DOCUMENT_CHARACTERS, "characters"))
     title = texts.pop(0) if len(texts) > 1 and first_style and _is_title_style(package, first_style) else ""
-    return {"title": title, "text": "\n".join(texts)}
+    pages = [0, *(max(0, at - len(title) - bool(title)) for at in breaks)]
+    return {"title": title, "text": "\n".join(texts)} | ({"metadata": {"pages": pages}} if breaks else {})
 
 
 def _paragraphs(outer: Any) -> list[tuple[Any, str]]:

@@ -1,6 +1,7 @@
 """A corpus's terms, and its top keyphrases."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -12,9 +13,11 @@ from mustalah.candidates.matching import possible_keys
 from mustalah.columns import Array
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import listed_keys
+from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.store.commits import Kind
 from mustalah.store.counts import KeyCounts, count, frequent_with_flag, most_frequent
-from mustalah.store.renames import signed_keys
+from mustalah.store.forms import WrittenForm
+from mustalah.store.renames import keys_by_kind, signed_keys
 from mustalah.store.rows import WRITTEN_APART
 from mustalah.store.spelling import name_terms
 from mustalah.store.view import View
@@ -43,14 +46,53 @@ def find_terms(
     against: View | None = None,
     kind: TermKind | None = None,
     search: str | None = None,
+    undecided: bool = False,
 ) -> list[Term]:
-    counts = count_candidates(view, min(2 * top, MAX_TOP) if kind else top, single_words, measure)
+    decided = _decided_keys(glossary) if undecided else set()
+    counts = count_candidates(view, min((2 if kind else 1) * top + len(decided), MAX_TOP), single_words, measure)
     view, counts = apply_glossary(view, glossary, counts, single_words)
     against = against and replace(against, renames=view.renames)
     terms = RatedCandidates(view, counts.only(counts.total("frequency") >= min_frequency), rules, model)
     scores = keyness(terms, against) if against else MEASURES[measure](terms)
+    scores = np.where(np.isin(terms.counts.keys, signed_keys([*decided])), np.nan, scores)
     scores = _searched(terms, scores, glossary, search)
     return best_terms(terms, np.where(terms.is_name == (kind == "name"), scores, np.nan) if kind else scores, top)
+
+
+def recount_terms(
+    view: View,
+    glossary: Glossary,
+    rules: StopRules | None,
+    model: TermModel,
+    given: Sequence[Term],
+    min_frequency: int,
+    kind: TermKind | None,
+    search: str | None,
+    undecided: bool,
+) -> list[Term]:
+    """Those of some terms that pass the filters, with the store's counts if it has any. Names come last."""
+    decided = _decided_keys(glossary) if undecided else set(glossary.rejected)
+    kept = {one.key: one for one in given if one.key not in decided and not (rules and rules.apply(one.key.split())[0])}
+    if not kept:
+        return []
+    parts = [count(view, table, keys) for table, keys in keys_by_kind([*kept]).items()]
+    view, counts = apply_glossary(view, glossary, sum(parts[1:], parts[0]), single_words=True, also=[*kept])
+    terms = RatedCandidates(view, counts.only(np.isin(counts.keys, signed_keys([*kept]))), None, model)
+    kept |= {one.key: one for one in best_terms(terms, np.zeros(len(terms)), len(terms))}
+    holds = _holding(glossary, search)
+    found = [one for one in kept.values() if one.frequency >= min_frequency and kind in (None, one.kind)]
+    return sorted((one for one in found if holds(one)), key=lambda one: (one.kind == "name", -one.frequency))
+
+
+def glossary_by_key(glossary: Glossary) -> dict[str, GlossaryEntry]:
+    """Each entry under every key that its term may have in a list."""
+    entries = glossary.entries()
+    likely = {glossary.aliases.canonical(key): entry for entry in entries for key in glossary.readings(entry.key)}
+    return likely | {entry.key: entry for entry in entries}
+
+
+def _decided_keys(glossary: Glossary) -> set[str]:
+    return {key for key, entry in glossary_by_key(glossary).items() if entry.status != "undecided"}
 
 
 def find_keyphrases(
@@ -71,18 +113,18 @@ def find_keyphrases(
 
 
 def _searched(terms: TermCandidates, scores: Array, glossary: Glossary, search: str | None) -> Array:
-    """The scores, with NaN for each term that doesn't hold the text in any written form or merged spelling."""
-    if not (search := (search or "").strip()):
-        return scores
+    """The scores, with NaN for each term that doesn't hold the text."""
+    return np.where([*map(_holding(glossary, search), terms.spellings)], scores, np.nan) if search else scores
+
+
+def _holding(glossary: Glossary, search: str | None) -> Callable[[WrittenForm | Term], bool]:
+    """Whether a term holds a text, in any written form or merged spelling."""
+    search = (search or "").strip()
     if not (sought := fold(" ".join(clean_words(search)))):
-        return np.full(len(scores), np.nan)
+        return lambda _: not search
     parts = {f" {glossary.aliases.canonical(key)}" for key in listed_keys(search)}
     whole = set(map(glossary.aliases.canonical, possible_keys(search)))
-    found = [
-        sought in fold(form.text) or form.key in whole or any(part in f" {form.key}" for part in parts)
-        for form in terms.spellings
-    ]
-    return np.where(found, scores, np.nan)
+    return lambda form: sought in fold(form.text) or form.key in whole or any(part in f" {form.key}" for part in parts)
 
 
 def count_candidates(view: View, top: int, single_words: bool, measure: str = "termhood") -> KeyCounts:

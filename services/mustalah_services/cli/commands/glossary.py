@@ -13,7 +13,7 @@ from mustalah.errors import InputError, MustalahError
 from mustalah.glossary.shapes import Action, Decision, GlossaryEntry
 from mustalah_services.cli.app import AsJson, command_group, read_list
 from mustalah_services.cli.commands.questions import add_question_command
-from mustalah_services.cli.output import write, write_lines, write_list, write_table
+from mustalah_services.cli.output import write_lines, write_list, write_table
 from mustalah_services.cli.remote import RemoteCorpus
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 glossary = command_group(
     "glossary",
-    "Approve, reject and merge the terms of a corpus on a running stack.",
+    "Approve, reject and merge the terms of a corpus, and import and export termbases.",
     "merge ترمب --into ترامب --corpus news",
 )
 add_question_command(ConcordanceQuestion, glossary, "glossary concordance", "default")
@@ -32,12 +32,6 @@ class Status(StrEnum):
     APPROVED = "approved"
     REJECTED = "rejected"
     UNDECIDED = "undecided"
-
-
-class Export(StrEnum):
-    TBX = "tbx"
-    CSV = "csv"
-    SYNONYMS = "synonyms"
 
 
 Terms = Annotated[list[str] | None, typer.Argument(metavar="TERM...", help="Terms in any written form. Quote phrases.")]
@@ -151,14 +145,6 @@ def list_entries(
     """Print the terms that have been approved, rejected or merged."""
     found = remote.client.glossary(remote.corpus, status.value if status else None)
     write_list(found, _row, "There are no such terms. Add one with `mustalah glossary approve`.", as_json)
-
-
-@glossary.command(epilog="Example: mustalah glossary export --format synonyms > synonyms.txt")
-def export(
-    remote: RemoteCorpus, output_format: Annotated[Export, typer.Option("--format", case_sensitive=False)] = Export.TBX
-) -> None:
-    """Print the approved terms as TBX or CSV, or the merged spellings as synonyms for Solr and Elasticsearch."""
-    write(remote.client.export(remote.corpus, "glossary", output_format))
 
 
 def _decide(

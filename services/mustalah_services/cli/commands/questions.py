@@ -1,5 +1,6 @@
 """A command for each question about a corpus, made from its struct."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -7,7 +8,14 @@ from msgspec import NODEFAULT
 from msgspec.structs import replace
 
 from mustalah.answers import Term
-from mustalah.corpus.questions import QUESTIONS, DocumentsQuestion, Question, TermsQuestion, parameters_of
+from mustalah.corpus.questions import (
+    QUESTIONS,
+    DocumentsQuestion,
+    Question,
+    TermbaseQuestion,
+    TermsQuestion,
+    parameters_of,
+)
 from mustalah.errors import InputError
 from mustalah_services.cli.app import AsJson, CommandGroup, app
 from mustalah_services.cli.asking import (
@@ -18,7 +26,8 @@ from mustalah_services.cli.asking import (
     TermOutputFormat,
     write_answer,
 )
-from mustalah_services.cli.output import PrintFormat, write_results
+from mustalah_services.cli.output import OutFile, PrintFormat, chosen_format, write_results
+from mustalah_services.cli.progress import print_warning
 
 
 @app.command(epilog="Example: mustalah terms articles.jsonl --topic economy --top 50 --format csv > terms.csv")
@@ -28,14 +37,35 @@ def terms(
     against: Annotated[
         list[str] | None, typer.Option(help="For keyness to compare with: files, or, with --corpus, another corpus.")
     ] = None,
-    output_format: TermOutputFormat = TermFormat.table,
+    reviewed: Annotated[
+        list[Path] | None, typer.Option(help="A reviewed sheet or a termbase, whose decided terms are left out.")
+    ] = None,
+    no_glossed: Annotated[
+        bool, typer.Option("--no-glossed", help="Don't add the rarer glossed or defined terms to a sheet.")
+    ] = False,
+    output_format: Annotated[
+        TermFormat | None, typer.Option("--format", case_sensitive=False, help="Default: as --out ends, or table.")
+    ] = None,
+    out: OutFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """The terms of all the documents together, best first."""
+    """The terms of all the documents together, best first. xlsx is a sheet to review, with contexts and equivalents."""
     if about.analysis.stop_list and not question.use_stop_list:
         raise typer.BadParameter("give --stop-list or --no-stop-list, not both")
-    with about.answering(question, against=against or ()) as answer:
-        write_answer(question, answer, "jsonl" if as_json else output_format)
+    if reviewed and about.corpus:
+        raise typer.BadParameter("--reviewed goes with PATH...: for a corpus, use `glossary import` and --undecided")
+    chosen = chosen_format("jsonl" if as_json else output_format, out, TermFormat, "table")
+    question = replace(question, undecided=question.undecided or bool(reviewed)).for_format(chosen)
+    if no_glossed and isinstance(question, TermbaseQuestion):
+        question = replace(question, glossed=False)
+    glossary, beside = [], [*(reviewed or ()), *filter(None, [out])]
+    if beside:
+        from mustalah.glossary.importing import check_unreviewed, read_entries, with_extracted_terms
+
+        check_unreviewed(out)
+        glossary = with_extracted_terms(read_entries(reviewed or (), print_warning))
+    with about.answering(question, against=against or (), glossary=glossary, beside=beside) as answer:
+        write_answer(question, answer, chosen, out)
 
 
 @app.command(epilog="Example: mustalah search '\"القطاع الخاص\" NOT topic:sport' --corpus news")

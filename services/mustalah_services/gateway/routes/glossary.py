@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 
 from mustalah.glossary.exports import GLOSSARY_EXPORTS
@@ -16,7 +17,7 @@ from mustalah_services.protocol.shapes import Page
 router = APIRouter(prefix="/v1/corpora/{name}/glossary", tags=["glossary"])
 
 _ENTRIES = answers(Page[GlossaryEntry])
-_ENTRIES[200]["content"] |= {media_type.partition(";")[0]: {} for _, media_type, _ in GLOSSARY_EXPORTS.values()}
+_ENTRIES[200]["content"] |= {kind.media_type.partition(";")[0]: {} for kind in GLOSSARY_EXPORTS.values()}
 
 
 class ChangedEntries(Page[GlossaryEntry]):
@@ -29,16 +30,19 @@ class ChangedEntries(Page[GlossaryEntry]):
 async def list_glossary(
     stack: StackParameter,
     name: CorpusPath,
-    status: Annotated[Status | None, Query(description="Default: approved for CSV and TBX, or else any.")] = None,
-    output_format: Annotated[Literal["json", "csv", "tbx", "synonyms"], Query(alias="format")] = "json",
+    status: Annotated[
+        Literal[Status, "any"] | None, Query(description="Default: approved for CSV and TBX, or else any.")
+    ] = None,
+    output_format: Annotated[Literal["json", "csv", "tbx", "xlsx", "synonyms"], Query(alias="format")] = "json",
 ) -> Response:
-    """The glossary's entries, or a file of them. `synonyms` is for Solr and Elasticsearch."""
-    status = status or ("approved" if output_format in ("csv", "tbx") else None)
-    entries = [entry for entry in await stack.statistics.call(ListGlossary(name)) if status in (None, entry.status)]
-    if output_format == "json":
+    """The glossary's entries, or a file of them. `synonyms` is for OpenSearch, Elasticsearch and Solr."""
+    kind = GLOSSARY_EXPORTS.get(output_format)
+    wanted = status or (kind and kind.status) or "any"
+    entries = [entry for entry in await stack.statistics.call(ListGlossary(name)) if wanted in ("any", entry.status)]
+    if kind is None:
         return reply(Page.whole(entries))
-    write, media_type, file_name = GLOSSARY_EXPORTS[output_format]
-    return Response(write(entries), 200, {"Content-Disposition": f'attachment; filename="{file_name}"'}, media_type)
+    headers = {"Content-Disposition": f'attachment; filename="{kind.file_name}"'}
+    return Response(await to_thread.run_sync(kind.write, entries), 200, headers, kind.media_type)
 
 
 @router.post("", responses=answers(ChangedEntries), openapi_extra=takes(Decision))

@@ -47,7 +47,7 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
     async def ask(
         request: Request, stack: StackParameter, name: CorpusPath, output_format: str = "json", **given: Any
     ) -> Response:
-        question = kind(**given)
+        question = kind(**given).for_format(output_format)
         if output_format != "json" and "limit" in given and "limit" not in request.query_params:
             question = replace(question, limit=MAX_COUNT)
         answer = await stack.statistics.call(calls.Ask(name, question))

@@ -1,0 +1,1 @@
+"""What the text says of its terms: contexts, equivalents and definitions."""
