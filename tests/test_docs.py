@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,15 +9,18 @@ from pathlib import Path
 
 import pytest
 
+from mustalah.store.store import Store
 from tests.stack import PATIENCE, Stack, clean_environment
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
     ROOT / "README.md",
     ROOT / "CONTRIBUTING.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
     ROOT / "shared/mustalah/models/README.md",
 ]
+# These guides have tests of their own, which also look at what they achieve.
+FOLLOWED = CMS, PRODUCTION = [ROOT / f"docs/guides/{guide}.md" for guide in ("cms", "production")]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
 
@@ -37,15 +41,47 @@ def own_stack(tmp_path_factory):
         yield stack
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
-def test_a_pages_examples_run_in_order(page, own_stack, tmp_path):
+@pytest.fixture
+def run_example(tmp_path):
+    """Runs code in a folder that has the examples, against a stack if one is given, and returns what it printed."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = clean_environment(url=own_stack.url) | {"PATH": path, "TMPDIR": str(tmp_path)}
+
+    def run(language, code, stack=None):
+        url = stack.url if stack else ""
+        environment = clean_environment(url=url) | {"PATH": path, "TMPDIR": str(tmp_path)}
+        command = [*RUNNERS[language], code.replace("http://127.0.0.1:8000", url)]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=PATIENCE)
+        assert done.returncode == 0, f"{code}\n{done.stderr}"
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page) and page not in FOLLOWED], ids=name)
+def test_a_pages_examples_run_in_order(page, own_stack, run_example):
     for language, code in examples(page):
-        command = [*RUNNERS[language], code.replace("http://127.0.0.1:8000", own_stack.url)]
-        run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=PATIENCE)
-        assert run.returncode == 0, f"{code}\n{run.stderr}"
+        run_example(language, code, own_stack)
+
+
+def test_the_cms_guide_gives_house_tags_and_learns_from_a_correction(own_stack, run_example, tmp_path):
+    steps = examples(CMS)
+    printed = [run_example(*step, own_stack) for step in steps]
+    assert {"energy", "private-sector"} <= {tag["id"] for tag in json.loads(printed[1])["tags"]}
+    assert json.loads((tmp_path / "tagged.jsonl").read_text().splitlines()[0])["tags"]
+    assert [correction.id for correction in own_stack.client.corrections("desk")] == ["post-17"]
+    run_example(*steps[2], own_stack)
+
+
+def test_the_production_guide_gives_a_private_stack_and_a_backup_that_restores(run_example, tmp_path):
+    choosing, *steps = examples(PRODUCTION)
+    run_example(*choosing)
+    lines = (tmp_path / "mustalah.env").read_text().splitlines()
+    with Stack(tmp_path / "stack", environment=dict(line.split("=") for line in lines)) as stack:
+        assert stack.http.get("/v1/corpora").status_code == 401
+        run_example("sh", "".join(code for _, code in steps), stack)
+    with Store(tmp_path / "rehearsal/store.duckdb") as store:
+        assert store.corpus("news").documents == 21
 
 
 def test_the_readme_shows_real_output():
