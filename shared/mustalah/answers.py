@@ -202,12 +202,15 @@ class Facets(Struct, omit_defaults=True):
     """The values that the `topic` and `source` filters can take, each with its number of documents.
 
     A filter doesn't narrow its own counts. `total` is the number of documents under all the filters.
+    `since` and `until` are the ends of the `window`, if one was asked for.
     """
 
     topics: dict[str, int]
     sources: dict[str, int]
     total: int
     partial: bool = False
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 class EncodedAnswer(Struct):

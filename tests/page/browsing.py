@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 PATIENCE_MS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 720}, "is_mobile": True, "has_touch": True}
-VIEWS = ("analyse", "corpus", "live", "sources")
+VIEWS = ("live", "analyse", "corpus", "sources")
 
 # A policy violation is also a console error.
 _FAILED_LOAD = re.compile(r"Failed to load resource: (?:.*status of (\d+)|net::)")

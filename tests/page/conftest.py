@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.articles import ARTICLES
+from tests.articles import ARTICLES, DAY
 from tests.page.browsing import PATIENCE_MS, Visitor
 
 # Without these, Chromium calls its makers' hosts.
@@ -40,6 +40,18 @@ def visitor(browser):
 def visit(visitor, stack, corpus):
     """Opens a view of this test's corpus."""
     return lambda view, query="", **options: visitor.open(f"{stack.url}/#/{view}?corpus={corpus}{query}", **options)
+
+
+@pytest.fixture(scope="session")
+def day(stack):
+    """The path of a corpus of the page's example day. Tests share it, and leave its documents as they are."""
+    stack.add(DAY, "example-day")
+    return "/v1/corpora/example-day"
+
+
+@pytest.fixture
+def visit_day(visitor, stack, day):
+    return lambda view, query="", **options: visitor.open(f"{stack.url}/#/{view}?corpus=example-day{query}", **options)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from tests.articles import ARTICLES, ARTICLES_PATH
-from tests.page.browsing import button, downloaded, settled, top_dialog
+from tests.page.browsing import PHONE, button, downloaded, settled, top_dialog
 from tests.stack import Stack, until
 
 KEY = "a-key-for-the-newsroom"
@@ -46,6 +46,7 @@ def test_the_key_is_asked_for_and_goes_with_uploads_events_and_downloads(visit, 
     page.get_by_role("link", name="See the terms").click()
     assert "القطاع الخاص" in downloaded(page, button(page, "CSV"))
     page.get_by_role("link", name="Live").click()
+    button(page, "Latest articles").click()
     expect(page.locator(".summary")).to_have_count(len(ARTICLES))
     stack.add([{"title": "خبر عاجل", "text": ARTICLES[0].text}], corpus)
     expect(page.locator(".summary h3").first).to_have_text("خبر عاجل")
@@ -143,10 +144,10 @@ def test_a_failed_document_is_listed_and_tried_again(visit, stack, corpus):
 
 def test_an_outage_is_explained_and_the_page_recovers(visit, visitor, stack, corpus, articles):
     visitor.expected |= {0, 503}
-    live, table = settled(enter(visit("live"))), settled(enter(visit("corpus")))
+    live, table = settled(enter(visit("live", "&list=articles"))), settled(enter(visit("corpus")))
     stack.stop()
     try:
-        expect(live.locator(".arrivals header")).to_contain_text("Reconnecting")
+        expect(live.locator(".news > header")).to_contain_text("Reconnecting")
         table.get_by_role("combobox", name="Measure").select_option("frequency")
         expect(table.get_by_role("alert")).to_contain_text("The server can't be reached")
     finally:
@@ -156,3 +157,31 @@ def test_an_outage_is_explained_and_the_page_recovers(visit, visitor, stack, cor
     expect(live.locator(".summary h3").first).to_have_text("بعد العودة")
     button(table, "Try again").click()
     expect(table.locator(".terms")).to_be_visible()
+
+
+def test_articles_that_came_while_the_stream_was_down_are_all_shown_and_counted(visit, visitor, stack, corpus):
+    visitor.expected |= {0, 503}
+    stack.add(ARTICLES[:1], corpus)
+    page = settled(enter(visit("live", "&list=articles")))
+    status = page.locator(".news > header")
+    expect(status).to_contain_text("Connected")
+    # The stream ends with the gateway, and the page then can't open another until the articles are in.
+    page.route("**/events*", lambda route: route.abort())
+    stack.signal("gateway")
+    expect(status).to_contain_text("Reconnecting")
+    stack.wait_until_ready()
+    stack.add([{"title": f"خبر {n}", "text": f"{ARTICLES[1].text} {n}"} for n in range(40)], corpus)
+    page.unroute("**/events*")
+
+    expect(status).to_contain_text("40 new")
+    expect(page.locator(".summary h3")).to_have_text([*(f"خبر {n}" for n in range(39, -1, -1)), ARTICLES[0].title])
+
+
+@pytest.mark.parametrize("language", ["ar", "en"])
+def test_a_phone_with_a_key_has_room_for_the_corpus_chooser(visit, articles, language):
+    page = visit("live", language=language, **PHONE)
+    page.locator("dialog[open] input[type=password]").fill(KEY)
+    page.keyboard.press("Enter")
+
+    assert settled(page).locator(".picker select").bounding_box()["width"] >= 130
+    expect(page.get_by_role("searchbox")).to_be_in_viewport(ratio=1)

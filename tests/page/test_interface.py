@@ -15,7 +15,7 @@ BRIGHTNESS = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+
 def test_arabic_comes_first_and_english_is_remembered(visit):
     page = visit("analyse", language=None, locale="en-US")
     expect(page.locator("html")).to_have_attribute("dir", "rtl")
-    expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["تحليل", "الأرشيف", "مباشر", "المصادر"])
+    expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["مباشر", "تحليل", "الأرشيف", "المصادر"])
 
     button(page, "English").click()
     page.reload()
@@ -122,7 +122,7 @@ def test_the_keyboard_analyses_and_curates_without_losing_its_place(visit, artic
     expect(button(page, f"Hide “{second}”")).to_be_focused()
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", [*VIEWS, "search"])
 def test_every_control_has_a_name(visit, articles, view):
     outline = settled(visit(view, language="ar")).locator("body").aria_snapshot()
     controls = re.findall(r"- '?(?:button|link|textbox|searchbox|combobox|checkbox|slider)\b(.*)", outline)

@@ -158,8 +158,8 @@ def _documents(question: questions.DocumentsQuestion, scope: QuestionScope) -> L
     if question.term:
         view = having_term(view, corpus_keys(view, aliases, question.term))
     listed = without_reprints(view) if question.fold else view
-    if question.sort == "latest":
-        docs = latest_documents(listed, question.start, question.limit)
+    if question.sort != "relevance":
+        docs = latest_documents(listed, question.start, question.limit, by_arrival=question.sort == "arrival")
     elif found is None:
         raise InputError("sort=relevance needs a query")
     else:
@@ -226,11 +226,12 @@ def _period(view: View, window: str | None) -> View:
 
 @answer.register
 def _facets(question: questions.FacetsQuestion, scope: QuestionScope) -> Facets:
-    view, selection = scope.view, scope.view.selection
+    view = _period(scope.view, question.window) if question.window else scope.view
+    selection = view.selection
     topics = count_labels(view.of(replace(selection, topic=None)), "topic", MAX_TOP)
-    return Facets(
-        topics, count_labels(view.of(replace(selection, source=None)), "source", MAX_TOP), count_documents(view)
-    )
+    sources = count_labels(view.of(replace(selection, source=None)), "source", MAX_TOP)
+    ends = {"since": selection.since, "until": selection.until} if question.window else {}
+    return replace(Facets(topics, sources, count_documents(view)), **ends)
 
 
 @answer.register

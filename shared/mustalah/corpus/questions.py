@@ -204,7 +204,10 @@ class DocumentsQuestion(PagedQuestion[list[DocumentWithResult]], frozen=True):
     is_cached = False  # The latest arrivals must show at once.
 
     term: Annotated[str | None, Meta(description="Only the documents with this term, in any written form.")] = None
-    sort: Annotated[Literal["latest", "relevance"], Meta(description="`relevance` ranks by BM25.")] = "latest"
+    sort: Annotated[
+        Literal["latest", "arrival", "relevance"],
+        Meta(description="`arrival` lists the last to be added first, and `relevance` ranks by BM25."),
+    ] = "latest"
     fold: Annotated[bool, Meta(description="List an article and its reprints as one item.")] = False
 
 
@@ -268,6 +271,8 @@ class FacetsQuestion(Question[Facets], frozen=True):
     """The topics and sources to filter by, each with its number of documents under the other filters."""
 
     needs = "topics"
+
+    window: Window = None
 
 
 class SuggestionsQuestion(Question[list[Suggestion]], frozen=True):

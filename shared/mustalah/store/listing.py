@@ -34,9 +34,10 @@ def count_documents(view: View) -> int:
     return int(view.rows(f"SELECT count(*) FROM {view.documents}")[0][0])
 
 
-def latest_documents(view: View, start: int, limit: int) -> Array:
-    """The numbers of a page of the documents, the latest first."""
-    page = f"ORDER BY time DESC, version DESC LIMIT {limit:d} OFFSET {start:d}"
+def latest_documents(view: View, start: int, limit: int, by_arrival: bool = False) -> Array:
+    """The numbers of a page of the documents, the latest first. One dated ahead takes the place of its arrival."""
+    order = "arrived" if by_arrival else "least(time, arrived)"
+    page = f"ORDER BY {order} DESC, time DESC, version DESC LIMIT {limit:d} OFFSET {start:d}"
     return view.columns(f"SELECT doc FROM {view.documents} {page}")["doc"]
 
 

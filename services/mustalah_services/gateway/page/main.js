@@ -12,11 +12,15 @@ import { corpusPicker, unknownCorpusNotice } from "./parts/corpora.js";
 import { closeDialogs } from "./parts/dialogs.js";
 import { brand, keyButton, restoreTheme, skipLink, themeButton } from "./parts/header.js";
 import { icon } from "./parts/icons.js";
+import { openName } from "./parts/names.js";
 import { partialNotice } from "./parts/partial.js";
 import { region } from "./parts/states.js";
+import { searchBox } from "./search/box.js";
+import { searchView } from "./search/view.js";
 import { sourcesView } from "./sources/view.js";
 
-const VIEWS = { analyse: analyseView, corpus: corpusView, live: liveView, sources: sourcesView };
+const TABS = { live: liveView, analyse: analyseView, corpus: corpusView, sources: sourcesView };
+const VIEWS = { ...TABS, search: searchView };
 
 const header = h("header.masthead");
 const main = h("main", { tabindex: -1 });
@@ -28,7 +32,7 @@ function show() {
   closeDialogs();
   const { signal } = (opened = new AbortController());
   const { view, params } = address();
-  const name = Object.hasOwn(VIEWS, view) ? view : "analyse";
+  const name = Object.hasOwn(VIEWS, view) ? view : "live";
   document.title = `${t(`view.${name}`)} · ${t("name")}`;
   if (!header.hasChildNodes()) drawHeader(name, [], "");
   const content = region(
@@ -41,6 +45,7 @@ function show() {
     ({ items: corpora }) => {
       const corpus = chooseCorpus(corpora, params.corpus);
       drawHeader(name, corpora, corpus.name);
+      if (params.name) openName({ key: params.name });
       const notices = [unknownCorpusNotice(corpus, corpora, name), partialNotice(corpus, signal, show)];
       return [notices, VIEWS[name]({ corpus, corpora, params, signal, restart: show })];
     },
@@ -77,8 +82,9 @@ function drawHeader(current, corpora, corpus) {
   fill(
     header,
     skipLink(main),
-    brand(addressOf("analyse", { corpus })),
-    h("nav.views", { "aria-label": t("views") }, Object.keys(VIEWS).map(link)),
+    brand(addressOf("live", { corpus })),
+    h("nav.views", { "aria-label": t("views") }, Object.keys(TABS).map(link)),
+    searchBox(),
     h(
       "div.tools",
       corpus && corpusPicker(corpora, corpus, current),

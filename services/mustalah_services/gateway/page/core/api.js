@@ -2,7 +2,8 @@
 
 import { currentKey, keyAfterRefusal } from "../parts/key.js";
 
-const QUESTION = /^v1\/corpora\/[^/]+\/(terms|glossary\/term|keyphrases|trends|timeline|concordance|documents|facets|entities)$/;
+const QUESTION =
+  /^v1\/corpora\/[^/]+\/(terms|glossary\/term|keyphrases|trends|timeline|concordance|documents|facets|brief|(entities|stories)(\/.+)?)$/;
 
 // How long an answer may take to come. Files are made, and read, before their answers begin.
 const SECONDS = { reading: 30, changing: 120, files: 300 };
@@ -41,7 +42,7 @@ async function checked(response) {
   throw new ApiError(response.status, problem);
 }
 
-function timeZone() {
+export function timeZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return timeZone === "Etc/Unknown" ? null : timeZone;
 }

@@ -1,12 +1,13 @@
 // Reading server-sent events. EventSource can't send the key, so this reads the stream itself.
 
-/** Yields each event's `data`, unparsed: in a flood, most are only counted. */
+/** Yields what each piece of the stream brought: the `count` of its events, and the `id` to resume from, if any. */
 export async function* eventsOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (unfinished + chunk.value).split("\n");
-    unfinished = lines.pop();
-    for (const line of lines) if (line.startsWith("data: ")) yield line.slice("data: ".length);
+    const blocks = (unfinished + chunk.value).split("\n\n");
+    unfinished = blocks.pop();
+    const ids = blocks.map((block) => /^id: (\d+)$/m.exec(block)?.[1]);
+    yield { count: blocks.filter((block) => block.includes("\ndata: ")).length, id: ids.findLast(Boolean) };
   }
 }

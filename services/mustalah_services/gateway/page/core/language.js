@@ -44,6 +44,11 @@ export const percent = (share) => `${number(share * 100)}%`;
 export const date = (time, options) => format("DateTimeFormat", options).format(new Date(time));
 export const day = (time) => date(time, { day: "numeric", month: "long", year: "numeric" });
 export const moment = (time) => date(time, { dateStyle: "long", timeStyle: "short" });
+export const between = (since, until) =>
+  format("DateTimeFormat", { dateStyle: "long", timeStyle: "short", hourCycle: "h23" }).formatRange(
+    new Date(since),
+    new Date(until),
+  );
 
 /** How long ago, or how soon; the date, if that is over a week. */
 export function relative(time) {

@@ -9,10 +9,10 @@ import { openDialog } from "../parts/dialogs.js";
 import { documentList } from "../parts/documents.js";
 import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
+import { timeline } from "../parts/timeline.js";
 import { aliasChips, decisionButtons } from "./actions.js";
 import { concordance } from "./concordance.js";
 import { detailsForm } from "./details.js";
-import { timeline } from "./timeline.js";
 
 /** `text` is any written form. A trend also has a window, whose articles are listed. `filters` narrow all figures. */
 export function openTerm(glossary, { text, since, until }, filters = {}) {
@@ -97,7 +97,9 @@ const labelled = (label, chips) =>
 
 function filterChips(filters, clear) {
   const chips = Object.entries(filters).map(([name, value]) =>
-    h("span.chip", `${t(`filter.${name}`)}:`, quoted(name === "topic" ? topicName(value) : value)),
+    name === "watchlist"
+      ? h("span.chip", t("filter.watchlist"))
+      : h("span.chip", `${t(`filter.${name}`)}:`, quoted(name === "topic" ? topicName(value) : value)),
   );
   const all = h("button.quiet", { onclick: clear }, t("term.unfiltered"));
   return chips.length > 0 && labelled(t("term.filtered"), [...chips, all]);

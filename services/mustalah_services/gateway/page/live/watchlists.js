@@ -1,19 +1,22 @@
-// The saved queries. Choosing one narrows the articles on the screen to its matches.
+// The saved queries, above all that they narrow.
 
 import { call, corpusPath, getAll } from "../core/api.js";
-import { h, quoted, scriptOf } from "../core/dom.js";
+import { fill, h, quoted, scriptOf } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { serverWords } from "../parts/causes.js";
-import { badge, card, iconButton } from "../parts/controls.js";
+import { iconButton } from "../parts/controls.js";
 import { confirmed } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
-import { attempt } from "../parts/notices.js";
-import { empty, region } from "../parts/states.js";
-import { openWatchlistForm } from "./watchlist-form.js";
+import { attempt, notify } from "../parts/notices.js";
+import { region } from "../parts/states.js";
+import { openWatchlistForm, showWatchlist } from "../parts/watchlist-form.js";
+
+const FAILURES_SHOWN = 3;
 
 /** `onChoose` gets the chosen watchlist or undefined: once they are read, and whenever that or its query changes. */
-export function watchlists(corpus, chosenId, signal, onChoose) {
+export function watchlistBar({ name: corpus, exists }, chosenId, signal, onChoose) {
   const path = corpusPath(corpus, "/watchlists");
+  const tabs = h("div.tabs");
   let announced = null;
 
   function announce(chosen) {
@@ -29,43 +32,69 @@ export function watchlists(corpus, chosenId, signal, onChoose) {
 
   async function remove({ id, name }) {
     if (!(await confirmed(t("watch.remove", { name }), t("watch.removal"), t("remove")))) return;
-    await call("DELETE", `${path}/${id}`);
-    list.reload();
+    chosenId = null;
+    await call("DELETE", `${path}/${id}`).finally(list.reload);
   }
 
-  function row(watchlist) {
-    const { id, name, query, feed, webhook } = watchlist;
-    const isChosen = id === chosenId;
-    const edit = () => openWatchlistForm(path, watchlist, () => list.reload());
+  const edit = (watchlist) => openWatchlistForm(corpus, watchlist, () => list.reload());
+  // The first watchlist brings its corpus into being, so the whole view starts again.
+  const add = () => openWatchlistForm(corpus, {}, ({ id }) => (exists ? choose(id) : showWatchlist(corpus, id)));
+  const isFailing = ({ webhook }) => webhook?.failures > 0;
+
+  const tab = (id, ...label) =>
+    h("button", { "aria-pressed": id === (chosenId ?? null), "data-focus": id ?? "all", onclick: () => choose(id) }, label);
+
+  function details(watchlist) {
+    const { name, query, feed } = watchlist;
+    const feedLabel = { title: t("watch.feed"), "aria-label": t("watch.feed") };
     return h(
-      "li",
-      h(
-        "button.plain.grow",
-        { "aria-pressed": isChosen, "data-focus": id, onclick: () => choose(isChosen ? null : id) },
-        h("strong", quoted(name)),
-        h("span.hint", h("bdi", scriptOf(query), query)),
-      ),
-      h(
-        "a.button.quiet.square",
-        { href: `.${feed}`, title: t("watch.feed"), "aria-label": t("watch.feed") },
-        icon("sources"),
-      ),
-      iconButton("edit", t("watch.edit", { name }), edit, { "data-focus": `edit ${id}` }),
+      "div.chosen",
+      h("p.hint.grow", t("live.only"), " ", h("bdi", scriptOf(query), query)),
+      h("a.button.quiet.square", { href: `.${feed}`, ...feedLabel }, icon("sources")),
+      iconButton("edit", t("watch.edit", { name }), () => edit(watchlist), { "data-focus": "edit" }),
       iconButton("remove", t("watch.remove", { name }), () => attempt(() => remove(watchlist))),
-      webhook?.failures > 0 && h("div.trouble", badge("bad", t("watch.undelivered")), serverWords(webhook.last_error)),
     );
   }
 
-  const load = () =>
-    getAll(path, {}, signal).catch((error) => {
+  function trouble(watchlist) {
+    const { id, name, webhook } = watchlist;
+    const says = t("watch.undelivered", { name, host: webhook.host, n: webhook.pending });
+    return h(
+      "div.refusal.trouble",
+      h("div.grow", h("p", says), serverWords(webhook.last_error)),
+      h("button", { onclick: () => edit(watchlist), "data-focus": `mend ${id}` }, t("watch.mend")),
+    );
+  }
+
+  function draw(items) {
+    const chosen = items.find(({ id }) => id === chosenId);
+    if (chosenId && !chosen) {
+      notify(t("watch.gone"));
+      chosenId = null;
+    }
+    announce(chosen);
+    const named = items.map((one) => tab(one.id, isFailing(one) && icon("alert"), quoted(one.name)));
+    fill(tabs, items.length ? [tab(null, t("watch.all")), named] : h("p.hint", t("watch.none")));
+    const failing = items.filter(isFailing).toSorted((a, b) => (b === chosen) - (a === chosen));
+    return [chosen && details(chosen), failing.slice(0, FAILURES_SHOWN).map(trouble)];
+  }
+
+  async function load() {
+    try {
+      return exists ? await getAll(path, {}, signal) : [];
+    } catch (error) {
       // The articles need not wait for a list that won't come.
       if (announced === null && !signal.aborted) announce(undefined);
       throw error;
-    });
-  const list = region(load, (items) => {
-    announce(items.find((watchlist) => watchlist.id === chosenId));
-    return items.length ? h("ul.watchlists", items.map(row)) : empty("watch", "watch.empty");
-  });
-  const add = () => openWatchlistForm(path, null, (made) => choose(made.id));
-  return card(t("watch.title"), h("button", { onclick: add }, icon("add"), t("watch.add")), list);
+    }
+  }
+
+  const list = region(load, draw);
+  const element = h(
+    "section.card.watchlists",
+    { "aria-label": t("watch.title") },
+    h("div.bar-row", tabs, h("button.quiet", { onclick: add }, icon("add"), h("span", t("watch.new")))),
+    list,
+  );
+  return { element, refresh: list.refresh };
 }

@@ -7,6 +7,13 @@ import { number } from "../core/language.js";
 export const bar = (share) =>
   h("span.bar", { "aria-hidden": true, style: { "--share": Math.min(Math.max(share || 0, 0), 1) } });
 
+/** `counts` are [value, number] pairs, the largest first. `label` and `colour` take a value. */
+export function countBars(counts, label, colour = () => ({})) {
+  const row = ([value, n]) =>
+    h("li", { style: colour(value) }, label(value), bar(n / counts[0][1]), h("span.figure", number(n)));
+  return h("ul.mix", counts.map(row));
+}
+
 export function sparkline(values, label) {
   const highest = Math.max(...values, 1);
   const points = values.map((value, index) => [

@@ -1,7 +1,7 @@
 // Fields, buttons and labels that every view uses.
 
-import { h, quoted } from "../core/dom.js";
-import { topicName } from "../core/language.js";
+import { fill, h, quoted } from "../core/dom.js";
+import { t, topicName } from "../core/language.js";
 import { icon } from "./icons.js";
 
 const HUES = {
@@ -50,11 +50,30 @@ export function choices(label, options, value, onChange) {
   return h("div.choices", { role: "group", "aria-label": label }, buttons);
 }
 
+/** A `button` that shows `draw()` in `content`, and takes it away again. */
+export function unfolding(label, draw, isOpen = false, onToggle = () => {}) {
+  const content = h("div.unfolded");
+  const show = () => {
+    button.ariaExpanded = isOpen;
+    fill(content, isOpen && draw());
+  };
+  const onclick = () => {
+    onToggle((isOpen = !isOpen));
+    show();
+  };
+  const button = h("button.plain.unfolding", { onclick }, label);
+  show();
+  return { button, content };
+}
+
 export const iconButton = (name, label, onclick, attributes = {}) =>
   h("button.quiet.square", { type: "button", title: label, "aria-label": label, onclick, ...attributes }, icon(name));
 
 export const card = (title, tools, ...content) =>
   h("section.card", { "aria-label": title }, h("header", h("h2", title), tools), content);
+
+/** A part of a card or a drawer. `title` is a name among the words. */
+export const section = (title, content) => h("section", { "aria-label": t(title) }, h("h3.label", t(title)), content);
 
 export const heading = (title, summary, ...tools) => h("div.heading", h("div", h("h1", title), h("p", summary)), tools);
 

@@ -49,7 +49,11 @@ export function region(load, draw) {
       if (turn !== latest) return;
       // Times such as "a minute ago" change even when the answer doesn't.
       const look = JSON.stringify([answer, Math.floor(Date.now() / 60_000)]);
-      if (!silently || look !== shown) fill(element, draw(answer));
+      if (!silently || look !== shown) {
+        const drawn = draw(answer);
+        // What is drawn in place stays in place, and the browser then keeps the reader's place in it.
+        if (!drawn || drawn !== element.firstChild) fill(element, drawn);
+      }
       shown = look;
     } catch (error) {
       if (turn !== latest || error.name === "AbortError") return;

@@ -1,10 +1,10 @@
-// A term's counts over time.
+// Counts over time: a term's uses, or articles.
 
 import { h } from "../core/dom.js";
 import { date, t } from "../core/language.js";
-import { columns } from "../parts/charts.js";
-import { select } from "../parts/controls.js";
-import { region } from "../parts/states.js";
+import { columns } from "./charts.js";
+import { select } from "./controls.js";
+import { region } from "./states.js";
 
 const DAY = { day: "numeric", month: "long", year: "numeric" };
 const INTERVALS = {
@@ -16,7 +16,25 @@ const INTERVALS = {
 };
 const MOST_COLUMNS = 130;
 
-export function timeline(ask) {
+// What a chart counts: the field of a point, and the words for some counts, for none, and for none at all.
+const USES = {
+  field: "frequency",
+  describe: ({ frequency, documents }) =>
+    t("term.usage", {
+      times: t("count.times", { n: frequency }),
+      documents: t("count.inDocuments", { n: documents }),
+    }),
+  none: () => t("term.unused"),
+  absent: () => t("term.absent.title"),
+};
+export const ARTICLES = {
+  field: "documents",
+  describe: ({ documents }) => t("count.articles", { n: documents }),
+  none: () => t("count.articles", { n: 0 }),
+  absent: () => t("timeline.undated"),
+};
+
+export function timeline(ask, { field, describe, none, absent } = USES) {
   let chosen = "";
 
   async function load() {
@@ -35,25 +53,18 @@ export function timeline(ask) {
 
   function draw({ interval, points }) {
     const total = (name) => points.reduce((sum, point) => sum + point[name], 0);
-    if (!total("frequency")) return h("p.hint", t("term.absent.title"));
-    const usage = (frequency, documents) =>
-      t("term.usage", {
-        times: t("count.times", { n: frequency }),
-        documents: t("count.inDocuments", { n: documents }),
-      });
+    if (!total(field)) return h("p.hint", absent());
     const nameOf = (index) => {
       const start = date(points[index].time, INTERVALS[interval].format);
       return interval === "week" ? t("term.week", { start }) : start;
     };
-    const describe = (index) =>
-      points[index].frequency ? usage(points[index].frequency, points[index].documents) : t("term.unused");
     return [
-      h("p.usage", usage(total("frequency"), total("documents"))),
+      h("p.usage", describe({ frequency: total("frequency"), documents: total("documents") })),
       columns(
-        points.map((point) => point.frequency),
+        points.map((point) => point[field]),
         t("term.timeline"),
         nameOf,
-        describe,
+        (index) => (points[index][field] ? describe(points[index]) : none()),
       ),
     ];
   }
