@@ -3,10 +3,13 @@
 import re
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from mustalah.errors import MustalahError
+from mustalah.readers.log import WARNINGS
+from mustalah_services.protocol.calls.feeds import FeedErrorCode
 from mustalah_services.protocol.problems import InternalError, ProblemError, RelayedError, as_refusal
 
 ROOT = Path(__file__).parents[1]
@@ -20,9 +23,8 @@ NEVER_SENT = {
     "folder_in_use",
     "sheet_rows",
     "not_a_feed",
-    "not_a_story",
-    "not_an_article",
 }
+FROM_THE_STORE = {"id_clash", "row_id_clash", "document_deleted"}
 FROM_THE_FRAMEWORK = {("method_not_allowed", 405)}
 
 
@@ -53,6 +55,7 @@ def test_the_table_of_codes_is_complete_and_true():
 @pytest.mark.parametrize(("language", "letter"), [("ar", "[ء-ي]"), ("en", "[A-Z]")])
 def test_the_page_words_every_cause(language, letter):
     words = (ROOT / f"services/mustalah_services/gateway/page/words/causes-{language}.js").read_text()
-    needed = {f"error.{code}" for code, _ in sent_codes()}
+    needed = {f"error.{code}" for code in FROM_THE_STORE | {code for code, _ in sent_codes()}}
+    needed |= {f"warning.{code}" for code in WARNINGS} | {f"feedError.{code}" for code in get_args(FeedErrorCode)}
 
     assert needed - set(re.findall(rf'"([\w.]+)":\s+"{letter}', words)) == set()

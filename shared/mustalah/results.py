@@ -74,11 +74,12 @@ class Result(Struct, omit_defaults=True, gc=False):
         return self.topics[0] if self.topics and self.topics[0].score >= LEAST_TOPIC_SCORE else None
 
 
-class Failure(Struct, gc=False):
-    """A document that could not be read or analysed."""
+class Failure(Struct, omit_defaults=True, gc=False):
+    """A document that could not be read or analysed. `code` is that of the error, if its cause is known."""
 
     id: str
     error: str
+    code: str = ""
 
 
 Outcome = Result | Failure

@@ -209,7 +209,7 @@ def test_a_bad_document_fails_alone():
     first, second, third, fourth = analyze({"id": "a", "text": ARTICLES[0].text}, {"id": "b", "text": 5}, None, "نص")
     assert first.id == "a"
     assert first.keyphrases
-    assert second == Failure("b", "document 2: the field 'text' must be a string, not a number")
+    assert second == Failure("b", "document 2: the field 'text' must be a string, not a number", "invalid_input")
     assert "NoneType" in third.error
     assert len(fourth.id) == 32
 

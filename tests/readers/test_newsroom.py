@@ -157,7 +157,7 @@ def test_what_is_no_story_is_counted_and_left_out():
 
 def test_whatever_is_posted_gets_an_answer_about_the_text_as_given():
     picture, tweet = read_records([NINJS_1 | {"type": "picture"}, {"id_str": "1", "text": "أ &amp; ب"}])
-    assert picture == Failure("documents[0]", "documents[0]: is not a published story (picture)")
+    assert picture == Failure("documents[0]", "documents[0]: is not a published story (picture)", "not_a_story")
     assert tweet.text == "أ &amp; ب"
     assert story(document_from_record(NINJS_2)) == STORY
 

@@ -18,5 +18,13 @@ class FeedMethods(Connection):
     def feeds(self, corpus: str | None = None) -> Iterator[Feed]:
         return self.pages("/v1/feeds", Feed, corpus=corpus)
 
+    def change_feed(self, id: str, *, url: str | None = None, interval: float | None = None) -> Feed:
+        """Change what is given. With another `url`, the feed has another id."""
+        return self._send("PATCH", f"/v1/feeds/{segment(id)}", Feed, {"url": url, "interval": interval})
+
+    def poll_feed(self, id: str, *, wait: float = 0) -> Feed:
+        """Poll a feed now, and wait up to `wait` seconds for that to end."""
+        return self.call("POST", f"/v1/feeds/{segment(id)}/poll", Feed, params={"wait": wait})
+
     def remove_feed(self, id: str) -> None:
         self.request("DELETE", f"/v1/feeds/{segment(id)}")

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
 from mustalah.corpus.feed_offers import EntryOffer
 from mustalah.errors import InputError, MustalahError
-from mustalah.readers.feeds import FeedEntry, ParsedFeed
+from mustalah.readers.feeds import FeedEntry, NotAFeedError, ParsedFeed
 from mustalah.readers.links import host_of
 from mustalah.readers.records import Records
 from mustalah_services.feeds.articles import complete_offer
@@ -24,7 +24,13 @@ from mustalah_services.feeds.source import MAX_ENTRIES, FeedStatusError, read_fe
 from mustalah_services.pipeline.callers import AsyncStatistics
 from mustalah_services.pipeline.polls import PollState, Validators
 from mustalah_services.protocol.calls import Call
-from mustalah_services.protocol.calls.feeds import FindSeenEntries, NoteFeedAddress, OfferEntries, PolledFeed
+from mustalah_services.protocol.calls.feeds import (
+    FeedErrorCode,
+    FindSeenEntries,
+    NoteFeedAddress,
+    OfferEntries,
+    PolledFeed,
+)
 from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.runtime.outbound import OutboundError
 
@@ -37,7 +43,9 @@ MOST_OLDER_PAGES = 50
 # After this many polls that failed at an older page, the newer entries are taken without it.
 OLDER_PAGE_TRIES = 3
 
-_WAITING = "entries are waiting to be accepted"
+_STATUS_CODES: dict[int, FeedErrorCode] = {
+    401: "forbidden", 403: "forbidden", 404: "not_found", 410: "not_found", 429: "throttled",
+}  # fmt: skip
 _REFUSED_SECONDS = 10
 Reply = TypeVar("Reply")
 _log = logging.getLogger(__name__)
@@ -97,7 +105,8 @@ class Poller:
         except Exception as error:
             outcome = _outcome(error)
             state.failures += 1
-            state.last_error = str(error) if outcome != "internal" else "the feeds service failed: see its log"
+            message = str(error) if outcome != "internal" else "the feeds service failed: see its log"
+            state.set_error(_error_code(error), message)
             asked = error.retry_after if isinstance(error, FeedStatusError) else 0
             wait = max(back_off(self._interval(), state.failures), asked)
             state.next_poll = datetime.now(UTC) + timedelta(seconds=wait)
@@ -127,7 +136,7 @@ class Poller:
         elif fetched.url != given:
             await self._note_address(fetched.url, is_gone=False)
         if fetched.feed is not None or state.failures:
-            state.last_error = None
+            state.set_error(None)
         if fetched.feed is not None:
             state.title, state.ttl = fetched.feed.title[:300], min(fetched.feed.ttl, LONGEST_TTL_SECONDS) or None
             await self._take(await self._with_missed_entries(fetched.feed, fetched.base))
@@ -152,7 +161,9 @@ class Poller:
         try:
             while has_gap and feed.next_url not in visited:
                 if len(visited) > MOST_OLDER_PAGES + 1 or len(entries) >= MAX_ENTRIES:
-                    self.state.last_error = f"after an outage, only the newest {len(entries):,} entries were taken"
+                    self.state.set_error(
+                        "entries_missed", f"after an outage, only the newest {len(entries):,} entries were taken"
+                    )
                     break
                 visited.add(feed.next_url)
                 feed = await read_older_page(self._shared.fetcher, feed.next_url, url)
@@ -165,7 +176,7 @@ class Poller:
             self._older_page_failures += 1
             if self._older_page_failures < OLDER_PAGE_TRIES:
                 raise
-            self.state.last_error = f"entries may be missing, as {feed.next_url} can't be read: {error}"
+            self.state.set_error("entries_missed", f"entries may be missing, as {feed.next_url} can't be read: {error}")
         self._older_page_failures = 0
         return list(entries.values())
 
@@ -193,7 +204,9 @@ class Poller:
             try:
                 offers[entry.id] = entry_offer(entry, self.subscription.id, source, self._dates)
             except InputError as error:
-                self.state.last_error = f"the entry {entry.url or entry.title[:100]} was skipped: {error}"
+                self.state.set_error(
+                    "entry_skipped", f"the entry {entry.url or entry.title[:100]} was skipped: {error}"
+                )
                 _log.warning("an entry was skipped", extra={"feed": self.subscription.id, "error": str(error)})
         return offers
 
@@ -226,15 +239,15 @@ class Poller:
                 except ProblemError as problem:
                     if problem.status == 404:
                         raise SubscriptionEndedError from None
-                    self.state.last_error = f"{_WAITING}: {problem}"
+                    self.state.set_error("waiting", f"entries are waiting to be accepted: {problem}")
                     shared.counters.refusals += 1
                     shared.report(self.subscription, self.state)
                     await asyncio.sleep(problem.retry_after or 0)
                     concerns_all = problem.retry_after is not None
             if not concerns_all:  # A refusal that concerns one corpus must not hold up the others.
                 await asyncio.sleep(_REFUSED_SECONDS)
-        if (self.state.last_error or "").startswith(_WAITING):
-            self.state.last_error = None
+        if self.state.error_code == "waiting":
+            self.state.set_error(None)
         return reply
 
     def _report(self) -> None:
@@ -254,3 +267,9 @@ def _outcome(error: Exception) -> str:
     if isinstance(error, OutboundError):
         return error.kind
     return "unreadable" if isinstance(error, MustalahError) else "internal"
+
+
+def _error_code(error: Exception) -> FeedErrorCode:
+    if isinstance(error, FeedStatusError):
+        return _STATUS_CODES.get(error.status, "site_down" if error.status >= 500 else "bad_status")
+    return "not_a_feed" if isinstance(error, NotAFeedError) else cast(FeedErrorCode, _outcome(error))

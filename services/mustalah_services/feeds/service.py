@@ -90,6 +90,8 @@ class FeedsService:
     def _start(self, subscription: PolledFeed, state: PollState, store: int) -> None:
         if state.store != store:
             state.store, state.validators, state.next_poll = store, Validators(), None
+        if subscription.poll_asked and state.last_poll and state.last_poll < subscription.poll_asked:
+            state.next_poll = None
         poller = Poller(subscription, state, self._shared)
         self._running[subscription.key] = poller, asyncio.create_task(poller.run())
 

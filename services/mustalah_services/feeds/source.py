@@ -79,6 +79,6 @@ async def _discover(fetcher: Fetcher, page: OutboundResponse) -> FetchedFeed:
             if isinstance(error, FeedStatusError) and (error.retry_after or (error.is_gone and links == [url])):
                 raise
             cause = cause or f"{url}: {error}"
-    raise InputError(
+    raise NotAFeedError(
         f"the page's feed can't be read ({cause})" if links else "not a feed, nor a page that links to one"
     )

@@ -11,6 +11,7 @@ from mustalah.columns import pack
 from mustalah.errors import InputError
 from mustalah.readers import JobBody, parse_fields, read_streams
 from mustalah.readers.limits import FileTooLargeError
+from mustalah.readers.log import ReadingLog
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 from mustalah_services.gateway.bodies import FORM, RequestBody, files_of, receive_body
@@ -29,12 +30,12 @@ _MEMORY_PER_ITEM = 600
 
 
 class ReceivedJob(NamedTuple):
-    """A document that can't be read is a failure in its place. `is_upload` is for files and CSV, not JSON or NDJSON."""
+    """A document that can't be read is a failure in its place. Files and CSV have a `log`, but not JSON or NDJSON."""
 
     corpus: str
     items: Items
     warnings: list[str]
-    is_upload: bool
+    log: ReadingLog | None
 
 
 async def _reader_options(
@@ -68,6 +69,7 @@ class _JobReader:
         self._body, self._settings = body, settings
         self._items: Items = []
         self._warnings: list[str] = []
+        self._log = ReadingLog() if body.media_type in (FORM, "text/csv") else None
         self._options: dict[str, Any] = {**options, "on_warning": self._warnings.append}
         self._characters = self._memory = 0
 
@@ -89,13 +91,13 @@ class _JobReader:
             corpus = check_corpus_name((corpus or DEFAULT_CORPUS) if named is None else named)
         except InputError as error:
             raise InputError(f"corpus: {error}") from None
-        return ReceivedJob(corpus, self._items, self._warnings, body.media_type in (FORM, "text/csv"))
+        return ReceivedJob(corpus, self._items, self._warnings, self._log)
 
     def _read_files(self, files: Iterable[tuple[IO[bytes], str]]) -> None:
         body, max_body = self._body, self._settings.max_body
         room = max_body if body.in_last_lane else min(max_body, body.allowance // _MEMORY_PER_BYTE)
         try:
-            self._keep(read_streams(files, max_bytes=room, **self._options))
+            self._keep(read_streams(files, max_bytes=room, log=self._log, **self._options))
         except FileTooLargeError as error:
             raise (TooLargeError(str(error)) if room == max_body else _OverAllowanceError) from None
 

@@ -50,6 +50,7 @@ class Place(Struct, array_like=True, gc=False):
     position: int
     version: int = 0
     error: str = ""
+    code: str = ""
 
 
 class Manifest(Struct):
@@ -109,7 +110,7 @@ def cut(submissions: Sequence[Submission]) -> Iterator[Batch]:
         for position, item in enumerate(submission.items):
             place = Place(submission.id, position, submission.versions[position] if submission.versions else 0)
             if isinstance(item, Failure):
-                place.error, item = item.error, Document("", id=item.id)
+                place.error, place.code, item = item.error, item.code, Document("", id=item.id)
             places[bool(place.error)].append(place)
             documents[bool(place.error)].append(item)
     for unreadable in (False, True):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from mustalah_services.protocol.calls.feeds import FeedErrorCode
 from mustalah_services.runtime.connections import PREFIX
 
 SUBSCRIPTIONS_CHANNEL = PREFIX + "feeds:changed"
@@ -36,3 +37,7 @@ class PollState(Struct):
     pages_rejected: int = 0
     pages_disallowed: int = 0
     pages_failed: int = 0
+    error_code: FeedErrorCode | None = None
+
+    def set_error(self, code: FeedErrorCode | None, message: str | None = None) -> None:
+        self.error_code, self.last_error = code, message

@@ -78,7 +78,8 @@ class BatchCommitter:
             return Commit(*heading, claim.slots, unpack(data, Prepared))
         rows = zip(unpack(data, list[Document]), manifest.places, claim.slots, strict=True)
         keep = not manifest.unreadable
-        return Commit(*heading, failures=[Failed(document, place.error, slot, keep) for document, place, slot in rows])
+        failures = [Failed(document, place.error, slot, keep, place.code) for document, place, slot in rows]
+        return Commit(*heading, failures=failures)
 
     def _without_mismatches(self, loaded: list[tuple[Claim, Commit]]) -> list[tuple[Claim, Commit]]:
         """Have batches tagged again whose keys are not their corpus's, once that is in step with the workers."""

@@ -233,7 +233,7 @@ def as_documents(items: Iterable[DocumentLike]) -> Iterator[Document | Failure]:
             yield item if isinstance(item, Failure) else _as_document(item)
         except InputError as error:
             given_id = item.get("id") if isinstance(item, Mapping) else None
-            yield Failure(str(given_id or position), f"document {position}: {error}")
+            yield Failure(str(given_id or position), f"document {position}: {error}", error.code)
 
 
 def _as_document(item: Document | Mapping[str, Any] | str) -> Document:

@@ -15,7 +15,15 @@ from mustalah.readers.html import fragment_text, fragment_texts
 from mustalah.readers.limits import MAX_MARKUP_BYTES
 from mustalah.readers.links import article_key, host_of, resolve
 from mustalah.readers.records import Records
-from mustalah.readers.streams import Content, decode_markup, naming, parse_json, repaired
+from mustalah.readers.streams import (
+    Content,
+    DamagedFileError,
+    DamagedRowError,
+    decode_markup,
+    naming,
+    parse_json,
+    repaired,
+)
 from mustalah.results import Failure
 from mustalah.text.documents import Document
 
@@ -29,6 +37,9 @@ _TRAILS_OFF = re.compile(r"(\.\.\.|…|المزيد|read more|continue reading)\
 _CHARACTER_REFERENCE = re.compile(r"&#(?:[xX]([0-9a-fA-F]{4,20})|([0-9]{5,20}));")
 _MEDIA_PREFIX = re.compile(r"""xmlns:([\w-]{1,30})\s*=\s*["']https?://(?:search\.yahoo\.com/mrss|www\.itunes\.com)""")
 _MEDIA_TEXT = "mediatext"
+
+
+class NotOpmlError(InputError): ...
 
 
 class NotAFeedError(InputError):
@@ -95,12 +106,12 @@ def xml_feed(markup: str, url: str = "", first_url: str = "") -> ParsedFeed:
             resolve_relative_uris=False,
         )
     except Exception as error:  # Its lenient parser lets through whatever odd markup causes.
-        raise InputError(f"the feed is malformed ({error!s:.200})") from None
+        raise DamagedFileError(f"the feed is malformed ({error!s:.200})") from None
     if parsed.bozo and not re.search(r"</(\w+:)?(rss|feed|rdf)\s*>", markup[-10_000:], re.IGNORECASE):
         # Cut short. Its last entry would pass for an edit, unless it was closed.
         del parsed.entries[len(re.findall(r"</(?:item|entry)\s*>", markup)) :]
     if parsed.bozo and not parsed.entries and not re.search(r"</(channel|feed)\s*>", markup):
-        raise InputError(f"the feed is malformed ({parsed.bozo_exception!s:.200})")
+        raise DamagedFileError(f"the feed is malformed ({parsed.bozo_exception!s:.200})")
     base = url or resolve("", parsed.feed.get("link", ""))
     title, minutes = _title(parsed.feed), str(parsed.feed.get("ttl", "")).strip()
     entries = _identified([_xml_entry(entry, base) for entry in parsed.entries], first_url or base or title)
@@ -120,7 +131,7 @@ def json_feed(value: dict[str, Any], url: str = "", first_url: str = "") -> Pars
 def saved_feed_documents(feed: ParsedFeed, records: Records) -> Iterator[Document | Failure]:
     for number, entry in enumerate(feed.entries, 1):
         if entry.error:
-            yield records.failure(entry.error, number, entry.id)
+            yield records.failure(DamagedRowError(entry.error), number, entry.id)
         else:
             yield entry_document(entry, feed.title, records, number)
 
@@ -145,7 +156,7 @@ def read_opml(file: IO[bytes], name: str) -> list[str]:
         parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
         root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
         if root is None or str(root.tag).lower() != "opml":
-            raise InputError("not an OPML file")
+            raise NotOpmlError("not an OPML file")
     urls = (url.strip() for node in root.iter("outline") for name, url in node.items() if name.lower() == "xmlurl")
     return list(dict.fromkeys(filter(None, urls)))
 

@@ -31,6 +31,7 @@ FIELD_NAMES = {
 
 ABSENT = object()
 
+_COLUMNS_OFFERED = 100
 _FOLDS = str.maketrans("أإآىیةک", "اااييهك", "ـ")
 _LIST_SEPARATOR = re.compile(r"[;؛،,|\n]")
 _QUOTED_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
@@ -97,11 +98,12 @@ def quoted_names(names: list[str]) -> str:
     return ", ".join(repr(str(name)[:30]) for name in names[:12]) or "none"
 
 
-def missing_text(names: list[str], text_field: str | None) -> str:
-    found = quoted_names(names)
+def missing_text(names: list[str], text_field: str | None) -> MissingFieldError:
+    found, columns = quoted_names(names), tuple(repaired(str(name)[:200]) for name in names[:_COLUMNS_OFFERED])
     if text_field:
-        return f"there is no field {text_field!r} (found: {found})"
-    return f"the field 'text' is missing (found: {found}); if it has another name, give that with --text-field"
+        return MissingFieldError(f"there is no field {text_field!r} (found: {found})", columns=columns)
+    advice = "if it has another name, give that with --text-field"
+    return MissingFieldError(f"the field 'text' is missing (found: {found}); {advice}", columns=columns)
 
 
 def split_list(value: object) -> list[str]:

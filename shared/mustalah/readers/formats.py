@@ -17,6 +17,7 @@ from mustalah.readers.limits import (
     MAX_UPLOAD_METADATA_BYTES,
     FileTooLargeError,
 )
+from mustalah.readers.log import ReadingLog, origin_of
 from mustalah.readers.reader import Fields, OnWarning, Reader
 from mustalah.readers.records import Item, Records
 from mustalah.readers.streams import (
@@ -103,24 +104,30 @@ def read_streams(
     fields: Fields | None = None,
     on_warning: OnWarning | None = None,
     max_bytes: int | None = None,
+    log: ReadingLog | None = None,
 ) -> Iterator[Item]:
     """The documents of uploads, given with their names. Those without an id take a hash of their content.
 
     A file that is, or unpacks to, more than a given `max_bytes` raises `FileTooLargeError`.
     """
     with Reader(text_field, on_warning, fields) as reader:
-        reader.metadata_room = MAX_UPLOAD_METADATA_BYTES
+        reader.metadata_room, reader.log = MAX_UPLOAD_METADATA_BYTES, log
         for file, given_name in files:
             name = repaired(given_name)
             try:
                 with naming(name):
                     content = Content(file, name, max_bytes or MAX_FILE_BYTES)
                     records = Records(name, reader, name_ids=False, row_ids=False)
-                    yield from read_content(content, records, MAX_ROWS_AWAITING_DATE_ORDER)
+                    for item in read_content(content, records, MAX_ROWS_AWAITING_DATE_ORDER):
+                        if log:
+                            log.add(records.origins.popleft())
+                        yield item
             except InputError as error:
                 if max_bytes and isinstance(error, FileTooLargeError):
                     raise
-                yield Failure(name, str(error))
+                if log:
+                    log.add(origin_of(name, None, (), error))
+                yield Failure(name, str(error), error.code)
 
 
 def read_table(

@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 from typing import Any
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import MissingFieldError, missing_text
+from mustalah.readers.fields import missing_text
 from mustalah.readers.json_cursor import JsonCursor, RecordTooLargeError, decode_record
 from mustalah.readers.limits import (
     MAX_EMPTY_ROWS,
@@ -18,7 +18,7 @@ from mustalah.readers.limits import (
     too_large,
 )
 from mustalah.readers.records import Item, Records
-from mustalah.readers.streams import NOT_READ_ON, Content, DamagedFileError
+from mustalah.readers.streams import NOT_READ_ON, Content, DamagedFileError, DamagedRowError
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 
@@ -141,9 +141,7 @@ def _read_envelope(envelope: _Envelope, records: Records, fault: InputError | No
         if envelope.found or not fault:
             raise
     if not envelope.found:
-        raise fault or MissingFieldError(
-            missing_text(envelope.names or envelope.own_names, records.reader.fields.get("text"))
-        )
+        raise fault or missing_text(envelope.names or envelope.own_names, records.reader.fields.get("text"))
 
 
 def _read_lines(chunks: Iterable[bytes], records: Records) -> Iterator[Item]:
@@ -176,12 +174,13 @@ def _split_lines(chunks: Iterable[bytes]) -> Iterator[bytes | InputError]:
 def convert_json(data: bytes | InputError, row: int, records: Records, *, strict: bool = False) -> Item:
     """Parse and convert a record. Invalid JSON is its failure or, if `strict`, is raised."""
     if isinstance(data, InputError):
-        return records.failure(str(data), row)
+        return records.failure(data, row)
     try:
         record = decode_record(data)
     except InputError as error:
         is_invalid = isinstance(error, DamagedFileError)
-        failure = records.failure(str(error) + " of this record" * (is_invalid and b"\n" in data), row)
+        cause = DamagedRowError(str(error) + " of this record" * (b"\n" in data)) if is_invalid else error
+        failure = records.failure(cause, row)
         if strict and is_invalid:
             raise DamagedFileError(failure.error) from None
         return failure

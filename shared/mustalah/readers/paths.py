@@ -72,7 +72,7 @@ def read_documents(
                                 item.topic = topic
                             yield item
             except InputError as failure:
-                yield Failure(name, str(failure))
+                yield Failure(name, str(failure), failure.code)
 
 
 def open_file(path: Path | str) -> IO[bytes]:

@@ -33,7 +33,7 @@ class PostedRecords(Records):
         return record if isinstance(record.get("text"), str) else super()._with_usual_names(record)
 
     def _outcome_of(self, error: InputError, row: RowNumber, document_id: str = "") -> Failure:
-        return self.failure(str(error), row, document_id)  # Whatever is posted gets an answer.
+        return self.failure(error, row, document_id)  # Whatever is posted gets an answer.
 
     def _place(self, row: RowNumber) -> str:
         return "document" if row is None else f"{self.name}[{row}]"

@@ -13,6 +13,7 @@ from mustalah.readers.fields import (
     checked_fields,
     column_key,
 )
+from mustalah.readers.log import WARNINGS, ReadingLog
 
 OnWarning = Callable[[str], None]
 Fields = Mapping[str, str]
@@ -20,7 +21,6 @@ Fields = Mapping[str, str]
 WARNINGS_OF_A_KIND = 3
 
 _DIALECT = "the text is mostly in a dialect. The models are for Modern Standard Arabic, so the results will be poorer."
-_IN_DIALECT = "files are mostly in a dialect"
 
 
 class Reader:
@@ -31,6 +31,7 @@ class Reader:
     ) -> None:
         self.fields = checked_fields({**({"text": text_field} if text_field else {}), **(fields or {})})
         self.metadata_room = maxsize  # For all documents together. Set where they are all kept in memory.
+        self.log: ReadingLog | None = None
         self._on_warning = on_warning or logging.getLogger("mustalah.readers").warning
         self._counts: Counter[str] = Counter()
         self._dialect = DialectGauge()
@@ -48,26 +49,29 @@ class Reader:
         if kind is not None:
             return
         if self._month_first_at and self._ambiguous_at:
-            self._on_warning(
+            self.warn(
                 f"{self._ambiguous_at}: the date could have the day or the month first. This file's dates were read day"
-                f" first, although {self._month_first_at} has the month first."
+                f" first, although {self._month_first_at} has the month first.",
+                "ambiguous_dates",
             )
-        if self._dialect.is_mostly_dialect and not self._counts[_IN_DIALECT]:  # Files too short to tell one by one.
-            self._on_warning(_DIALECT)
-        for subject, count in self._counts.items():
+        if self._dialect.is_mostly_dialect and not self._counts["dialect"]:  # Files too short to tell one by one.
+            self.warn(_DIALECT, "dialect")
+        for code, count in self._counts.items():
             if count > WARNINGS_OF_A_KIND:
-                self._on_warning(f"in all, {count:,} {subject}; only the first {WARNINGS_OF_A_KIND} are listed")
+                self._on_warning(f"in all, {count:,} {WARNINGS[code]}; only the first {WARNINGS_OF_A_KIND} are listed")
 
-    def warn(self, message: str, subject: str) -> None:
-        """Give the first few warnings about `subject`, which completes "in all, 12 …", and count the rest."""
-        self._counts[subject] += 1
-        if self._counts[subject] <= WARNINGS_OF_A_KIND:
+    def warn(self, message: str, code: str) -> None:
+        """Give the first few warnings of one of the `WARNINGS`, and count the rest."""
+        self._counts[code] += 1
+        if self.log:
+            self.log.warnings[code] += 1
+        if self._counts[code] <= WARNINGS_OF_A_KIND:
             self._on_warning(message)
 
     def note_dialect(self, name: str, gauge: DialectGauge) -> None:
         self._dialect.merge(gauge)
         if gauge.is_mostly_dialect:
-            self.warn(f"{name}: {_DIALECT}", _IN_DIALECT)
+            self.warn(f"{name}: {_DIALECT}", "dialect")
 
     def compare_date_order(self, dates: DateColumn) -> None:
         """Remember a finished file's order: files that are read together usually come from one program."""

@@ -1,17 +1,16 @@
 """A JSON object or a table's row as a document, with warnings about what was doubtful in it."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from mustalah.errors import InputError
 from mustalah.readers.date_order import DateColumn
 from mustalah.readers.dialect import DialectGauge
 from mustalah.readers.fields import (
     ABSENT,
-    MissingFieldError,
     as_id,
     as_name,
     as_text,
@@ -29,6 +28,7 @@ from mustalah.readers.limits import (
     MAX_COLUMNS,
     MAX_METADATA_BYTES,
 )
+from mustalah.readers.log import Origin, origin_of
 from mustalah.readers.metadata import MetadataBuilder
 from mustalah.readers.reader import Reader
 from mustalah.readers.shapes import NotAStoryError, rewrite, shape_of
@@ -36,6 +36,7 @@ from mustalah.results import Failure
 from mustalah.text.documents import Document
 
 Item = Document | Failure
+AnyItem = TypeVar("AnyItem", bound=Item)
 RowNumber = int | str | None
 
 
@@ -45,7 +46,7 @@ class EmptyDocumentError(InputError): ...
 class LeftOut(Failure, gc=False):
     """What an export lists that is no story. A file's are only counted."""
 
-    kind: str
+    kind: str = ""
 
 
 class Records:
@@ -66,6 +67,10 @@ class Records:
         self._roles = column_roles((), ())
         self.envelope: Mapping[str, object] = {}  # The name, type and id of what holds the records.
         self._paths_found: dict[str, bool] = {}
+        # Only for a reader with a log: those of the items that `finish` has taken in, in order.
+        self.origins: deque[Origin] = deque()
+        self._origin_of: dict[int, Origin] = {}
+        self._row_warnings: list[str] = []
 
     def convert(self, record: object, row: RowNumber = None, *, own_names: bool = False) -> Item:
         """Make a document of a record, or a failure that says why it is none."""
@@ -80,7 +85,7 @@ class Records:
         if not document.id:
             by_place = self._name_ids if row is None else self._row_ids
             document.id = self._place(row) if by_place else document.content_id()
-        return document
+        return self._placed(document, row)
 
     def convert_article(self, article: Mapping[str, object], row: int | None = None) -> Item:
         """Make a document of fields that a reader has named itself."""
@@ -106,11 +111,14 @@ class Records:
             text = ABSENT if name is None else record[name]
         return text is not ABSENT and not isinstance(text[0] if text and isinstance(text, list) else text, Mapping)
 
-    def failure(self, cause: str, row: RowNumber = None, document_id: str = "") -> Failure:
-        return Failure(document_id or self._place(row), f"{self._where(row)}: {cause}")
+    def failure(self, error: InputError, row: RowNumber = None, document_id: str = "") -> Failure:
+        failure = Failure(document_id or self._place(row), f"{self._where(row)}: {error}", error.code)
+        return self._placed(failure, row, error)
 
-    def warn(self, message: str, row: RowNumber = None, subject: str = "other warnings were raised") -> None:
-        self.reader.warn(f"{self._where(row)}: {message}", subject)
+    def warn(self, message: str, row: RowNumber, code: str) -> None:
+        self.reader.warn(f"{self._where(row)}: {message}", code)
+        if self.reader.log:
+            self._row_warnings.append(code)
 
     def finish(self, items: Iterable[Item], most_held: int | None = None) -> Iterator[Item]:
         """Pass on the file's items as they are converted, and do what depends on all of them."""
@@ -121,11 +129,11 @@ class Records:
                 self.warn(
                     f"no row has the field {self.reader.fields[field]!r}, given for {field}",
                     None,
-                    "fields were not found",
+                    "field_not_found",
                 )
         if self._has_dates and self._undated:
             message = f"has no date, unlike other rows ({self._undated:,} in all have none)"
-            self.reader.warn(f"{self._first_undated}: {message}", "files have rows with no date")
+            self.reader.warn(f"{self._first_undated}: {message}", "undated_rows")
 
     def document(
         self, record: object, row: RowNumber = None, *, own_names: bool = False, values: dict[str, object] | None = None
@@ -145,7 +153,7 @@ class Records:
                 values[field] = value
             self._paths_found[field] = value is not ABSENT or self._paths_found.get(field, False)
         if "text" not in values:
-            raise MissingFieldError(missing_text(list(record), chosen.get("text")))
+            raise missing_text(list(record), chosen.get("text"))
         if self._roles.full_text and is_cut_from(values["text"], record[self._roles.full_text]):
             values["text"] = record[self._roles.full_text]
         text, given = values["text"], values.get
@@ -168,8 +176,16 @@ class Records:
         return rewrite(record, shape, self.envelope) if (shape := shape_of(record)) else record
 
     def _outcome_of(self, error: InputError, row: RowNumber, document_id: str = "") -> Failure:
-        failure = self.failure(str(error), row, document_id)
-        return LeftOut(failure.id, failure.error, error.kind) if isinstance(error, NotAStoryError) else failure
+        if isinstance(error, NotAStoryError):
+            return LeftOut(document_id or self._place(row), f"{self._where(row)}: {error}", error.code, error.kind)
+        return self.failure(error, row, document_id)
+
+    def _placed(self, item: AnyItem, row: RowNumber, error: InputError | None = None) -> AnyItem:
+        """Note where an item came from, with the warnings given while it was made."""
+        if self.reader.log:
+            self._origin_of[id(item)] = origin_of(self.name, row, self._row_warnings, error)
+            self._row_warnings.clear()
+        return item
 
     def _stories(self, items: Iterable[Item]) -> Iterator[Item]:
         """Pass on all but what is left out, and then say what that was, and whether the rest is in a dialect."""
@@ -182,15 +198,17 @@ class Records:
                 is_empty = False
                 if isinstance(item, Document):
                     dialect.add(item)
+                if self.reader.log:
+                    self.origins.append(self._origin_of.pop(id(item), Origin(self.name)))
                 yield item
         self.reader.note_dialect(self.name, dialect)
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in left_out.most_common())
         if kinds and is_empty:
             raise EmptyDocumentError(f"holds no published story, only: {kinds}")
         if kinds:
-            self.warn(f"left out what is no published story: {kinds}", None, "files hold more than stories")
+            self.warn(f"left out what is no published story: {kinds}", None, "not_stories")
         elif is_empty:
-            self.warn("holds no documents", None, "files hold no documents")
+            self.warn("holds no documents", None, "no_documents")
 
     def _metadata(self, record: Mapping[str, object], text: object, row: RowNumber) -> dict[str, Any]:
         own = record.get("metadata")
@@ -202,7 +220,7 @@ class Records:
         self.reader.metadata_room -= room - kept.room
         if kept.left_out:
             cause = f"the metadata has no room for {quoted_names(kept.left_out)}"
-            self.warn(f"{cause}; the rest of the document was read", row, "documents lost fields of their metadata")
+            self.warn(f"{cause}; the rest of the document was read", row, "metadata_dropped")
         return kept.values
 
     def _place(self, row: RowNumber) -> str:
@@ -220,7 +238,7 @@ class Records:
         if moment is None:
             advice = "Write it as 2026-11-18."
             shown = f"{value[:60]!r}" if isinstance(value, str) else f"{value!r:.60}"
-            self.warn(f"can't read the date {shown}, so the document has none. {advice}", row, "dates can't be read")
+            self.warn(f"can't read the date {shown}, so the document has none. {advice}", row, "unreadable_date")
         elif contradicts:
             usual, other = ("month", "day") if self._dates.month_first else ("day", "month")
             evidence = f"{self._dates.decided_by} has" if self._dates.decided_by else "many rows above were read with"
@@ -228,7 +246,7 @@ class Records:
                 f"the date {value!r} has the {other} first, but {evidence} the {usual} first. Dates that could be"
                 f" either were read {usual} first: check them.",
                 row,
-                "dates contradict their column's order of day and month",
+                "contradicting_date",
             )
         self._has_dates |= moment is not None
         return moment

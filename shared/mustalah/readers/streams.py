@@ -53,6 +53,10 @@ class UnsupportedFormatError(InputError): ...
 class DamagedFileError(InputError): ...
 
 
+class DamagedRowError(InputError):
+    """A row or record that can't be taken apart, in a file whose others can."""
+
+
 class WrongEncodingError(InputError): ...
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import FIELD_KEYS, MissingFieldError, column_key, missing_text
+from mustalah.readers.fields import FIELD_KEYS, column_key, missing_text
 from mustalah.readers.limits import (
     MAX_COLUMNS,
     MAX_EMPTY_ROWS,
@@ -22,7 +22,7 @@ from mustalah.readers.limits import (
     too_many,
 )
 from mustalah.readers.records import Item, Records
-from mustalah.readers.streams import NOT_TEXT, Content, has_surrogate
+from mustalah.readers.streams import NOT_TEXT, Content, DamagedRowError, WrongEncodingError, has_surrogate
 
 SEPARATORS = ",;\t|؛،"
 # Wins where the header has one cell, so that commas in the text stay text.
@@ -91,9 +91,10 @@ def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
     try:
         for row in rows:
             place = f"{row.sheet}!{row.number}" if row.sheet else row.number
-            yield records.failure(row.error, place) if row.error else records.convert(row.cells, place)
+            kind = WrongEncodingError if row.error == NOT_TEXT else DamagedRowError
+            yield records.failure(kind(row.error), place) if row.error else records.convert(row.cells, place)
     except NoHeaderError as error:
-        raise MissingFieldError(missing_text(error.names, records.reader.fields.get("text"))) from None
+        raise missing_text(error.names, records.reader.fields.get("text")) from None
 
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:

@@ -106,6 +106,17 @@ class JobRecord(Struct):
         return self.succeeded + self.failed >= self.total
 
 
+class JobRow(Struct, gc=False):
+    """What became of one document of a job. It has a `title` while it is stored."""
+
+    position: int
+    effect: Effect
+    id: str
+    title: str = ""
+    error: str = ""
+    code: str = ""
+
+
 class Failed(Struct):
     """With `keep`, the document is kept for a retry. Otherwise it is only its job's outcome."""
 
@@ -113,6 +124,7 @@ class Failed(Struct):
     error: str
     slot: Slot
     keep: bool = True
+    code: str = ""
 
 
 class Commit(Struct):

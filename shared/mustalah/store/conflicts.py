@@ -30,11 +30,13 @@ def effect_on(old: Document, new: Document, on_conflict: OnConflict) -> Effect:
     return "failed" if is_guarded and not _is_same_article(old, new) else "replaced"
 
 
-def describe_clash(document_id: str) -> str:
+def describe_clash(document_id: str) -> tuple[str, str]:
+    """The cause, and its code."""
+    taken = f"another article has the id {document_id!r}"
     if _ROW_ID.fullmatch(document_id):
-        return f"another article has the id {document_id!r}, which is only a row's number: give each its own, or none"
+        return f"{taken}, which is only a row's number: give each its own, or none", "row_id_clash"
     advice = "give this one another, or replace that one with --replace or on_conflict=replace"
-    return f"another article has the id {document_id!r}: {advice}"
+    return f"{taken}: {advice}", "id_clash"
 
 
 def _is_same_article(old: Document, new: Document) -> bool:

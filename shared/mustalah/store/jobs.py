@@ -9,12 +9,13 @@ import msgspec
 import numpy as np
 
 from mustalah.results import Failure
-from mustalah.store.bodies import identity, unpack_json
-from mustalah.store.commits import Commit, Effect, JobRecord, Slot
+from mustalah.store.bodies import identity, unpack_document, unpack_json
+from mustalah.store.commits import Commit, Effect, JobRecord, JobRow, Slot
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import to_micros
 
 _COUNTS = ", ".join(f"count_if(effect = '{effect}')" for effect in get_args(Effect))
+_TITLE_CHARACTERS = 200
 _DELETED = "the document has since been deleted, and its result with it"
 
 
@@ -53,9 +54,30 @@ class Jobs:
             results = read_results(reader, [doc for _, doc, _ in found])
 
         def deleted(position: int) -> bytes:
-            return msgspec.json.encode(Failure(f"documents[{position}]", _DELETED))
+            return msgspec.json.encode(Failure(f"documents[{position}]", _DELETED, "document_deleted"))
 
         return [(at, unpack_json(packed) if packed else results.get(doc) or deleted(at)) for at, doc, packed in found]
+
+    def rows(self, id: str, start: int, limit: int, effect: Effect | None, only: list[int] | None) -> list[JobRow]:
+        """What became of the documents from `start` on: all, or those with an `effect`, or at `only` some positions."""
+        with self._database.read() as reader:
+            sql = f"""SELECT position, effect, doc, outcome FROM outcomes
+                WHERE job = $job AND position >= $start AND effect = coalesce($effect, effect)
+                {"" if only is None else f"AND position IN {among(only)}"} ORDER BY position LIMIT $limit"""
+            found = reader.rows(sql, job=identity(id), start=start, limit=limit, effect=effect)
+            docs = [doc for _, _, doc, _ in found if doc]
+            bodies = read_bodies(reader, docs)
+            results = read_results(reader, set(docs) - bodies.keys())
+
+        def row(position: int, effect: Effect, doc: int, packed: bytes) -> JobRow:
+            if doc in bodies:
+                document = unpack_document(bodies[doc])
+                return JobRow(position, effect, document.id, (document.title or document.text)[:_TITLE_CHARACTERS])
+            outcome = msgspec.json.decode(unpack_json(packed) if packed else results.get(doc, b"{}"))
+            code = outcome.get("code", "" if outcome else "document_deleted")
+            return JobRow(position, effect, outcome.get("id", ""), "", outcome.get("error", ""), code)
+
+        return [row(*one) for one in found]
 
     def expire(self, before: datetime) -> None:
         """Forget the jobs whose last outcome was committed before that time."""

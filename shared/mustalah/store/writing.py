@@ -24,7 +24,7 @@ from mustalah.store.times import to_micros
 from mustalah.stories.index import StoryInput
 from mustalah.stories.profiles import read_profiles
 
-_DELETED = "the document was deleted while it was on its way"
+_DELETED = "the document was deleted while it was on its way", "document_deleted"
 
 
 class _Stored(NamedTuple):
@@ -52,7 +52,7 @@ class _Arrival:
     effect: Effect = "added"
     keeps: _Stored | None = None
     doc: int = 0
-    error: str = ""
+    error: tuple[str, str] | None = None  # The cause, and its code.
 
     def rename(self, id: str, number: int) -> None:
         """Take the id that the same content is stored under."""
@@ -64,7 +64,7 @@ class _Arrival:
     def outcome(self) -> SlotOutcome:
         packed = b"" if self.doc else self.prepared.results[self.index]
         if self.error:
-            packed = pack_json(Failure(unpack_document(self.prepared.bodies[self.index]).id, self.error))
+            packed = pack_json(Failure(unpack_document(self.prepared.bodies[self.index]).id, *self.error))
         return SlotOutcome(self.commit, self.slot, self.identity, self.effect, self.doc, packed)
 
 
@@ -228,7 +228,7 @@ class DocumentWriter:
         if is_reindexed:
             where = f"corpus = {self._corpus.number} AND identity = {number} AND outdated"
             change.corpus.outdated -= self._sql.value(f"UPDATE documents SET outdated = false WHERE {where}")
-        failure = Failure(storable(failed.document.id), storable(failed.error))
+        failure = Failure(storable(failed.document.id), storable(failed.error), failed.code)
         return SlotOutcome(commit, failed.slot, number, "failed", packed=pack_json(failure))
 
     def _keep_failure(self, number: int, commit: Commit, failed: Failed) -> None:

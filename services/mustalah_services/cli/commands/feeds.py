@@ -1,6 +1,5 @@
 """`mustalah feeds`"""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,7 +27,9 @@ def add(
     interval: Interval = None,
 ) -> None:
     """Follow a feed, or change its interval, and show how its first poll went."""
-    added = remote.client.add_feed(_with_scheme(address), remote.corpus, interval)
+    from mustalah_services.protocol.calls.feeds import with_scheme
+
+    added = remote.client.add_feed(with_scheme(address), remote.corpus, interval)
     feed = remote.client.feed(added.id, wait=_FIRST_POLL_SECONDS)
     write_list([feed], _row, "")
     if feed.failures and not feed.gone:
@@ -48,7 +49,9 @@ def remove(
     remote: Remote, feed: Annotated[str, typer.Argument(help="The feed's id or address.")], corpus: AnyCorpus = None
 ) -> None:
     """Stop following a feed. Its articles stay."""
-    names = {feed, _with_scheme(feed)}
+    from mustalah_services.protocol.calls.feeds import with_scheme
+
+    names = {feed, with_scheme(feed)}
     found = [one for one in remote.client.feeds(corpus) if names & {one.id, one.url, one.page, one.moved_from}]
     if not found:
         raise NotFoundError(f"there is no feed {feed!r}: see `mustalah feeds list`")
@@ -69,13 +72,14 @@ def import_feeds(
     from mustalah.readers import open_file
     from mustalah.readers.feeds import read_opml
     from mustalah_services.client import ApiError
+    from mustalah_services.protocol.calls.feeds import with_scheme
 
     with open_file(file) as opml:
         addresses = read_opml(opml, str(file))
     refused = 0
     for address in addresses:
         try:
-            remote.client.add_feed(_with_scheme(address), remote.corpus, interval)
+            remote.client.add_feed(with_scheme(address), remote.corpus, interval)
         except ApiError as error:
             if not str(error).startswith("url: "):  # The other addresses would fare no better.
                 raise
@@ -84,12 +88,6 @@ def import_feeds(
     write(f"Following {len(addresses) - refused:,} of {len(addresses):,} feeds in {remote.corpus}.\n")
     if refused:
         raise typer.Exit(1)
-
-
-def _with_scheme(address: str) -> str:
-    """Complete an address as people type it, or as some readers export it."""
-    address = address.strip()
-    return re.sub("^feed://", "http://", address) if "://" in address else f"https://{address}"
 
 
 def _row(feed: "Feed") -> dict[str, object]:

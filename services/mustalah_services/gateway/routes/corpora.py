@@ -1,11 +1,13 @@
 """Corpora, their settings and single documents."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
 from fastapi.routing import APIRoute
 from msgspec import Meta, Raw, Struct
+from redis import RedisError
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.routing import Match
 from starlette.types import Scope
@@ -15,6 +17,7 @@ from mustalah_services.gateway.inputs import CorpusPath, read_json
 from mustalah_services.gateway.openapi import answers, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.gateway.upload_history import forget_uploads
 from mustalah_services.protocol.calls import corpora as calls
 from mustalah_services.protocol.shapes import Page
 
@@ -65,6 +68,8 @@ async def get_corpus(stack: StackParameter, name: CorpusPath) -> Response:
 async def delete_corpus(stack: StackParameter, name: CorpusPath) -> None:
     """Delete a corpus with its settings, and with the documents that are still on their way to it."""
     await stack.statistics.call(calls.DeleteCorpus(name), _NO_TIME_LIMIT)
+    with suppress(RedisError):  # The list expires anyway.
+        await forget_uploads(stack, name)
 
 
 @router.get("/{name}/settings", responses=answers(calls.CorpusSettings))

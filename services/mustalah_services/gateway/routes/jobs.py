@@ -10,18 +10,22 @@ from msgspec import Raw, Struct
 
 from mustalah.columns import pack
 from mustalah.errors import InputError
+from mustalah.readers.log import ReadingLog
 from mustalah.results import Failure, Result
 from mustalah.store.commits import JobRecord, OnConflict
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
 from mustalah_services.gateway.openapi import answers, schema, takes
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.stack import Stack, StackParameter
+from mustalah_services.gateway.upload_history import record_upload
 from mustalah_services.gateway.uploads import ReaderOptions, read_job
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.pipeline.ledger import job_key, read_job_hash
 from mustalah_services.protocol.calls.jobs import FindJob, ReadResults
 from mustalah_services.protocol.problems import (
     JobExpiredError,
+    Refusal,
+    RelayedError,
 )
 from mustalah_services.protocol.shapes import Job, Page
 
@@ -64,10 +68,10 @@ async def submit_job(
     idempotency_key: Annotated[str | None, Header(max_length=256, description="Makes it safe to repeat.")] = None,
 ) -> Response:
     """Add documents to a corpus. The answer comes once they are on disk."""
-    corpus, items, warnings, is_upload = await read_job(request, corpus, reading, stack.settings)
+    corpus, items, warnings, log = await read_job(request, corpus, reading, stack.settings)
     if not accept_unreadable and isinstance(items[0], Failure) and all(isinstance(item, Failure) for item in items):
-        raise InputError(items[0].error)
-    default: OnConflict = "fail" if is_upload else "replace"
+        raise _unreadable(items[0], log)
+    default: OnConflict = "fail" if log else "replace"
     submission = Submission(new_job_id(), corpus, items, on_conflict=on_conflict or default, warnings=warnings)
     if idempotency_key:
         submission.id = _hash(idempotency_key.encode())
@@ -76,8 +80,10 @@ async def submit_job(
         submission.digest = _digest(request_parts) if small else await asyncio.to_thread(_digest, request_parts)
     if await stack.intake.accept(submission):
         job = Job.of(submission.job)
+        if log:
+            await record_upload(stack, corpus, job.id, log)
     else:
-        stored, started = await _find(stack, submission.id)
+        stored, started = await find_job(stack, submission.id)
         if stored.digest != submission.digest:
             raise InputError("Idempotency-Key: it was already used for a job with other documents, corpus or options")
         job = Job.of(stored, started)
@@ -94,7 +100,7 @@ async def get_job(
     deadline = time.monotonic() + min(wait, _LONGEST_WAIT_SECONDS)
     with stack.commits.watch(("job", job_id)) as news:
         while True:
-            job, left = Job.of(*await _find(stack, job_id)), deadline - time.monotonic()
+            job, left = Job.of(*await find_job(stack, job_id)), deadline - time.monotonic()
             if job.status == "done" or left <= 0 or stack.commits.closing:
                 return reply(job)
             await stack.commits.wait(news, left)
@@ -105,7 +111,7 @@ async def get_results(
     stack: StackParameter, job_id: JobId, cursor: Cursor = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
 ) -> Response:
     """Results in the order submitted. While a job runs, a page stops before the first one that isn't ready."""
-    job, _ = await _find(stack, job_id)
+    job, _ = await find_job(stack, job_id)
     rows = await stack.statistics.call(ReadResults(job_id, cursor, limit)) if cursor < job.total else []
     items = [Raw(result) for expected, (position, result) in enumerate(rows, cursor) if position == expected]
     if not items and cursor < job.total and job.is_done:
@@ -114,7 +120,7 @@ async def get_results(
     return reply(Page(items, str(following) if following < job.total else None, total=job.total))
 
 
-async def _find(stack: Stack, job_id: str) -> tuple[JobRecord, bool]:
+async def find_job(stack: Stack, job_id: str) -> tuple[JobRecord, bool]:
     """A job from the ledger or, once it has left that, from the store; and whether work on it has started."""
     if fields := await stack.redis.hgetall(job_key(job_id)):
         return read_job_hash(job_id, fields)
@@ -124,6 +130,12 @@ async def _find(stack: Stack, job_id: str) -> tuple[JobRecord, bool]:
             "part of this job went with a replaced store or Redis's data, or expired: submit it again"
         )
     return job, True
+
+
+def _unreadable(first: Failure, log: ReadingLog | None) -> RelayedError:
+    """The refusal of a job with no readable document, for the cause of the first."""
+    facts = {"file": log.origins[0].file, "columns": log.origins[0].columns} if log else {}
+    return RelayedError(Refusal(422, first.code or InputError.code, first.error, None, facts))
 
 
 def _digest(value: object) -> str:

@@ -1,11 +1,24 @@
 """Calls about feeds: their subscriptions, and the entries that they bring."""
 
+import re
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from mustalah.corpus.feed_offers import EntryOffer, OfferOutcome
 from mustalah_services.protocol.calls import ChangeCall, QuickCall
+
+FeedErrorCode = Literal[
+    "not_found", "forbidden", "throttled", "site_down", "gone", "bad_status", "timeout", "network", "refused",
+    "too_large", "not_a_feed", "unreadable", "entries_missed", "entry_skipped", "waiting", "internal",
+]  # fmt: skip
+
+
+def with_scheme(address: str) -> str:
+    """Complete an address as people type it, or as some readers export it."""
+    address = address.strip()
+    return re.sub("^feed://", "http://", address) if "://" in address else f"https://{address}"
 
 
 class PolledFeed(Struct, frozen=True):
@@ -17,6 +30,7 @@ class PolledFeed(Struct, frozen=True):
     corpus: str
     interval: float
     is_gone: bool
+    poll_asked: datetime | None = None
 
 
 class Feed(Struct):
@@ -24,7 +38,8 @@ class Feed(Struct):
 
     `moved_from` is the address that they gave, if it redirects for good. `gone` is when the server answered 410, which
     ended the polls. `ttl` is the seconds that the feed asks for between polls. A summary was kept for each of the pages
-    that were `rejected` as not the article, `disallowed` by `robots.txt`, or `failed` to come.
+    that were `rejected` as not the article, `disallowed` by `robots.txt`, or `failed` to come. `error_code` names the
+    cause of `last_error`.
     """
 
     id: str
@@ -46,6 +61,7 @@ class Feed(Struct):
     pages_rejected: int = 0
     pages_disallowed: int = 0
     pages_failed: int = 0
+    error_code: FeedErrorCode | None = None
 
 
 class AddFeed(ChangeCall[tuple[Feed, bool]]):
@@ -54,6 +70,26 @@ class AddFeed(ChangeCall[tuple[Feed, bool]]):
     url: str
     corpus: str
     interval: float | None
+
+
+class AddNewFeeds(ChangeCall[int]):
+    """Subscribe to those that the corpus doesn't follow. The reply is their number."""
+
+    urls: list[str]
+    corpus: str
+    interval: float | None
+
+
+class ChangeFeed(ChangeCall[Feed]):
+    id: str
+    url: str | None
+    interval: float | None
+
+
+class AskForPoll(ChangeCall[datetime]):
+    """The reply is the time of asking."""
+
+    id: str
 
 
 class GetFeed(QuickCall[Feed]):

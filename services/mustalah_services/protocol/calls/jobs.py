@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from mustalah.store.commits import JobRecord
+from mustalah.store.commits import Effect, JobRecord, JobRow
 from mustalah_services.protocol.calls import Call, ChangeCall, QuickCall
 from mustalah_services.protocol.shapes import ListedFailure
 
@@ -29,6 +29,16 @@ class ReadResults(QuickCall[list[tuple[int, bytes]]]):
     id: str
     start: int
     limit: int
+
+
+class ReadJobRows(QuickCall[list[JobRow]]):
+    """`effect` and `positions` each narrow them, if given."""
+
+    id: str
+    start: int
+    limit: int
+    effect: Effect | None
+    positions: list[int] | None
 
 
 class ListFailures(QuickCall[list[ListedFailure]]):

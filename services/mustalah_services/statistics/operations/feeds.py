@@ -1,5 +1,7 @@
 """Subscriptions to feeds, and the entries that they bring."""
 
+from datetime import datetime
+
 import msgspec
 from msgspec.structs import asdict
 
@@ -25,6 +27,27 @@ def add_feed(context: Context, call: calls.AddFeed) -> tuple[calls.Feed, bool]:
 
 
 @operation
+def add_new_feeds(context: Context, call: calls.AddNewFeeds) -> int:
+    added = feeds.subscribe_to_new(context.store, call.corpus, call.urls, call.interval)
+    context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+    return added
+
+
+@operation
+def change_feed(context: Context, call: calls.ChangeFeed) -> calls.Feed:
+    subscription = feeds.change_subscription(context.store, call.id, call.url, call.interval)
+    context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+    return _described(context, [subscription])[0]
+
+
+@operation
+def ask_for_poll(context: Context, call: calls.AskForPoll) -> datetime:
+    asked = feeds.ask_for_poll(context.store, call.id)
+    context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
+    return asked
+
+
+@operation
 def get_feed(context: Context, call: calls.GetFeed) -> calls.Feed:
     return _described(context, [feeds.find_subscription(context.store, call.id)])[0]
 
@@ -44,7 +67,9 @@ def remove_feed(context: Context, call: calls.RemoveFeed) -> None:
 @operation
 def list_subscriptions(context: Context, call: calls.ListSubscriptions) -> tuple[int, list[calls.PolledFeed]]:
     return _store_number(context), [
-        calls.PolledFeed(one.id, one.key, one.moved_to or one.url, one.corpus, one.interval, one.gone is not None)
+        calls.PolledFeed(
+            one.id, one.key, one.moved_to or one.url, one.corpus, one.interval, one.gone is not None, one.poll_asked
+        )
         for one in context.store.get_all(feeds.SUBSCRIPTIONS)
     ]
 
@@ -91,6 +116,7 @@ def _described(context: Context, subscriptions: list[feeds.Subscription]) -> lis
         fields["page"] = subscription.url if state.feed_url else None
         fields["moved_from"] = subscription.url if subscription.moved_to else None
         if subscription.gone:
-            fields |= {"next_poll": None, "last_error": "the server answered 410 Gone: add the feed again to retry"}
+            error = "the server answered 410 Gone: add the feed again to retry"
+            fields |= {"next_poll": None, "last_error": error, "error_code": "gone"}
         described.append(msgspec.convert(fields, calls.Feed))
     return described

@@ -3,13 +3,14 @@
 from collections import defaultdict
 
 from mustalah.errors import NotFoundError
-from mustalah.store.commits import JobRecord
+from mustalah.store.commits import JobRecord, JobRow
 from mustalah_services.pipeline.batches import Submission, new_job_id
 from mustalah_services.protocol.calls.jobs import (
     Admission,
     Admit,
     FindJob,
     ListFailures,
+    ReadJobRows,
     ReadResults,
     Retried,
     RetryFailures,
@@ -47,6 +48,11 @@ def find_job(context: Context, call: FindJob) -> JobRecord:
 @operation
 def read_results(context: Context, call: ReadResults) -> list[tuple[int, bytes]]:
     return context.store.jobs.results(call.id, call.start, call.limit)
+
+
+@operation
+def read_job_rows(context: Context, call: ReadJobRows) -> list[JobRow]:
+    return context.store.jobs.rows(call.id, call.start, call.limit, call.effect, call.positions)
 
 
 @operation

@@ -15,5 +15,5 @@ def read_pdf(content: Content, records: Records) -> Iterator[Item]:
         path.write_bytes(content.read(content.max_bytes))
         pdf = read_in_process(path)
     for warning in pdf.warnings:
-        records.warn(warning, subject="warnings were about PDFs' unreadable pages")
+        records.warn(warning, None, "unreadable_pages")
     yield records.convert_article({"title": pdf.title, "text": pdf.text, "metadata": {"pages": pdf.pages}})
