@@ -73,3 +73,16 @@ def is_too_wide(page):
     """Whether the page, or an open dialog, scrolls sideways."""
     boxes = "[document.documentElement, ...document.querySelectorAll('dialog .body')]"
     return page.evaluate(f"{boxes}.some((box) => box.scrollWidth > box.clientWidth)")
+
+
+def clipboard(page):
+    """What was copied, once the page says that it was. The context needs the permission `clipboard-read`."""
+    expect(page.locator(".notice")).to_contain_text("Copied")
+    text = page.evaluate("navigator.clipboard.readText()")
+    button(page.locator(".notice"), "Close").click()
+    return text
+
+
+def plain(locator):
+    """An element's visible text, without the direction marks around users' text."""
+    return re.sub("[\u2068\u2069]", "", locator.inner_text())

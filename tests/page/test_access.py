@@ -42,7 +42,7 @@ def test_the_key_is_asked_for_and_goes_with_uploads_events_and_downloads(visit, 
     expect(top_dialog(page).get_by_role("alert")).to_contain_text("That key is wrong")
     enter(page)
 
-    page.locator("input[type=file]").set_input_files(ARTICLES_PATH)
+    page.locator(".drop-zone input").set_input_files(ARTICLES_PATH)
     page.get_by_role("link", name="See the terms").click()
     assert "القطاع الخاص" in downloaded(page, button(page, "CSV"))
     page.get_by_role("link", name="Live").click()
@@ -111,6 +111,15 @@ def holds(page, condition):
         return answer["result"].get("value")
 
 
+def test_the_prompt_changes_language_and_signing_out_forgets_the_text(visit):
+    page = visit("analyse", language="ar")
+    button(top_dialog(page), "English").click()
+    enter(page).locator("textarea").fill("خبر لم ينشر")
+    button(page, "Sign out and forget the key").click()
+
+    expect(enter(page).locator("textarea")).to_have_value("")
+
+
 def test_a_dismissed_prompt_can_be_brought_back(visit):
     page = visit("analyse")
     button(top_dialog(page), "Close").click()
@@ -125,7 +134,7 @@ def test_the_reference_is_open_and_asks_for_the_key_to_send(visitor, stack):
     enter(page)
 
     expect(page.locator(".output")).to_contain_text("200 OK")
-    expect(page.locator(".output")).not_to_contain_text(KEY)
+    expect(page.locator(".trial")).not_to_contain_text(KEY)
 
 
 def test_a_failed_document_is_listed_and_tried_again(visit, stack, corpus):

@@ -1,11 +1,14 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from mustalah.results import LEAST_TOPIC_SCORE
 from tests.articles import ARTICLES, EXAMPLES
-from tests.page.browsing import button, upload
+from tests.page.browsing import PHONE, button, clipboard, plain, top_dialog, upload
+from tests.readers.files import delimited
+from tests.readers.pdfs import Typesetter
 from tests.topics.stories import OFF_TOPIC
 
 MIXED = {
@@ -31,6 +34,18 @@ def analyse(page, text, title=""):
     page.get_by_label("Title").fill(title)
     page.get_by_role("textbox", name="Text").fill(text)
     button(page, "Analyse").click()
+
+
+def drop(page, selector, name, content):
+    files = page.evaluate_handle(
+        """([bytes, name]) => {
+            const files = new DataTransfer();
+            files.items.add(new File([new Uint8Array(bytes)], name));
+            return files;
+        }""",
+        [list(content), name],
+    )
+    page.locator(selector).dispatch_event("drop", {"dataTransfer": files})
 
 
 def extracted(stack, document, **params):
@@ -81,10 +96,150 @@ def test_the_ticked_phrases_are_copied_as_tags(visit):
     page.get_by_role("checkbox", name=dropped).first.uncheck()
 
     button(page, "Copy as tags").click()
-    assert page.evaluate("navigator.clipboard.readText()") == ", ".join(kept)
     expect(page.locator(".notice")).to_contain_text(f"Copied {len(kept)} tags")
+    assert clipboard(page) == ", ".join(kept)
     button(page, "As hashtags").click()
-    assert page.evaluate("navigator.clipboard.readText()") == " ".join(f"#{text.replace(' ', '_')}" for text in kept)
+    assert clipboard(page) == " ".join(f"#{text.replace(' ', '_')}" for text in kept)
+
+
+def test_ticks_and_corrections_outlast_every_change_and_hold_for_a_house_tag(visit, stack, corpus):
+    twin = "القطاع الخاص"
+    vocabulary = f"id,label\n1,{twin}\n".encode()
+    path = f"/v1/corpora/{corpus}/vocabulary"
+    stack.http.put(path, content=vocabulary, headers={"content-type": "text/csv"}).raise_for_status()
+    page = visit("analyse", permissions=["clipboard-read"])
+    analyse(page, ARTICLES[0].text)
+    boxes = page.get_by_role("checkbox", name=re.compile(f"“.{twin}.”"))
+    expect(boxes).to_have_count(2)
+    boxes.first.uncheck()
+    expect(boxes.last).not_to_be_checked()
+    other = next(text for text in page.locator(".phrases bdi").all_text_contents() if text != twin)
+    for typed, key in (("لا يبقى", "Escape"), ("وسم مصحح", "Enter")):
+        button(page, f"Correct “{other}”").click()
+        page.keyboard.insert_text(typed)
+        page.keyboard.press(key)
+
+    page.get_by_label("Number of phrases").select_option("20")
+    page.get_by_label("With the settings of").uncheck()
+    page.get_by_label("With the settings of").check()
+    for name in ("العربية", "English"):
+        button(page, name).click()
+    page.get_by_role("link", name="Sources").click()
+    page.get_by_role("link", name="Analyse").click()
+    page.reload()
+    button(page, "Copy as tags").click()
+    tags = clipboard(page).split(", ")
+    assert ("وسم مصحح" in tags, other in tags, twin in tags, len(tags) > 10) == (True, False, False, True)
+
+    button(page, "New text").click()
+    analyse(page, ARTICLES[0].text)
+    expect(boxes.first).to_be_checked()
+
+
+def test_tags_are_copied_where_there_is_no_clipboard_api(visit):
+    page = visit("analyse", permissions=["clipboard-read"])
+    button(page, "Economy").click()
+    expect(page.locator(".phrases")).to_be_visible()
+    page.evaluate("navigator.clipboard.writeText = undefined")
+    tags = ", ".join(page.locator(".phrases bdi").all_text_contents())
+    button(page, "Copy as tags").click()
+    assert clipboard(page) == tags
+
+    page.evaluate("document.execCommand = () => false; 0")
+    button(page, "Copy as tags").click()
+    expect(top_dialog(page).get_by_role("textbox")).to_have_value(tags)
+
+
+def test_typed_text_is_never_lost_without_a_way_back(visit):
+    page, text = visit("analyse"), "مسودة لم تكتمل"
+    page.locator("textarea").fill(text)
+    button(page, "Sport").click()
+    button(top_dialog(page), "Cancel").click()
+    page.reload()
+    expect(page.locator("textarea")).to_have_value(text)
+
+    page.locator("input[type=file]").set_input_files(upload("a.txt", ARTICLES[0].text.encode()))
+    button(page, "Undo").click()
+    expect(page.locator("textarea")).to_have_value(text)
+    button(page, "Sport").click()
+    button(top_dialog(page), "Replace it").click()
+    expect(page.locator(".topics li").first).to_contain_text("Sport")
+
+
+def test_a_files_error_is_seen_in_place_of_the_old_tags_and_goes_with_the_next_text(visit):
+    page = visit("analyse", language="ar", viewport={"width": 1366, "height": 657})
+    page.locator("input[type=file]").set_input_files(upload("a.txt", "\n".join(a.text for a in ARTICLES[:4]).encode()))
+    expect(page.locator(".phrases")).to_be_visible()
+    page.locator(".reading p").last.scroll_into_view_if_needed()
+    drop(page, ".reading", "خبر.docx", b"PK\x03\x04 cut short")
+
+    alert = page.get_by_role("alert")
+    expect(alert).to_be_in_viewport(ratio=1)
+    assert "الملف تالف" in plain(alert)
+    assert not re.search("[a-z]", plain(alert).replace("docx", ""))
+    expect(button(page, "انسخ الوسوم")).to_have_count(0)
+    page.locator("textarea").fill("نص آخر")
+    expect(alert).to_have_count(0)
+
+
+def test_the_columns_of_a_table_are_offered_when_none_is_known_as_the_text(visit):
+    page = visit("analyse")
+    table = delimited([["رقم", "writeup"], ["1", ARTICLES[0].text]])
+    page.locator("input[type=file]").set_input_files(upload("a.csv", table.encode()))
+    expect(page.get_by_role("alert").get_by_role("button")).to_have_text(["رقم", "writeup"])
+    expect(page.get_by_role("alert")).not_to_contain_text("--text-field")
+    button(page, "writeup").click()
+
+    expect(page.locator(".reading")).to_contain_text(ARTICLES[0].text[:40])
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_pdf_is_analysed(visit):
+    setter, lines = Typesetter(), ["ارتفعت أسعار النفط في الأسواق.", "وتراجع سعر الذهب."]
+    page = visit("analyse")
+    page.locator("input[type=file]").set_input_files(upload("a.pdf", setter.pdf(setter.lines(lines))))
+
+    expect(page.locator(".phrases")).to_contain_text("أسعار النفط")
+
+
+def test_names_are_marked_by_type_and_open_and_boilerplate_is_grey(visit, stack, corpus):
+    body = "استقبل الرئيس عبد الفتاح السيسي في القاهرة وفدا من صندوق النقد الدولي لبحث برنامج الإصلاح الاقتصادي."
+    text = f"دبي (رويترز) - {body}\n{ARTICLES[0].text}\nجميع الحقوق محفوظة © 2026\nتابعونا على تويتر وفيسبوك"
+    stack.add([text], corpus)
+    result = extracted(stack, {"text": text}, corpus=corpus)
+    page = visit("analyse")
+    analyse(page, text)
+
+    for kind, name in (("Person", "السيسي"), ("Place", "القاهرة"), ("Organisation", "النقد")):
+        expect(page.locator(f".reading [title={kind}]").filter(has_text=name)).to_have_count(1)
+        expect(page.locator(".legend .chips").filter(has_text=kind)).to_contain_text(name)
+    colours = "all => all.map((one) => getComputedStyle(one).textDecorationColor)"
+    lines = page.locator(".legend [data-name]").evaluate_all(colours)
+    assert len(set(lines)) == len(lines) >= 3
+    grey = page.locator(".reading .boilerplate")
+    expected = "".join(text[start:end] for start, end in result["boilerplate"]).replace("\n", "")
+    assert "".join(grey.all_text_contents()) == expected != ""
+    assert grey.first.evaluate("e => getComputedStyle(e).color != getComputedStyle(e.closest('p')).color")
+    page.locator(".reading [title=Place]").filter(has_text="القاهرة").click()
+    expect(top_dialog(page).locator("header").first).to_contain_text("القاهرة")
+
+
+@pytest.mark.parametrize("screen", [{"viewport": {"width": 1366, "height": 657}}, PHONE], ids=["laptop", "phone"])
+def test_scores_are_labelled_and_nothing_covers_the_focused_control(visit, screen):
+    page = visit("analyse", **screen)
+    analyse(page, "\n".join(one.text for one in ARTICLES[:3]))
+    page.get_by_label("Number of phrases").select_option("20")
+    expect(page.locator(".phrases li")).to_have_count(20)
+    expect(page.get_by_text("Importance (out of 1)")).to_be_visible()
+    page.locator(".phrases input").first.focus()
+    is_clear = """() => {
+        const { x, y, width, height } = document.activeElement.getBoundingClientRect();
+        const isOwn = (y) => document.activeElement.contains(document.elementFromPoint(x + width / 2, y));
+        return isOwn(y + 2) && isOwn(y + height - 2);
+    }"""
+    for step in range(3 * 20):
+        page.keyboard.press("Tab")
+        assert page.evaluate(is_clear), step
 
 
 def test_a_text_whose_best_topic_is_unlikely_shows_none(visit):
@@ -111,15 +266,7 @@ def test_a_corpus_brings_its_house_tags(visit, stack, corpus):
 def test_a_dropped_file_is_analysed_whatever_its_encoding(visit, stack):
     text = (EXAMPLES / "article.txt").read_text()
     page = visit("analyse")
-    files = page.evaluate_handle(
-        """(bytes) => {
-            const files = new DataTransfer();
-            files.items.add(new File([new Uint8Array(bytes)], "خبر.txt"));
-            return files;
-        }""",
-        list(text.encode("cp1256")),
-    )
-    page.locator("textarea").dispatch_event("drop", {"dataTransfer": files})
+    drop(page, "textarea", "خبر.txt", text.encode("cp1256"))
 
     phrases = extracted(stack, {"text": text})["keyphrases"]
     expect(page.locator(".phrases bdi")).to_have_text([phrase["text"] for phrase in phrases])
@@ -170,6 +317,6 @@ def test_a_draft_survives_a_change_of_language_or_view(visit, leave):
     page = visit("analyse")
     page.locator("textarea").fill("مسودة لم تكتمل")
     page.locator("header").get_by_text(leave).first.click()
-    page.locator(".views a").first.click()
+    page.locator(".views a[href*=analyse]").click()
 
     expect(page.locator("textarea")).to_have_value("مسودة لم تكتمل")

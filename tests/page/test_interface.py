@@ -85,6 +85,20 @@ def test_every_view_fits_a_phone(visit, articles, language):
             page.locator("dialog > header button").tap()
 
 
+def test_tick_boxes_and_tabs_are_large_enough_for_a_finger(visit, articles):
+    smallest = """all => Math.min(...all.map((one) => one.getBoundingClientRect())
+        .flatMap(({ width, height }) => [width, height]))"""
+    page = visit("analyse", **PHONE)
+    page.locator(".editor .chip").first.tap()
+    expect(page.locator(".phrases")).to_be_visible()
+    assert page.get_by_role("checkbox").evaluate_all(smallest) >= 24
+    assert page.locator("label:has([type=checkbox])").evaluate_all(smallest) >= 44
+
+    tabs = settled(visit("corpus", **PHONE)).locator(".choices button:visible")
+    assert tabs.count() > 1
+    assert tabs.evaluate_all(smallest) >= 44
+
+
 def tab_to(page, target):
     expect(target).to_be_visible()
     for _ in range(40):

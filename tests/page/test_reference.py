@@ -1,9 +1,11 @@
 import json
+import os
+import subprocess
 
 from playwright.sync_api import expect
 
 from tests.articles import ARTICLES, ARTICLES_PATH
-from tests.page.browsing import PHONE, button, is_too_wide, top_dialog
+from tests.page.browsing import PHONE, button, clipboard, is_too_wide, top_dialog
 
 
 def test_every_operation_is_listed_with_a_form(visitor, stack):
@@ -35,7 +37,21 @@ def test_the_example_body_is_sent_with_the_parameters(visitor, stack):
 
     expect(page.locator(".response")).to_contain_text("keyphrases")
     assert len(json.loads(page.locator(".response").text_content())["keyphrases"]) == 1
-    expect(page.locator(".output")).to_contain_text(f"curl -X POST '{stack.url}/v1/extract?top=1'")
+
+
+def test_the_command_is_there_to_copy_before_sending_and_its_lines_sample_runs(visitor, stack, corpus):
+    page = visitor.open(f"{stack.url}/docs#submit_job", permissions=["clipboard-read"])
+    page.locator("[name=corpus]").fill(corpus)
+    page.get_by_label("Content-Type").select_option("application/x-ndjson")
+    expect(page.locator(".trial")).to_contain_text("export MUSTALAH_API_KEY=")
+    button(page, "Copy curl").click()
+    command = clipboard(page)
+
+    assert "Bearer $MUSTALAH_API_KEY" in command
+    environment = {"PATH": os.environ["PATH"]}
+    job = json.loads(subprocess.run(["sh", "-c", command], capture_output=True, check=True, env=environment).stdout)
+    done = stack.http.get(f"/v1/jobs/{job['id']}", params={"wait": 60}).json()
+    assert (done["corpus"], done["added"]) == (corpus, 2)
 
 
 def test_files_are_sent(visitor, stack):

@@ -55,7 +55,7 @@ def test_markup_stays_text_wherever_it_is_shown(visit, stack, corpus):
 
 def test_markup_in_a_feed_a_file_name_or_the_address_stays_text(visit, stack, corpus):
     page = visit("sources", **PHONE)
-    page.locator("input[type=file]").set_input_files(upload(MARKUP.replace("/", "") + ".txt", TERM.encode()))
+    page.locator(".drop-zone input").set_input_files(upload(MARKUP.replace("/", "") + ".txt", TERM.encode()))
     expect(page.locator(".jobs")).to_contain_text("<img id=planted")
     with Site() as site:
         feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><title type="text">{escape(MARKUP)}</title></feed>'

@@ -40,9 +40,10 @@ class PostedJob(Struct):
     corpus: str = DEFAULT_CORPUS
 
 
+_SAMPLE_LINES = '{"text": "ارتفعت أسعار النفط في الأسواق العالمية"}\n{"text": "فاز منتخب كرة اليد ببطولة العالم"}\n'
 _FILE = {"type": "string", "format": "binary"}
 _OTHER_BODIES: dict[str, dict[str, Any]] = {
-    "application/x-ndjson": {"type": "string"},
+    "application/x-ndjson": {"type": "string", "examples": [_SAMPLE_LINES]},
     "multipart/form-data": {"type": "object", "properties": {"files": {"type": "array", "items": _FILE}}},
 }
 _OUTCOMES = {

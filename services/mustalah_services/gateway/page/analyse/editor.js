@@ -5,27 +5,26 @@ import { t, topicName } from "../core/language.js";
 import { fileButton } from "../parts/files.js";
 import { EXAMPLES } from "./examples.js";
 
-/** What is typed goes straight into `draft`. */
-export function editor(draft, onAnalyse, onFiles) {
+export function editor(draft, { onInput, onAnalyse, onExample, onFiles }) {
   const bind = (name, control) => {
-    const follow = () => {
-      draft[name] = control.value;
-      control.dir = control.value ? scriptOf(control.value).dir : document.dir;
-    };
+    const turn = () => (control.dir = control.value ? scriptOf(control.value).dir : document.dir);
     control.value = draft[name];
-    control.addEventListener("input", follow);
-    follow();
+    control.addEventListener("input", () => {
+      turn();
+      onInput({ [name]: control.value });
+    });
+    turn();
     return control;
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    onAnalyse({ ...draft });
+    onAnalyse();
   };
   const onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
   };
   const example = ([topic, story]) =>
-    h("button.chip", { type: "button", onclick: () => onAnalyse({ ...story }) }, topicName(topic));
+    h("button.chip", { type: "button", onclick: () => onExample(story) }, topicName(topic));
   return h(
     "form.editor",
     { onsubmit, onkeydown },

@@ -1,128 +1,140 @@
-// Analyse: one text, its keyphrases in place, and its topic. Nothing is stored.
+// Analyse: one text, its keyphrases in place, and its topic. The server stores nothing.
 
-import { call, upload } from "../core/api.js";
+import { call, upload, withQuery } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { t } from "../core/language.js";
+import { corpusName, t } from "../core/language.js";
+import { explain } from "../parts/causes.js";
 import { checkbox, heading, select } from "../parts/controls.js";
-import { headline } from "../parts/documents.js";
-import { acceptDrops, failureList } from "../parts/files.js";
+import { confirmed } from "../parts/dialogs.js";
+import { acceptDrops, filesNamed } from "../parts/files.js";
 import { highlighted } from "../parts/highlight.js";
 import { icon } from "../parts/icons.js";
-import { empty, failure, loading, region } from "../parts/states.js";
+import { notify } from "../parts/notices.js";
+import { empty, loading, region } from "../parts/states.js";
 import { editor } from "./editor.js";
 import { findings } from "./findings.js";
+import { annotated } from "./reading.js";
+import { documentPicker, readingFaults } from "./reports.js";
+import { blank, hasTypedText, keep, work } from "./work.js";
 
 const TOPS = [5, 10, 15, 20, 30];
 
-// Outlives the view, so that a look at another one, or a change of language, loses no text.
-const work = { draft: { title: "", text: "" }, isReading: false, files: null, top: 10, withCorpus: true };
+// What the last files held. It outlives the view, but is too large to keep through a reload.
+let found = null;
 
 export function analyseView({ corpus, signal }) {
-  const fromFiles = h("div.from-files");
+  const picker = h("div.from-files");
+  const faults = h("div.from-files");
   const sheet = h("section.card.sheet", { "aria-label": t("analyse.text") });
   const side = h("section.card.findings", { "aria-label": t("analyse.findings") });
   const desk = h("div.desk", sheet, side);
   let running = new AbortController();
 
-  function startOver(isReading) {
+  /** Show the draft, in the editor or analysed. Whatever was under way, or was said about a file, ends. */
+  function show(changes) {
+    keep(changes);
     running.abort();
     running = new AbortController();
-    work.isReading = isReading;
-    desk.classList.toggle("is-reading", isReading);
-    return AbortSignal.any([signal, running.signal]);
+    desk.classList.toggle("is-reading", work.isReading);
+    fill(faults);
+    fill(picker, found && documentPicker(found, openFound));
+    if (work.isReading) analyse(work.draft, AbortSignal.any([signal, running.signal]));
+    else edit();
   }
 
   function edit() {
-    startOver(false);
-    fill(sheet, editor(work.draft, analyse, readFiles));
+    const onInput = (typed) => {
+      keep({ draft: { ...work.draft, ...typed }, isTyped: true });
+      fill(faults);
+    };
+    const onAnalyse = () => show({ isReading: true });
+    fill(sheet, editor(work.draft, { onInput, onAnalyse, onExample: openExample, onFiles: readFiles }));
     fill(side, empty("analyse", "analyse.waiting"));
   }
 
-  function editAgain(draft) {
-    work.draft = draft;
-    edit();
-    sheet.querySelector("textarea").focus();
+  function open({ title, text }, isReading = true) {
+    show({ draft: { title, text }, isReading, isTyped: false, tags: {} });
   }
 
-  function startNew() {
-    work.files = null;
-    showFiles();
-    editAgain({ title: "", text: "" });
+  /** Put another text in the place of one that was typed, which can be brought back. */
+  function replace(draft, isReading) {
+    const before = { ...work };
+    const undo = () => {
+      found = null;
+      show(before);
+    };
+    if (hasTypedText()) notify(t("analyse.replaced"), undo);
+    open(draft, isReading);
   }
 
-  function analyse(draft) {
-    const signal = startOver(true);
-    work.draft = draft;
+  async function openExample(story) {
+    const ask = () => confirmed(t("analyse.replace"), t("analyse.replaceWhy"), t("analyse.replaceDo"));
+    if (hasTypedText() && !(await ask())) return;
+    found = null;
+    open(story);
+  }
+
+  function openFound(position) {
+    found.position = position;
+    replace(found.documents[position], true);
+  }
+
+  function analyse(draft, signal) {
     const body = h("div", highlighted(draft, []));
     const extract = () => {
       const params = { top: work.top, corpus: work.withCorpus && corpus.exists ? corpus.name : null };
       return call("POST", "v1/extract", { params, json: draft, signal });
     };
     const results = region(extract, (result) => {
-      const article = highlighted(draft, result.keyphrases);
-      fill(body, article);
+      const { article, legend } = annotated(draft, result);
+      fill(body, article, legend);
       return findings(result, article);
     });
     const change = (name) => (value) => {
-      work[name] = value;
+      keep({ [name]: value });
       results.reload();
     };
+    const toEditor = (action) => () => {
+      action();
+      sheet.querySelector("textarea").focus();
+    };
+    const startNew = () => {
+      found = null;
+      replace(blank(), false);
+    };
     const tops = TOPS.map((n) => [n, t("count.phrases", { n })]);
+    const withCorpus = t("analyse.withCorpus", { name: corpusName(corpus.name) });
     const tools = h(
       "header",
-      h("button", { onclick: () => editAgain(draft) }, icon("edit"), t("analyse.edit")),
-      h("button", { onclick: startNew }, icon("add"), t("analyse.new")),
+      h("button", { onclick: toEditor(() => show({ isReading: false })) }, icon("edit"), t("analyse.edit")),
+      h("button", { onclick: toEditor(startNew) }, icon("add"), t("analyse.new")),
       h("span.spacer"),
-      corpus.exists && checkbox(t("analyse.withCorpus", { name: corpus.name }), work.withCorpus, change("withCorpus")),
+      corpus.exists && checkbox(withCorpus, work.withCorpus, change("withCorpus")),
       select(tops, work.top, change("top"), { "aria-label": t("analyse.top") }),
     );
     fill(sheet, tools, body);
     fill(side, results);
   }
 
-  async function readFiles(files) {
-    fill(fromFiles, loading());
-    try {
-      work.files = { ...(await upload("v1/read", files)), position: 0 };
-    } catch (error) {
-      fill(
-        fromFiles,
-        h(
-          "div.card",
-          failure(error, () => readFiles(files)),
-        ),
-      );
-      return;
-    }
-    showFiles();
-    if (work.files.documents.length) openFromFiles(0);
+  /** The last text's tags go at once, so that they can't be copied for this file's. The text waits in the editor. */
+  async function readFiles(files, text_field) {
+    found = null;
+    show({ isReading: false });
+    fill(faults, loading());
+    scrollTo(0, 0);
+    const own = AbortSignal.any([signal, running.signal]);
+    const reading = await upload(withQuery("v1/read", { text_field }), files).catch((error) => {
+      if (!own.aborted) fill(faults, h("div.refusal", { role: "alert" }, explain(error)));
+    });
+    if (!reading || own.aborted) return;
+    found = reading;
+    if (found.documents.length) openFound(0);
+    const onColumn = (name, column) => readFiles(filesNamed(files, name), column);
+    fill(faults, readingFaults(reading, onColumn));
+    scrollTo(0, 0);
   }
 
-  function openFromFiles(position) {
-    work.files.position = position;
-    const { title, text } = work.files.documents[position];
-    analyse({ title, text });
-  }
-
-  function showFiles() {
-    fill(fromFiles, work.files && filesFound(work.files, openFromFiles));
-  }
-
-  showFiles();
-  if (work.isReading) analyse(work.draft);
-  else edit();
-  return acceptDrops(h("div.analyse", heading(t("analyse.title"), t("analyse.summary")), fromFiles, desk), readFiles);
-}
-
-function filesFound({ documents, failures, readable, unreadable, position }, onChoose) {
-  const options = documents.map((found, index) => [index, `${index + 1}. ${headline(found)}`]);
-  const picker = h(
-    "label.card.file-picker",
-    h("span", t("analyse.found", { count: t("count.documents", { n: readable }) })),
-    select(options, position, onChoose),
-    readable > documents.length && h("span.hint", t("analyse.onlyFirst", { n: documents.length })),
-  );
-  const advice = h("p", t("analyse.unreadable", { n: unreadable }), " ", t("files.formats"));
-  const refusal = h("div.refusal", { role: "alert" }, advice, failureList(failures.slice(0, 5), unreadable));
-  return [readable > 1 && picker, unreadable > 0 && refusal];
+  show({});
+  const title = heading(t("analyse.title"), t("analyse.summary"));
+  return acceptDrops(h("div.analyse", title, faults, picker, desk), readFiles);
 }

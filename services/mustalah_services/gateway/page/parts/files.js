@@ -1,12 +1,11 @@
-// Taking files, by a button or by a drop, and listing what could not be read.
+// Taking files, by a button or by a drop, and saying what went wrong in them.
 
-import { h } from "../core/dom.js";
+import { h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
-import { serverWords } from "./causes.js";
 import { icon } from "./icons.js";
 import { notify } from "./notices.js";
 
-export function fileButton(onFiles) {
+export function fileButton(onFiles, label = t("files.choose")) {
   const onchange = () => {
     const files = [...input.files];
     // Or choosing the same file again would be no change.
@@ -14,7 +13,7 @@ export function fileButton(onFiles) {
     if (files.length) onFiles(files);
   };
   const input = h("input", { type: "file", multiple: true, hidden: true, onchange });
-  return [h("button", { type: "button", onclick: () => input.click() }, icon("upload"), t("files.choose")), input];
+  return [h("button", { type: "button", onclick: () => input.click() }, icon("upload"), label), input];
 }
 
 export function acceptDrops(element, onFiles) {
@@ -30,9 +29,19 @@ export function acceptDrops(element, onFiles) {
   return element;
 }
 
-/** `failures` are some of `total`. */
-export function failureList(failures, total = failures.length) {
-  const item = ({ id, error }) => h("li", serverWords(error.includes(id) ? error : `${id}: ${error}`));
-  const unlisted = total - failures.length;
-  return h("ul.failures", failures.map(item), unlisted > 0 && h("li", t("failures.unlisted", { n: unlisted })));
+/** The files that the server knows by this name. A browser escapes quotes in a name that it sends. */
+export const filesNamed = (files, name) => files.filter((file) => file.name.replaceAll('"', "%22") === name);
+
+export const placeOf = ({ file, row }) => (row ? t("files.row", { file, row }) : quoted(file));
+
+/** For a file in which no text was found, its columns to choose the text's from. Null if it has none. */
+export function columnChoice(columns, onChoose) {
+  const choice = (column) => h("button", { type: "button", onclick: () => onChoose(column) }, quoted(column));
+  if (!columns?.length) return null;
+  return h("div.column-choice", h("p", t("files.whichColumn")), h("div.chips", columns.map(choice)));
+}
+
+export function warningList(codes) {
+  const item = (code) => h("li", t(`warning.${code}`));
+  return codes.length > 0 && h("ul.warnings", codes.map(item));
 }

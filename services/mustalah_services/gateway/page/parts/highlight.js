@@ -6,9 +6,15 @@ import { t } from "../core/language.js";
 // A book would hold the browser up for seconds, so the rest waits to be asked for.
 const CHARACTERS_AT_FIRST = 60_000;
 
-/** The title and the text. Each marked piece lists its phrases' positions in `data-phrases`. */
-export function highlighted({ title, text }, phrases) {
-  const spansIn = (name) => phrases.flatMap((phrase, index) => phrase[name].map((span) => [...span, index]));
+/**
+ * The title and the text. Each marked piece lists its phrases' positions in `data-phrases`.
+ * `layers` have spans as phrases do, and give their pieces `attributes` instead of a mark.
+ */
+export function highlighted({ title, text }, phrases, layers = []) {
+  const spansIn = (name) => [
+    ...phrases.flatMap((phrase, index) => phrase[name].map((span) => [...span, { index }])),
+    ...layers.flatMap(({ attributes, [name]: spans }) => spans.map((span) => [...span, { attributes }])),
+  ];
   const body = h("div.text");
   const show = (limit) => {
     const rest = text.length > limit && h("button", { onclick: () => show(Infinity) }, t("document.rest"));
@@ -26,18 +32,18 @@ export function spotlight(article, index) {
   return pieces;
 }
 
-/** Each line is a paragraph with a direction of its own. A mark ends with its line. */
+/** Each line is a paragraph with a direction of its own. A span goes on in the next line. */
 function paragraphs(text, spans) {
   const waiting = spans.toSorted((a, b) => b[0] - a[0]);
+  let open = [];
   let offset = 0;
   return text.split("\n").map((line) => {
     // Spans count code points, while JavaScript's strings count an emoji twice.
     const letters = Array.from(line);
-    const own = [];
-    while (waiting.length && waiting.at(-1)[0] < offset + letters.length) {
-      const [start, end, index] = waiting.pop();
-      own.push({ start: start - offset, end: Math.min(end - offset, letters.length), index });
-    }
+    open = open.filter(([, end]) => end > offset);
+    while (waiting.length && waiting.at(-1)[0] < offset + letters.length) open.push(waiting.pop());
+    const inLine = (place) => Math.min(Math.max(place - offset, 0), letters.length);
+    const own = open.map(([start, end, kind]) => ({ start: inLine(start), end: inLine(end), ...kind }));
     offset += letters.length + 1;
     return line.trim() && h("p", scriptOf(line), marked(letters, own));
   });
@@ -54,13 +60,15 @@ export function marked(letters, spans) {
   for (let place = 1; place < cuts.length; place++) {
     const from = cuts[place - 1];
     const piece = letters.slice(from, cuts[place]).join("");
-    open = [...open.filter((span) => span.end > from), ...(starts.get(from) ?? [])];
-    if (open.length) {
+    open = [...open, ...(starts.get(from) ?? [])].filter((span) => span.end > from);
+    const phrases = open.filter((span) => !span.attributes).map((span) => span.index);
+    const attributes = Object.assign({}, ...open.map((span) => span.attributes));
+    if (phrases.length) {
       if (!mark) nodes.push((mark = h("mark")));
-      mark.append(h("span", { "data-phrases": open.map((span) => span.index).join(" ") }, piece));
+      mark.append(h("span", { ...attributes, "data-phrases": phrases.join(" ") }, piece));
     } else {
       mark = null;
-      nodes.push(piece);
+      nodes.push(open.length ? h("span", attributes, piece) : piece);
     }
   }
   return nodes;

@@ -24,6 +24,7 @@ const PATHS = {
   outside: "M14 4h6v6M20 4l-9 9M18 14v6H4V6h6",
   pause: "M9 6v12M15 6v12",
   play: "M8 5.5l11 6.5l-11 6.5z",
+  refresh: "M19.5 12a7.5 7.5 0 1 1-2.2-5.3L19.5 9M19.5 4.5V9H15",
   remove: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
   search: `${circle(11, 11, 6)}M15.5 15.5L20 20`,
   theme: `${circle(12, 12, 8)}M12 4v16M12 8.5l3.5-3.5M12 13.5l6.3-6.3M12 18.5l7.8-7.8`,

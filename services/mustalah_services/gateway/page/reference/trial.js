@@ -1,15 +1,18 @@
 // The form that sends an operation to this server, and shows the answer as it comes.
 
-import { authorised, saveAs, withQuery } from "../core/api.js";
+import { authorised, saveAs, within, withQuery } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { copy } from "../parts/clipboard.js";
 import { field, select } from "../parts/controls.js";
 import { confirmed } from "../parts/dialogs.js";
-import { currentKey } from "../parts/key.js";
+import { icon } from "../parts/icons.js";
 import { form } from "../parts/states.js";
 import { plain, prose, sample, signature } from "./schemas.js";
 
 const JSON_TYPE = "application/json";
 const FILES_TYPE = "multipart/form-data";
+// Longer than any operation can be asked to wait.
+const SECONDS_WAITED = 660;
 const CHARACTERS_SHOWN = 200_000;
 
 export function trialForm({ method, path, parameters = [], requestBody }, spec) {
@@ -22,25 +25,32 @@ export function trialForm({ method, path, parameters = [], requestBody }, spec) 
       inputs.filter(([one, input]) => one.in === place && input.value).map(([one, input]) => [one.name, input.value]),
     );
 
-  async function send() {
-    const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(given("path")[name]));
+  /** The request as the form stands. A path parameter that is still empty keeps its name. */
+  function read() {
+    const valueOf = (_, name) => encodeURIComponent(given("path")[name] ?? name.toUpperCase());
+    const filled = path.replace(/\{(\w+)\}/g, valueOf);
     const url = new URL(withQuery(`.${filled}`, given("query")), location.href);
-    if (method === "DELETE" && !(await confirmed(`DELETE ${filled}`, "This acts on the server's real data.", "Delete")))
-      return;
     const { type, content } = body?.read() ?? {};
     const headers = { ...given("header"), ...(type && type !== FILES_TYPE && { "Content-Type": type }) };
+    return { filled, url, headers, content };
+  }
+
+  async function send() {
+    const { filled, url, headers, content } = read();
+    if (method === "DELETE" && !(await confirmed(`DELETE ${filled}`, "This acts on the server's real data.", "Delete")))
+      return;
     const stopped = new AbortController();
     Object.assign(stop, { hidden: false, onclick: () => stopped.abort() });
     try {
-      const options = { method, body: content, signal: stopped.signal };
-      const response = await authorised((key) => fetch(url, { ...options, headers: { ...headers, ...key } }));
+      const ask = (key) => (signal) => fetch(url, { method, body: content, signal, headers: { ...headers, ...key } });
+      const response = await authorised((key) => within(SECONDS_WAITED, stopped.signal, ask(key)));
       const text = h("pre.response", { tabindex: 0 });
       const status = h(
         `span.badge.${response.ok ? "good" : "bad"}`,
         { role: "status" },
         `${response.status} ${response.statusText}`,
       );
-      fill(output, h("pre", { tabindex: 0 }, asCurl(method, url, headers, content)), h("p", status), text);
+      fill(output, h("p", status), text);
       await showAnswer(response, text);
     } finally {
       stop.hidden = true;
@@ -49,8 +59,24 @@ export function trialForm({ method, path, parameters = [], requestBody }, spec) 
 
   const parameterField = ([{ name, schema, required, description }, input]) =>
     h("label.field", signature(name, schema, required, spec), description && h("span.hint", prose(description)), input);
-  const actions = h("div.actions", h("button.primary", "Send"), stop);
-  return form("stack.trial", send, h("h3", "Try it"), inputs.map(parameterField), body?.element, actions, output);
+  const command = h("pre.command", { tabindex: 0 });
+  const showCommand = () => fill(command, asCurl(method, read()));
+  const onclick = () => copy(command.textContent);
+  const copyButton = h("button", { type: "button", onclick }, icon("copy"), "Copy curl");
+  const element = form(
+    "stack.trial",
+    send,
+    h("h3", "Try it"),
+    inputs.map(parameterField),
+    body?.element,
+    command,
+    h("p.hint", "If the server has a key, first run ", h("code", "export MUSTALAH_API_KEY=your-key")),
+    h("div.actions", h("button.primary", "Send"), copyButton, stop),
+    output,
+  );
+  for (const name of ["input", "change"]) element.addEventListener(name, showCommand);
+  showCommand();
+  return element;
 }
 
 function parameterInput({ name, required, schema }, spec) {
@@ -70,7 +96,9 @@ function bodyInput(content, spec) {
   const files = h("input", { type: "file", multiple: true, "aria-label": "Files" });
   const choose = (type) => {
     [text.hidden, files.hidden] = [type === FILES_TYPE, type !== FILES_TYPE];
-    text.value = type === JSON_TYPE ? JSON.stringify(sample(content[type].schema ?? {}, spec), null, 2) : "";
+    files.required = type === FILES_TYPE;
+    const example = sample(content[type].schema ?? {}, spec);
+    text.value = type === JSON_TYPE ? JSON.stringify(example, null, 2) : text.hidden ? "" : example;
   };
   const picker = select(
     types.map((type) => [type, type]),
@@ -83,7 +111,8 @@ function bodyInput(content, spec) {
     const type = picker.value;
     if (type !== FILES_TYPE) return { type, content: text.value };
     const parts = new FormData();
-    for (const file of files.files) parts.append(Object.keys(content[type].schema.properties)[0], file);
+    const chosen = files.files.length ? files.files : [new File([], "FILE")];
+    for (const file of chosen) parts.append(Object.keys(content[type].schema.properties)[0], file);
     return { type, content: parts };
   }
 
@@ -113,10 +142,10 @@ async function showAnswer(response, element) {
   await reader.cancel();
 }
 
-function asCurl(method, url, headers, content) {
+function asCurl(method, { url, headers, content }) {
   const quote = (text) => `'${String(text).replaceAll("'", "'\\''")}'`;
-  const words = [`curl -X ${method} ${quote(url)}`];
-  if (currentKey()) words.push('-H "Authorization: Bearer $MUSTALAH_API_KEY"');
+  // A server with no key ignores the header.
+  const words = [`curl -X ${method} ${quote(url)}`, '-H "Authorization: Bearer $MUSTALAH_API_KEY"'];
   words.push(...Object.entries(headers).map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`));
   if (content instanceof FormData)
     words.push(...[...content].map(([name, file]) => `-F ${quote(`${name}=@${JSON.stringify(file.name)}`)}`));

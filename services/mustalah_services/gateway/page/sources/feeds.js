@@ -1,98 +1,58 @@
-// The feeds that a corpus follows, with their health.
+// The feeds that a corpus follows: adding, importing and listing them.
 
-import { call, getAll } from "../core/api.js";
-import { h, outsideLink, quoted } from "../core/dom.js";
-import { relative, t } from "../core/language.js";
+import { call, getAll, upload, withQuery } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { every } from "../core/timing.js";
-import { serverWords } from "../parts/causes.js";
-import { badge, card, field, iconButton, select } from "../parts/controls.js";
-import { confirmed } from "../parts/dialogs.js";
-import { attempt, notify } from "../parts/notices.js";
-import { empty, form, region } from "../parts/states.js";
+import { cause, explain } from "../parts/causes.js";
+import { card } from "../parts/controls.js";
+import { fileButton } from "../parts/files.js";
+import { notify } from "../parts/notices.js";
+import { empty, form, loading, region } from "../parts/states.js";
+import { feedFields, feedName, feedRow, pace } from "./feed.js";
 
-const INTERVALS = [60, 300, 900, 3600, 21_600, 86_400];
 const REFRESH_SECONDS = 3;
 
 export function feedCard(corpus, signal) {
-  const url = h("input", { required: true, dir: "ltr", inputmode: "url", placeholder: "https://news.example/rss" });
-  const interval = select(
-    INTERVALS.map((seconds) => [seconds, pace(seconds)]),
-    300,
-  );
+  const fields = feedFields();
+  const report = h("div.import-report", { role: "status" });
+  const load = () => getAll("v1/feeds", { corpus }, signal);
 
   async function add() {
-    const typed = url.value.trim();
-    const json = { corpus, url: typed.includes("://") ? typed : `https://${typed}`, interval: Number(interval.value) };
-    await call("POST", "v1/feeds", { json });
-    url.value = "";
+    const { url, interval } = fields.read();
+    const known = (await load()).find((feed) => !feed.gone && [feed.url, feed.page, feed.moved_from].includes(url));
+    // Posting it again would set its interval.
+    if (known) notify(t("feeds.known", { name: feedName(known), pace: pace(known.interval) }));
+    else await call("POST", "v1/feeds", { json: { corpus, url, interval } });
+    fields.clear();
     list.reload();
   }
 
-  async function remove(feed) {
-    const name = feed.title || feed.url;
-    if (!(await confirmed(t("feeds.remove", { name }), t("feeds.removal"), t("remove")))) return;
-    await call("DELETE", `v1/feeds/${feed.id}`);
-    notify(t("feeds.removed", { name }));
+  async function importOpml(files) {
+    fill(report, loading());
+    try {
+      const path = withQuery("v1/feeds/import", { corpus, interval: fields.read().interval });
+      fill(report, importReport(await upload(path, files)));
+    } catch (error) {
+      fill(report, h("div.refusal", explain(error)));
+    }
     list.reload();
   }
 
   const failingFirst = (a, b) => Boolean(b.last_error) - Boolean(a.last_error) || new Date(b.added) - new Date(a.added);
-  const list = region(
-    () => getAll("v1/feeds", { corpus }, signal),
-    (feeds) =>
-      feeds.length
-        ? h(
-            "ul.rows.feeds",
-            feeds.toSorted(failingFirst).map((feed) => row(feed, remove)),
-          )
-        : empty("sources", "feeds.empty"),
-  );
+  const rows = (feeds) => feeds.toSorted(failingFirst).map((feed) => feedRow(feed, list.reload));
+  const draw = (feeds) => (feeds.length ? h("ul.rows.feeds", rows(feeds)) : empty("sources", "feeds.empty"));
+  const list = region(load, draw);
   every(REFRESH_SECONDS, signal, list.refresh);
-  const fields = [
-    field(t("feeds.url"), url),
-    field(t("feeds.interval"), interval),
-    h("button.primary", t("feeds.add")),
-  ];
-  return card(t("feeds.title"), null, form("add-feed", add, fields), list);
+  const adding = form("add-feed", add, fields.elements, h("button.primary", t("feeds.add")));
+  const element = card(t("feeds.title"), fileButton(importOpml, t("feeds.import")), adding, report, list);
+  return { element, importOpml };
 }
 
-function pace(seconds) {
-  if (seconds % 3600 === 0) return t("every.hours", { n: seconds / 3600 });
-  return seconds % 60 === 0 ? t("every.minutes", { n: seconds / 60 }) : t("every.seconds", { n: Math.ceil(seconds) });
-}
-
-function row(feed, remove) {
-  const trouble = feed.gone ? "gone" : "failing";
-  const [tone, health] = feed.last_error ? ["bad", trouble] : feed.last_poll ? ["good", "ok"] : ["neutral", "new"];
-  const link = outsideLink(feed.url, feed.url);
-  if (link) link.dataset.focus = `link ${feed.id}`;
-  const facts = [
-    t("count.articles", { n: feed.articles }),
-    !feed.gone && pace(Math.max(feed.interval, feed.ttl ?? 0)),
-    feed.last_poll && t("feeds.lastPoll", { when: relative(feed.last_poll) }),
-    feed.moved_from && t("feeds.moved"),
-    feed.pages_rejected > 0 && t("feeds.rejected", { n: feed.pages_rejected }),
-    feed.pages_disallowed > 0 && t("feeds.disallowed", { n: feed.pages_disallowed }),
-    feed.pages_failed > 0 && t("feeds.pagesFailed", { n: feed.pages_failed }),
+function importReport({ added, known, refused }) {
+  const item = (feed) => h("li", h("bdi", { dir: "ltr" }, feed.url), cause(feed));
+  return [
+    h("p", t("feeds.imported", { added, known, refused: refused.length })),
+    refused.length > 0 && h("ul.refusal.failures", refused.map(item)),
   ];
-  const advice = [
-    feed.gone ? t("feeds.goneAdvice") : feed.failures > 0 && t("feeds.failures", { n: feed.failures }),
-    feed.next_poll && t("feeds.nextPoll", { when: relative(feed.next_poll) }),
-  ];
-  return h(
-    "li",
-    h(
-      "div.grow",
-      h("div.chips", h("strong", quoted(feed.title || t("feeds.untitled"))), badge(tone, t(`feeds.${health}`))),
-      h("p.address", h("bdi", { dir: "ltr" }, link ?? feed.url)),
-      h(
-        "p.facts",
-        facts.map((fact) => fact && h("span", fact)),
-      ),
-      feed.last_error && h("div.refusal", h("p", advice.filter(Boolean).join(" ")), serverWords(feed.last_error)),
-    ),
-    iconButton("remove", t("feeds.remove", { name: feed.title || feed.url }), () => attempt(() => remove(feed)), {
-      "data-focus": `remove ${feed.id}`,
-    }),
-  );
 }

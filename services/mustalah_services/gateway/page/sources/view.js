@@ -11,14 +11,15 @@ import { jobCard } from "./jobs.js";
 import { uploadCard } from "./uploads.js";
 
 export function sourcesView({ corpus: { name }, signal }) {
-  const uploads = uploadCard(name, (job, title) => jobs.track(job, title));
-  const jobs = jobCard(name, signal, uploads.replaceOffer);
+  const feeds = feedCard(name, signal);
+  const uploads = uploadCard(name, { onAccepted: () => jobs.refresh(), onOpml: feeds.importOpml });
+  const jobs = jobCard(name, signal, uploads.send);
   const create = h("button", { onclick: openNewCorpus }, icon("add"), t("corpus.new"));
   return [
     heading(t("sources.title"), t("sources.summary", { name: corpusName(name) }), create),
     h(
       "div.sources",
-      feedCard(name, signal),
+      feeds.element,
       h("div.stack", uploads.element, jobs.element, failureCard(name, signal, jobs.track)),
     ),
   ];
