@@ -9,6 +9,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from benchmarks import (
+    brief,
     entities,
     feeds,
     keyphrases,
@@ -33,6 +34,7 @@ SPEED = {
     "queries": scale.while_ingesting,
     "feeds": feeds.measure,
     "watchlists": watchlists.measure,
+    "brief": brief.measure,
     "overload": overload.measure,
     "scale": scale.measure,
 }

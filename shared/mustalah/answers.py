@@ -59,7 +59,8 @@ class Trend(Struct):
     """`originals` is how many of its `documents` are no reprints, and `expected` how many the time before predicts.
 
     The counts are those of the window from `since` to `until`.
-    `related` lists the rising phrases of the same story that it stands for.
+    `story` is the id of the story that it comes from, if one has enough of its documents, and `headline` the title of
+    the most typical of those. `related` lists the other rising phrases that it stands for.
     """
 
     text: str
@@ -74,6 +75,8 @@ class Trend(Struct):
     originals: int
     since: datetime
     until: datetime
+    story: str | None = None
+    headline: str = ""
 
 
 class Line(Struct):

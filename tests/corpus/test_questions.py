@@ -47,6 +47,7 @@ CASES = [
     ("keyphrases", {"top": 7}, ["keyphrases", "--top", "7"]),
     ("trends", {"window": "7d"}, ["trends", "--window", "7d"]),
     ("trends", {"since": "2026-11-12"}, ["trends", "--since", "2026-11-12"]),
+    ("brief", {"window": "7d", "top": 3, "lang": "en"}, ["brief", "--window", "7d", "--top", "3", "--lang", "en"]),
     ("timeline", {"term": SECTOR, "interval": "week"}, ["timeline", "--term", SECTOR, "--interval", "week"]),
     (
         "concordance",
@@ -106,8 +107,8 @@ def test_every_interface_gives_the_same_answer(explorer, stack, file, name, opti
 
     remote = ["--corpus", CORPUS, "--url", stack.url]
     for about in ([file], remote):
-        assert json_lines(run(*command, *about, "--format", "jsonl").stdout) == expected
-    for output_format in ("table", "csv"):
+        assert json_lines(run(*command, *about, "--json").stdout) == expected
+    for output_format in () if name == "brief" else ("table", "csv"):
         assert len(run(*command, *remote, "--format", output_format).stdout.splitlines()) > len(expected)
 
 

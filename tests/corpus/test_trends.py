@@ -3,11 +3,13 @@ from itertools import count
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
-from mustalah.corpus.api import trends
+from mustalah.corpus.api import explore, trends
 from mustalah.errors import InputError
 from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document
+from tests.brief.news import NEWS
 from tests.corpus.building import RULES
 
 TODAY = datetime(2018, 6, 12, 12, tzinfo=UTC)
@@ -67,9 +69,24 @@ def test_originals_leave_out_reprints_and_counts_are_exact_when_the_window_is_sa
 def test_one_story_does_not_fill_the_list():
     story = "قمة سنغافورة. زار سنغافورة. نزع السلاح. وقف التجارب. رفع العقوبات. معاهدة السلام. فندق القمة"
     found = rising(reports(12, story) + reports(4, "كأس العالم"), top=3)
-    assert found[2].text == "كأس العالم"
-    assert sum("سنغافورة" in trend.text for trend in found) <= 1
-    assert len(found[0].related) + len(found[1].related) >= 4
+    assert [trend.text for trend in found[1:]] == ["كأس العالم"]
+    assert len(found[0].related) >= 4
+
+
+def test_a_trend_names_its_story_and_stands_for_its_other_phrases():
+    with explore(NEWS) as corpus:
+        [trend], story = corpus.trends(), corpus.stories()[0]
+    assert (trend.text, trend.story, trend.headline) == ("ميناء طبرق", story.id, story.title)
+    assert "سالم الورفلي" in trend.related
+
+
+def test_passing_mentions_dates_and_one_outlets_labels_are_no_news():
+    passing = [replace(one, text=f"{one.text}. محض المصادفة") for one in reports(8, "قال")]
+    assert rising(passing) == trends(passing, analyzer=RULES) == []
+    assert rising(reports(8, "نهاية الأسبوع")) == []
+    outlets = [one for name in "abc" for one in reports(4, "قال", source=name)]
+    assert rising([*outlets, *reports(5, "دنيا الرياضة", source="d")]) == []
+    assert rising([*outlets, *(one for name in "abcde" for one in reports(1, "دنيا الرياضة", source=name))])
 
 
 def test_a_lone_name_gives_way_to_the_phrase_that_most_documents_have():

@@ -133,7 +133,9 @@ class WebhookSender:
         # Before the claim, which waits for any commit under way: a later one marks the watchlist again.
         self._watchlists.waiting.difference_update(due)
         hooked = {saved.number: saved for saved in self._watchlists.every() if saved.webhook}
-        claimed = [(hooked[one.watchlist], one) for one in self._store.outbox.claim(due) if one.watchlist in hooked]
+        by_story = [one for one in due if one in hooked and hooked[one].once_per_story]
+        deliveries = self._store.outbox.claim(due, by_story)
+        claimed = [(hooked[one.watchlist], one) for one in deliveries if one.watchlist in hooked]
         claimed.sort(key=lambda pair: pair[0].corpus)
         for corpus, group in groupby(claimed, lambda pair: pair[0].corpus):
             pairs = list(group)
@@ -183,7 +185,8 @@ class WebhookSender:
                 _log.exception("a webhook's request raised")
                 error = f"the request failed ({type(failure).__name__})"
         self._loop_seconds = time.thread_time()
-        return Attempt(delivery, announced, error), asked_seconds
+        stories = [one.story for one in documents if one.story and saved.once_per_story]
+        return Attempt(delivery, announced, error, stories), asked_seconds
 
 
 def _body(id: str, saved: SavedWatchlist, delivery: Delivery, documents: list[Match]) -> bytes:

@@ -1,7 +1,8 @@
 """The function that answers each question."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
+from datetime import timedelta
 from functools import singledispatch
 from typing import Any, NamedTuple
 
@@ -21,7 +22,9 @@ from mustalah.answers import (
     Term,
     Trend,
 )
+from mustalah.brief.shapes import Brief
 from mustalah.corpus import questions
+from mustalah.corpus.brief import compile_brief
 from mustalah.corpus.entities import CorpusEntities, EntityNotFoundError, naming
 from mustalah.corpus.fuller_names import COMPARED_NAMES, suggest_fuller_names
 from mustalah.corpus.stories import StoryNotFoundError, find_related, find_stories, in_story, story_articles
@@ -52,6 +55,7 @@ from mustalah.terminology.terms import find_keyphrases, find_terms, recount_term
 from mustalah.trends.rising import find_trends, parse_window
 from mustalah.trends.time_range import window_end
 from mustalah.trends.timeline import find_timeline
+from mustalah.watchlists.shapes import SavedWatchlist
 
 
 class QuestionScope(NamedTuple):
@@ -63,6 +67,7 @@ class QuestionScope(NamedTuple):
     stop_rules: StopRules
     term_model: Callable[[], TermModel]
     found: StoredMatches | None = None  # What the question's query finds in the whole corpus.
+    watchlists: Mapping[str, SavedWatchlist] | None = None
 
 
 class LazyItemList(NamedTuple):
@@ -136,6 +141,15 @@ def _trends(question: questions.TrendsQuestion, scope: QuestionScope) -> list[Tr
             raise InputError("since must lie within ten years of the window's end")
         view = view.of(replace(view.selection, since=None, until=end))
     return find_trends(view, scope.glossary, scope.stop_rules, scope.term_model(), question.top, window)
+
+
+@answer.register
+def _brief(question: questions.BriefQuestion, scope: QuestionScope) -> Brief:
+    def rising(view: View, top: int, window: timedelta) -> list[Trend]:
+        return find_trends(view, scope.glossary, scope.stop_rules, scope.term_model(), top, window)
+
+    query = scope.found.queries[0] if scope.found else None
+    return compile_brief(question, scope.view, scope.glossary, scope.watchlists or {}, query, rising)
 
 
 @answer.register

@@ -1,7 +1,7 @@
 """Asking one corpus of a store. The Python API, the command line and the service all ask here."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
@@ -31,6 +31,7 @@ from mustalah.store.store import Store
 from mustalah.store.view import View
 from mustalah.terminology.model import TermModel, term_model
 from mustalah.terminology.stop_lists import StopList
+from mustalah.watchlists.shapes import SavedWatchlist
 
 
 class UnknownTopicError(InputError): ...
@@ -42,7 +43,7 @@ class Explorer(QuestionMethods):
 
     `model_topics` gives the labels of the model that files its documents, or None if they can't be known.
     A page ends before it would pass `page_bytes`, unless it has only one item. `model` is the folder whose terms part
-    serves a corpus that has none of its own.
+    serves a corpus that has none of its own. Whoever gives `watchlists` puts a question's watchlist into its `query`.
     """
 
     store: Store
@@ -51,6 +52,7 @@ class Explorer(QuestionMethods):
     model_topics: Callable[[], Collection[str] | None] = lambda: None
     page_bytes: float = float("inf")
     model: Path | None = None
+    watchlists: Mapping[str, SavedWatchlist] | None = None
 
     def ask(self, question: Question[Answer]) -> Answer:
         encoded = self.encode_answer(question)
@@ -73,6 +75,8 @@ class Explorer(QuestionMethods):
         return self.ask(kind(*arguments, **options))
 
     def _compute(self, question: Question[Any]) -> EncodedAnswer:
+        if question.watchlist and self.watchlists is None:
+            raise InputError("only a corpus on a stack has watchlists: give the query itself")
         times = _time(question.since), _time(question.until), time_zone(question.tz)
         selection, glossary = select(question.topic, question.source, *times), read_glossary(self.store, self.corpus)
         with self.store.view(self.corpus, selection) as view:
@@ -86,7 +90,7 @@ class Explorer(QuestionMethods):
                 entities = CorpusEntities(view, glossary)
                 view = naming(view, entities.mentions(view.of(Selection()), entities.find(question.entity))["doc"])
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
-            scope = QuestionScope(self.store, view, glossary, rules, self._term_model, found)
+            scope = QuestionScope(self.store, view, glossary, rules, self._term_model, found, self.watchlists)
             partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))
             if isinstance(question, PagedQuestion):
                 # One item more tells whether there is a next page.
@@ -122,8 +126,6 @@ class Explorer(QuestionMethods):
 
 
 def _search(corpus: View, question: Question[Any], aliases: Aliases) -> StoredMatches | None:
-    if question.watchlist:
-        raise InputError("only a corpus on a stack has watchlists: give the query itself")
     compile = compile_words if question.match == "any" else compile_query
     return StoredMatches(corpus, [compile(question.query, aliases, question.boilerplate)]) if question.query else None
 

@@ -44,6 +44,7 @@ from mustalah.answers import (
     TermKind,
     Trend,
 )
+from mustalah.brief.shapes import Brief, Language
 from mustalah.errors import InputError
 from mustalah.glossary.shapes import Suggestion, SuggestionKind, TermProfile
 from mustalah.termbase.shapes import DescribedTerm
@@ -178,6 +179,18 @@ class TrendsQuestion(_WindowQuestion[list[Trend]], frozen=True):
 
     top: Top = 20
     window: Annotated[str, Meta(description="Such as 30m, 24h, 7d or 2w.")] = "24h"
+
+
+class BriefQuestion(_WindowQuestion[Brief], frozen=True):
+    """What happened in a window: its top stories, names, trends, outlets and topics, and its watchlists' hits."""
+
+    needs = "entities"
+
+    window: Annotated[str, Meta(description="Such as 12h, 24h or 7d.")] = "24h"
+    top: Annotated[int, Meta(ge=1, le=100, description="How many stories.")] = 10
+    hits: Annotated[int, Meta(ge=1, le=50, description="How many hits of each watchlist, each of another story.")] = 5
+    lang: Annotated[Language, Meta(description="The language of the headings.")] = "ar"
+    title: Annotated[str | None, Meta(description="A title in place of the usual one.")] = None
 
 
 class ConcordanceQuestion(PagedQuestion[list[Line]], frozen=True):
@@ -358,6 +371,7 @@ class QuestionMethods:
     termbase = _Method(TermbaseQuestion)
     keyphrases = _Method(KeyphrasesQuestion)
     trends = _Method(TrendsQuestion)
+    brief = _Method(BriefQuestion)
     concordance = _Method(ConcordanceQuestion)
     timeline = _Method(TimelineQuestion)
     documents = _Method(DocumentsQuestion)

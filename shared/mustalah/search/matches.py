@@ -27,8 +27,16 @@ class StoredMatches:
 
     def rows(self) -> Array:
         """The rows that match, query by query."""
-        found = (part.start + self.matcher.decide(part.stop - part.start, spans)[1] for part, spans in self._parts())
-        return np.concatenate([self.docs[:0], *found])
+        return self.pairs()[1]
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Each match's query and row."""
+        queries, rows = [self.docs[:0]], [self.docs[:0]]
+        for part, spans in self._parts():
+            found = self.matcher.decide(part.stop - part.start, spans)
+            queries.append(found[0])
+            rows.append(part.start + found[1])
+        return np.concatenate(queries), np.concatenate(rows)
 
     def count(self, groups: Sequence[int]) -> Array:
         """How many spans of some of the matcher's groups each row has. Those that start together count once."""

@@ -24,7 +24,7 @@ def _to_format_2(sql: Transaction) -> None:
     sql.rows("""CREATE TABLE segments (corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER,
         repeated BOOLEAN, subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER)""")
     sql.rows("CREATE TABLE merges (corpus INTEGER, story BIGINT, target BIGINT, doc BIGINT)")
-    sql.rows("CREATE TABLE announced (watchlist BIGINT, story BIGINT, identity BIGINT, created BIGINT)")
+    sql.rows("CREATE TABLE announced (watchlist BIGINT, story BIGINT, created BIGINT)")
     for table in ("postings", "new_postings"):
         sql.rows(f"CREATE TABLE {table} (corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER)")
 

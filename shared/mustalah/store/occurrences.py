@@ -25,10 +25,11 @@ def count_places(view: View, spellings: Sequence[str]) -> int:
     return int(view.rows(f"SELECT count(*) FROM {term_occurrences(view, spellings)}")[0][0])
 
 
-def documents_with(view: View, keys: Array) -> dict[int, list[int]]:
-    """The numbers of the documents that have each key."""
-    sql = f"SELECT key, list(doc) FROM {wanted_occurrences(view, IS_FIRST)} GROUP BY key"
-    return dict(view.rows(sql, wanted={"key": keys}))
+def first_mentions(view: View, keys: Array) -> Columns:
+    """For each `key`, in order, and each `doc` that has it: the `token` where it first stands, and its `mentions`."""
+    sql = f"""SELECT key, doc, min(spot) >> {SPAN_BITS} AS token, count(*) AS mentions FROM {wanted_occurrences(view)}
+        GROUP BY key, doc ORDER BY key, doc"""
+    return view.columns(sql, wanted={"key": keys})
 
 
 def count_documents_with(view: View, keys: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from mustalah.columns import Array
+from mustalah.store.announced import drop_announced, forget_ended_stories, note_announced
 from mustalah.store.change import Change
 from mustalah.store.database import Database, Transaction, among, objects
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
@@ -38,11 +39,12 @@ class Delivery(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """`announced` leaves out the documents that were gone by then."""
+    """`announced` leaves out the documents that were gone by then. `stories` are those not to announce again."""
 
     delivery: Delivery
     announced: int
     error: str | None
+    stories: Sequence[str] = ()
 
 
 class Receiver(Struct):
@@ -83,14 +85,20 @@ class Outbox:
                 writer.rows(f"INSERT INTO outbox SELECT watchlist, 0, {_now()}, id, rise FROM given", given=given)
             _write(writer, receivers)
 
-    def claim(self, watchlists: Collection[int]) -> list[Delivery]:
-        """The next delivery of each that has one: the oldest that is made already, or else a new one."""
+    def claim(self, watchlists: Collection[int], by_story: Collection[int] = ()) -> list[Delivery]:
+        """The next delivery of each that has one: the oldest that is made already, or else a new one.
+
+        A new delivery of those `by_story` has only the first match of each story that they have not announced.
+        """
         own = f"watchlist IN {among(watchlists)}"
         with self._database.write() as writer:
+            unfiltered = f"{own} AND watchlist NOT IN {among(by_story)}" if by_story else own
+            if by_story:
+                _deliver_new_stories(writer, by_story)
             writer.rows(f"""
-                UPDATE outbox SET delivery = (hash(ready.watchlist, {_new_id()}) >> 1)::BIGINT | 1 FROM (
-                    SELECT watchlist, list_max(min(event, {MATCHES_PER_DELIVERY})) AS last FROM outbox WHERE {own}
-                    GROUP BY watchlist HAVING max(delivery) = 0
+                UPDATE outbox SET delivery = {_delivery_id()} FROM (
+                    SELECT watchlist, list_max(min(event, {MATCHES_PER_DELIVERY})) AS last FROM outbox
+                    WHERE {unfiltered} GROUP BY watchlist HAVING max(delivery) = 0
                 ) AS ready WHERE outbox.watchlist = ready.watchlist AND event <= last""")
             found = writer.rows(f"""
                 SELECT delivery, watchlist, max(created) AS made, list(event ORDER BY event), any_value(rise)
@@ -105,7 +113,7 @@ class Outbox:
         """Record some attempts. What was delivered leaves the outbox."""
         with self._database.write() as writer:
             receivers = _read(writer, [attempt.delivery.watchlist for attempt in attempts])
-            for delivery, announced, error in attempts:
+            for delivery, announced, error, _ in attempts:
                 receiver = receivers[delivery.watchlist]
                 if error is not None:
                     receiver.failures, receiver.last_error = receiver.failures + 1, error
@@ -114,6 +122,8 @@ class Outbox:
                     receiver.failures, receiver.last_error = 0, None
             if done := [attempt.delivery.id for attempt in attempts if attempt.error is None]:
                 writer.rows(f"DELETE FROM outbox WHERE delivery IN {among(done)}")
+            sent = (one for one in attempts if one.error is None)
+            note_announced(writer, [(one.delivery.watchlist, story) for one in sent for story in one.stories])
             _write(writer, receivers)
         return receivers
 
@@ -140,6 +150,10 @@ class Outbox:
             _write(writer, receivers)
         return dropped
 
+    def forget_ended_stories(self, now: datetime) -> None:
+        with self._database.write() as writer:
+            forget_ended_stories(writer, now - MAX_AGE)
+
     def forget(self, watchlists: Collection[int]) -> None:
         if watchlists:
             with self._database.write() as writer:
@@ -161,8 +175,17 @@ def forget_watchlist(change: Change, watchlist: int) -> None:
 
 
 def _forget(writer: Transaction, watchlists: Collection[int]) -> None:
-    for table in ("outbox", "receivers"):
+    for table in ("outbox", "receivers", "announced"):
         writer.rows(f"DELETE FROM {table} WHERE watchlist IN {among(watchlists)}")
+
+
+def _deliver_new_stories(writer: Transaction, watchlists: Collection[int]) -> None:
+    """A story's later matches wait until its first is delivered, since that one may be deleted meanwhile."""
+    sql = f"SELECT watchlist FROM outbox WHERE watchlist IN {among(watchlists)} GROUP BY 1 HAVING max(delivery) = 0"
+    if firsts := drop_announced(writer, writer.columns(sql)["watchlist"], MATCHES_PER_DELIVERY):
+        sql = f"""UPDATE outbox SET delivery = {_delivery_id()} FROM ready
+            WHERE outbox.watchlist = ready.watchlist AND outbox.event = ready.event"""
+        writer.rows(sql, ready=firsts)
 
 
 def _read(transaction: Transaction, watchlists: Collection[int]) -> dict[int, Receiver]:
@@ -178,6 +201,11 @@ def _write(writer: Transaction, receivers: Mapping[int, Receiver]) -> None:
 
 def _now() -> int:
     return to_micros(datetime.now(UTC))
+
+
+def _delivery_id() -> str:
+    """SQL for a new id for each `ready.watchlist`."""
+    return f"(hash(ready.watchlist, {_new_id()}) >> 1)::BIGINT | 1"
 
 
 def _new_id() -> int:

@@ -51,8 +51,8 @@ TABLES: dict[str, str] = {
     "records": "kind VARCHAR, corpus VARCHAR, key VARCHAR, value BLOB, updated BIGINT",
     # What webhooks have yet to announce: a match's `event`, or a `rise`. `delivery` is 0 until it is first attempted.
     "outbox": "watchlist BIGINT, event BIGINT, created BIGINT, delivery BIGINT, rise BLOB",
-    # The stories that a watchlist's webhook has announced, each with the document that it announced.
-    "announced": "watchlist BIGINT, story BIGINT, identity BIGINT, created BIGINT",
+    # The stories that a watchlist's webhook has announced.
+    "announced": "watchlist BIGINT, story BIGINT, created BIGINT",
     "receivers": "watchlist BIGINT, state BLOB",
     **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.

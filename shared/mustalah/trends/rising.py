@@ -14,13 +14,14 @@ from mustalah.columns import Array
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.keyphrases.knowledge import background_documents
-from mustalah.lexicon.word_classes import PREPOSITIONS
+from mustalah.lexicon.word_classes import CALENDAR, TIME_UNITS
 from mustalah.store.counts import KeyCounts, count_renamed, most_frequent
-from mustalah.store.occurrences import count_documents_with, documents_with
+from mustalah.store.occurrences import count_documents_with
 from mustalah.store.periods import WindowCounts, count_by_window, find_originals, latest_counted_time
 from mustalah.store.renames import Renames
 from mustalah.store.rows import NAME
 from mustalah.store.spelling import name_terms
+from mustalah.store.stories import headings_of, stories_of, story_id, typical_documents
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.terminology.association import log_likelihood
@@ -29,34 +30,41 @@ from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.termhood import RatedCandidates
 from mustalah.terminology.terms import rank
+from mustalah.trends.grouping import PhraseSpread
 from mustalah.trends.time_range import window_end
 
 SERIES_WINDOWS = 12
 MIN_DOCUMENTS = 3
 
 _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
-_LONGEST_WINDOW = timedelta(days=3660)
+LONGEST_WINDOW = timedelta(days=3660)
 # Long enough to have seen whatever comes round every week.
 _SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
 # The least that a baseline may hold, as a share of the window's documents.
 _LEAST_BASELINE_SHARE = 0.1
-_MAX_CANDIDATES, _ROWS_PER_TREND = 3_000, 15
-_LEAST_RISE, _LEAST_QUALITY = 1.5, 0.15
+_MAX_CANDIDATES = 3_000
+_LEAST_RISE, _LEAST_QUALITY = 1.5, 0.45
 # G² at p = 0.05.
 _SIGNIFICANT = 3.84
 # At p = 0.001: watched terms are tested again and again, and each finding sends an alert.
 _SIGNIFICANT_FOR_ALERTS = 10.83
+# G² counts up to that of about a tenfold rise, beyond which more documents say more than greater rarity. Against the
+# bundled background, rarity says even less.
+_MOST_PER_DOCUMENT, _MOST_WITHOUT_PAST = 2.5, 1.0
 # A lone name says less than a phrase about the same documents.
 _SINGLE_WORD_WEIGHT = 0.6
-# A phrase is of a listed trend's story if that share of its documents have the trend: the lower, if a word is shared.
-_SAME_STORY, _SAME_PHRASE = 0.7, 0.3
-_MOST_PER_STORY, _MOST_RELATED = 2, 8
+# For a phrase that belongs to a story, and for one that doesn't.
+_LEAST_PROMINENCE, _LEAST_PROMINENCE_ALONE = 0.3, 0.5
+# A phrase that this share of a story's documents have scores for all of them.
+_LEAST_COVERAGE = 1 / 3
+# For what no story, or only one outlet, bears out. With no past, it is more often an everyday subject than news.
+_WEIGHT_ALONE, _WEIGHT_WITHOUT_PAST = 0.4, 0.1
 SAMPLE_WORDS, _LEAST_SAMPLE = 500_000, 1_000
 
 
 def parse_window(text: str) -> timedelta:
     found = re.fullmatch(r"(\d{1,7}) ?([mhdw])", text.strip().lower())
-    if not found or not timedelta() < (window := int(found[1]) * _UNITS[found[2]]) <= _LONGEST_WINDOW:
+    if not found or not timedelta() < (window := int(found[1]) * _UNITS[found[2]]) <= LONGEST_WINDOW:
         raise InputError(f"window must be like 30m, 24h, 7d or 2w, and at most ten years, not {text[:40]!r}")
     return window
 
@@ -76,14 +84,10 @@ def find_trends(
     if not len(terms):
         return []
     here = during.size[0]
-    expected, g2 = _compare_with_baseline(view, terms.counts, here, end, width)
-    # News needn't be a fixed term, though the least fixed phrases, such as dates, rise without being news.
-    qualities = terms.complete * np.sqrt(terms.fixed)
-    scores = g2 * qualities * np.where(terms.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
-    rising = (terms.documents >= _LEAST_RISE * expected) & (g2 >= _SIGNIFICANT) & (qualities >= _LEAST_QUALITY)
-    scores = _prefer_full_names(terms, scores * rising)
-    ranked_rows = rank(terms, scores)[: min(int(rising.sum()), 100 + _ROWS_PER_TREND * top)]
-    stories = _group_by_story(terms, ranked_rows, top)
+    expected, g2, has_past = _compare_with_baseline(view, terms.counts, here, end, width)
+    spread = PhraseSpread(during, terms.counts.keys)
+    stories, scores = _choose(terms, spread, expected, g2, has_past, top)
+    headlines = _headlines(during, [doc for row in stories for doc in spread.documents_in_story(row)])
     forms = name_terms(during, terms.counts, chain(stories, *stories.values()))
     in_full = _count_in_full(view, terms.counts.keys[list(stories)], reprints, end, width)
     return [
@@ -100,6 +104,8 @@ def find_trends(
             originals=latest.originals,
             since=from_micros(end - width + 1),
             until=from_micros(end),
+            story=story_id(int(spread.story[row])),
+            headline=headlines.get(spread.story[row], ""),
         )
         for (row, related), (latest, series) in zip(stories.items(), in_full, strict=True)
     ]
@@ -116,18 +122,40 @@ def find_rises(
     if not len(counts := counts.only(counts.total("documents") >= MIN_DOCUMENTS)):
         return from_micros(end), {}
     documents, scale = counts.total("documents"), originals / during.size[0]
-    expected, g2 = _compare_with_baseline(view, counts, during.size[0], end, width)
+    expected, g2, _ = _compare_with_baseline(view, counts, during.size[0], end, width)
     return from_micros(end), {
         renames.names[int(counts.keys[row])]: (round(documents[row] * scale), round(float(expected[row] * scale), 3))
         for row in np.flatnonzero((documents >= _LEAST_RISE * expected) & (g2 >= _SIGNIFICANT_FOR_ALERTS))
     }
 
 
-def _compare_with_baseline(view: View, counts: KeyCounts, here: int, end: int, width: int) -> tuple[Array, Array]:
-    """How many of the window's documents the past predicts for each key, and the G² of how many there are."""
-    earlier, total = _baseline(view, counts, here, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE))
+def _choose(
+    terms: RatedCandidates, spread: PhraseSpread, expected: Array, g2: Array, has_past: bool, top: int
+) -> tuple[dict[int, list[int]], Array]:
+    """The rows to list, best first, each with the others of its story; and every row's score."""
+    # News needn't be a fixed term, though the least fixed phrases rise without being news. So do dates.
+    qualities, has_story = terms.complete * np.sqrt(terms.fixed), spread.story > 0
+    is_date = np.array([key[-1] in CALENDAR or key[-1] in TIME_UNITS for key in terms.words]) & ~terms.is_name
+    rising = (terms.documents >= _LEAST_RISE * expected) & (qualities >= _LEAST_QUALITY) & ~is_date
+    rising &= g2 >= _SIGNIFICANT
+    rising &= spread.prominence >= np.where(has_story, _LEAST_PROMINENCE, _LEAST_PROMINENCE_ALONE)
+    rising &= has_story | ~spread.is_one_outlets
+    rises = rising * np.minimum(g2, terms.documents * (_MOST_PER_DOCUMENT if has_past else _MOST_WITHOUT_PAST))
+    rises *= np.where(has_story, spread.concentration, _WEIGHT_ALONE if has_past else _WEIGHT_WITHOUT_PAST)
+    as_names = rises * qualities * spread.prominence**1.5 * np.where(terms.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
+    stories = spread.group(rank(terms, _prefer_full_names(terms, as_names))[: int(rising.sum())])
+    reach = np.where(has_story & (spread.coverage >= _LEAST_COVERAGE), 1 / spread.coverage, 1)
+    scores = rises * reach * np.sqrt(qualities * spread.prominence) * np.where(spread.is_one_outlets, _WEIGHT_ALONE, 1)
+    return {row: stories[row] for row in sorted(stories, key=lambda row: -scores[row])[:top]}, scores
+
+
+def _compare_with_baseline(view: View, counts: KeyCounts, here: int, end: int, width: int) -> tuple[Array, Array, bool]:
+    """For each key, the documents that the past predicts and the G² of those found; and whether there is a past."""
+    earlier, total, has_past = _baseline(
+        view, counts, here, end - width, max(SERIES_WINDOWS * width, _SHORTEST_BASELINE)
+    )
     documents = counts.total("documents")
-    return earlier * here / total, log_likelihood(documents, documents + earlier, here, here + total)
+    return earlier * here / total, log_likelihood(documents, documents + earlier, here, here + total), has_past
 
 
 def _between(view: View, start: int, end: int) -> View:
@@ -146,16 +174,22 @@ def _sample(window: View) -> tuple[View, int, Array]:
     return window.of(window.selection, docs[is_original][:: max(step, 1)]), originals, docs[~is_original]
 
 
-def _baseline(view: View, counts: KeyCounts, documents: int, end: int, length: int) -> tuple[Array, int]:
-    """How many earlier documents have each key, and how many there are.
+def _baseline(view: View, counts: KeyCounts, documents: int, end: int, length: int) -> tuple[Array, int, bool]:
+    """How many earlier documents have each key, how many there are, and whether they are the corpus's own.
 
-    After a gap they are the last before it. With next to no past, the bundled background stands in for it.
+    After a gap they are the last before it. With next to no past, the bundled background stands in for it. A past that
+    is smaller than the window has missed much by chance, so the background makes up for what it lacks.
     """
     latest = latest_counted_time(view, end) or end
     before = _between(view, latest - length, latest)
     if before.size[0] < _LEAST_BASELINE_SHARE * documents:
-        return background_documents(counts.keys)
-    return count_documents_with(before, counts.keys), before.size[0]
+        return *background_documents(counts.keys), False
+    earlier = count_documents_with(before, counts.keys)
+    if before.size[0] >= documents:
+        return earlier, before.size[0], True
+    general, size = background_documents(counts.keys)
+    own = earlier / before.size[0]
+    return earlier + (documents - before.size[0]) * np.maximum(own, general / size), documents, True
 
 
 def _prefer_full_names(terms: TermCandidates, scores: Array) -> Array:
@@ -168,31 +202,11 @@ def _prefer_full_names(terms: TermCandidates, scores: Array) -> Array:
     return raised
 
 
-def _group_by_story(terms: TermCandidates, ranked_rows: Array, top: int) -> dict[int, list[int]]:
-    """The trends to list, best first, each with the phrases of its story that it stands for."""
-    found = documents_with(terms.view, terms.counts.keys[ranked_rows])
-    docs = {row: set(found.get(int(terms.counts.keys[row]), ())) for row in ranked_rows.tolist()}
-    stories: dict[int, list[int]] = {}
-    listed_with: dict[int, int] = {}
-    for row, own in docs.items():
-        words = set(terms.words[row]) - PREPOSITIONS
-        shares = {other: len(own & docs[other]) / max(len(own), 1) for other in stories}
-        phrases = [
-            other
-            for other, share in shares.items()
-            if (shared := words & set(terms.words[other]))
-            and (share >= _SAME_PHRASE or shared in (words, set(terms.words[other]) - PREPOSITIONS))
-        ]
-        same_story = [other for other, share in shares.items() if share >= _SAME_STORY]
-        if phrases or (same_story and listed_with[same_story[0]] >= _MOST_PER_STORY):
-            if len(related := stories[(phrases or same_story)[0]]) < _MOST_RELATED:
-                related.append(row)
-        elif len(stories) < top:
-            stories[row], listed_with[row] = [], 1
-            for listed in same_story:
-                listed_with[listed] += 1
-                listed_with[row] = max(listed_with[row], listed_with[listed])
-    return stories
+def _headlines(view: View, docs: Sequence[int]) -> dict[int, str]:
+    """The title of the most typical of some documents in each of their stories."""
+    typical = typical_documents(view, stories_of(view.of(view.selection, np.array(docs, np.int64))))
+    headings = headings_of(view, [docs[0] for docs in typical.values()])
+    return {story: headings[docs[0]].title or headings[docs[0]].text for story, docs in typical.items()}
 
 
 def _count_in_full(

@@ -24,6 +24,9 @@ _HOUR = 3_600_000_000
 _LENGTHS: dict[Interval, int] = {"hour": 1, "day": 24, "week": 7 * 24, "month": 28 * 24, "year": 365 * 24}
 
 
+class TooManyPointsError(InputError): ...
+
+
 def find_timeline(
     view: View,
     glossary: Glossary,
@@ -48,13 +51,15 @@ def find_timeline(
     hours = (last - first) / _HOUR
     interval = interval or ("hour" if hours < 24 else "day" if hours < 24_000 else "month" if hours < 1e6 else "year")
     if hours / _LENGTHS[interval] > MAX_POINTS:
-        raise InputError(f"that is over {MAX_POINTS:,} {interval}s: choose a longer interval, or set since and until")
-    starts = list(_period_starts(from_micros(first).astimezone(zone), last, interval))
+        raise TooManyPointsError(
+            f"that is over {MAX_POINTS:,} {interval}s: choose a longer interval, or set since and until"
+        )
+    starts = list(period_starts(from_micros(first).astimezone(zone), last, interval))
     counts = count_by_period(view, counted, np.array([*map(to_micros, starts), last + 1]))
     return [Point(*point) for point in zip(starts, *(column.tolist() for column in counts.values()), strict=True)]
 
 
-def _period_starts(first: datetime, last: int, interval: Interval) -> Iterator[datetime]:
+def period_starts(first: datetime, last: int, interval: Interval) -> Iterator[datetime]:
     """In the zone of `first`, from the start of its period. Weeks start on Monday."""
     zone, start = first.tzinfo, first.replace(minute=0, second=0, microsecond=0)
     if interval != "hour":

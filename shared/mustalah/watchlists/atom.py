@@ -3,9 +3,14 @@
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement
 
-from mustalah.search.matches import compile_for, matching_events
+import numpy as np
+
+from mustalah.search.matcher import CompiledQuery
+from mustalah.search.matches import StoredMatches, compile_for, matching_events
+from mustalah.store.coverage import document_stories
 from mustalah.store.listing import latest_event
 from mustalah.store.store import Store
+from mustalah.store.view import View
 from mustalah.watchlists.shapes import Match, SavedWatchlist
 from mustalah.watchlists.summaries import describe_events
 from mustalah.xml_files import LANGUAGE, write_xml
@@ -18,8 +23,21 @@ def watchlist_feed(store: Store, saved: SavedWatchlist) -> bytes:
     query = compile_for(store, saved.corpus, saved.query, saved.boilerplate)
     with store.view(saved.corpus) as view:
         # The store's own counter lags a moment behind a commit.
-        events = matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
+        events = (
+            _first_of_each_story(view, query)
+            if saved.once_per_story
+            else matching_events(view, query, 0, latest_event(view), FEED_ENTRIES, latest=True)
+        )
         return _to_atom(saved, describe_events(view, [(query, events)])[0])
+
+
+def _first_of_each_story(view: View, query: CompiledQuery) -> list[int]:
+    """The latest events that are the first match of their story."""
+    found = StoredMatches(view, [query])
+    matches = document_stories(view.of(view.selection, found.docs[found.rows()]))
+    order = matches["event"].argsort()
+    firsts = np.unique(matches["story"][order], return_index=True)[1]
+    return sorted(matches["event"][order[firsts]].tolist(), reverse=True)[:FEED_ENTRIES]
 
 
 def _to_atom(saved: SavedWatchlist, matches: list[Match]) -> bytes:
@@ -29,7 +47,9 @@ def _to_atom(saved: SavedWatchlist, matches: list[Match]) -> bytes:
     _add(SubElement(feed, "author"), name=saved.corpus)
     for match in matches:
         entry = SubElement(feed, "entry")
-        _add(entry, id=f"{name}:{quote(match.id, safe='')}", title=match.title or match.excerpt, content=match.excerpt)
+        # Under its story's id, it is nothing new to a reader when another document comes to stand for the story.
+        own = f"story:{match.story}" if saved.once_per_story and match.story else quote(match.id, safe="")
+        _add(entry, id=f"{name}:{own}", title=match.title or match.excerpt, content=match.excerpt)
         _add(entry, published=match.time.isoformat(), updated=match.arrived.isoformat())
         if match.source:
             _add(SubElement(entry, "author"), name=match.source)

@@ -19,10 +19,13 @@ class Webhook(Struct, forbid_unknown_fields=True):
 
 
 class NewWatchlist(Struct, forbid_unknown_fields=True):
+    """With `once_per_story`, its webhook and its feed announce only the first match of each story."""
+
     name: Name
     query: str
     webhook: Webhook | None = None
     boilerplate: bool = False
+    once_per_story: bool = False
 
 
 class WatchlistChange(Struct, forbid_unknown_fields=True):
@@ -33,6 +36,7 @@ class WatchlistChange(Struct, forbid_unknown_fields=True):
     webhook: Webhook | UnsetType | None = UNSET
     renew_feed: bool = False
     boilerplate: bool | UnsetType = UNSET
+    once_per_story: bool | UnsetType = UNSET
 
 
 class SavedWatchlist(Struct):
@@ -46,6 +50,7 @@ class SavedWatchlist(Struct):
     feed_token: str
     webhook: Webhook | None = None
     boilerplate: bool = False
+    once_per_story: bool = False
 
     @property
     def number(self) -> int:
@@ -86,6 +91,7 @@ class Watchlist(Struct, omit_defaults=True):
     boilerplate: bool = False
     secret: str | None = None
     unseen: list[str] | None = None
+    once_per_story: bool = False
 
 
 class Match(Struct):
@@ -103,3 +109,4 @@ class Match(Struct):
     time: datetime
     arrived: datetime
     keyphrases: list[str]
+    story: str | None = None

@@ -23,7 +23,7 @@ def describe_events(view: View, wanted: Sequence[tuple[CompiledQuery, Sequence[i
         document, result = stored.document, msgspec.json.decode(stored.result, type=Result)
         match = Match(
             document.id, _shorten(document.title), "", document.url, document.source, stored.topic, stored.time,
-            stored.arrived, [keyphrase.text for keyphrase in result.keyphrases[:_LISTED_KEYPHRASES]],
+            stored.arrived, [keyphrase.text for keyphrase in result.keyphrases[:_LISTED_KEYPHRASES]], stored.story,
         )  # fmt: skip
         described[stored.event] = doc, match, PassageFinder(document)
     lists = []

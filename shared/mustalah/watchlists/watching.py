@@ -87,9 +87,7 @@ class Watchlists:
             if len(self.of(corpus).saved) >= MAX_WATCHLISTS:
                 raise InputError(f"a corpus has at most {MAX_WATCHLISTS:,} watchlists")
             blank = SavedWatchlist(secrets.token_hex(7), corpus, "", "", datetime.now(UTC), "")
-            return self._save(
-                change, _changed(blank, WatchlistChange(new.name, new.query, new.webhook, True, new.boilerplate))
-            )
+            return self._save(change, _changed(blank, WatchlistChange(**msgspec.structs.asdict(new), renew_feed=True)))
 
     def change(self, corpus: str, id: str, edit: WatchlistChange) -> tuple[SavedWatchlist, SavedWatchlist]:
         """Edit one, for the documents from now on. What waits goes to its new URL. Returns it before and after."""
@@ -175,4 +173,5 @@ def _changed(old: SavedWatchlist, change: WatchlistChange) -> SavedWatchlist:
     query = old.query if change.query is UNSET else change.query
     token = secrets.token_urlsafe(24) if change.renew_feed else old.feed_token
     boilerplate = old.boilerplate if change.boilerplate is UNSET else change.boilerplate
-    return SavedWatchlist(old.id, old.corpus, name, query, old.created, token, webhook, boilerplate)
+    once = old.once_per_story if change.once_per_story is UNSET else change.once_per_story
+    return SavedWatchlist(old.id, old.corpus, name, query, old.created, token, webhook, boilerplate, once)

@@ -124,5 +124,5 @@ def add_question_command(
 
 
 for _kind in QUESTIONS:
-    if _kind.name() not in ("terms", "documents", "suggestions"):  # These are above, and `glossary suggest`.
+    if _kind.name() not in ("terms", "documents", "suggestions", "brief"):  # These have commands of their own.
         add_question_command(_kind)

@@ -22,6 +22,8 @@ watchlists = command_group(
 _SECRET_VARIABLE = "MUSTALAH_WEBHOOK_SECRET"
 _BOILERPLATE = "Match datelines, bylines and footers too."
 
+_ONCE = "Announce only the first match of each story, by webhook and in the feed."
+
 
 class Occasion(StrEnum):
     MATCH = "match"
@@ -48,10 +50,11 @@ def add(
     on: On = None,
     secret: Secret = None,
     boilerplate: Annotated[bool, typer.Option("--boilerplate", help=_BOILERPLATE)] = False,
+    once_per_story: Annotated[bool, typer.Option("--once-per-story", help=_ONCE)] = False,
     as_json: AsJson = False,
 ) -> None:
     """Save a query, and print its feed's address and its webhook's secret."""
-    new = NewWatchlist(name, query, _webhook(webhook, on, secret), boilerplate)
+    new = NewWatchlist(name, query, _webhook(webhook, on, secret), boilerplate, once_per_story)
     _report(remote, remote.client.add_watchlist(remote.corpus, new), as_json)
 
 
@@ -66,6 +69,7 @@ def change(
     secret: Secret = None,
     no_webhook: Annotated[bool, typer.Option("--no-webhook", help="Remove the webhook.")] = False,
     boilerplate: Annotated[bool | None, typer.Option(help=_BOILERPLATE)] = None,
+    once_per_story: Annotated[bool | None, typer.Option(help=_ONCE)] = None,
     renew_feed: Annotated[bool, typer.Option("--renew-feed", help="Close the feed's address, for a new one.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -77,6 +81,7 @@ def change(
     hook = _webhook(webhook, on or kept, secret) or (None if no_webhook else UNSET)
     given = WatchlistChange(UNSET if rename is None else rename, UNSET if query is None else query, hook, renew_feed)
     given.boilerplate = UNSET if boilerplate is None else boilerplate
+    given.once_per_story = UNSET if once_per_story is None else once_per_story
     _report(remote, remote.client.change_watchlist(remote.corpus, old.id, given), as_json)
 
 
@@ -124,6 +129,7 @@ def _report(remote: RemoteCorpus, watchlist: Watchlist, as_json: bool) -> None:
     else:
         lines = {"id": watchlist.id, "name": watchlist.name, "query": watchlist.query}
         lines |= {"feed": remote.client.url + watchlist.feed, "webhook": _health(watchlist)}
+        lines |= {"alerts": "once for each story"} if watchlist.once_per_story else {}
         lines |= {"secret": f"{watchlist.secret} (shown only now)"} if watchlist.secret else {}
         write("".join(f"{label:<8} {printable(text)}\n" for label, text in lines.items()))
     if watchlist.unseen:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from mustalah.answers import EncodedAnswer, Term
 from mustalah.corpus.exports import MEDIA_TYPES, write_export
-from mustalah.corpus.questions import MAX_COUNT, QUESTIONS, Question, QuestionParameter, parameters_of
+from mustalah.corpus.questions import MAX_COUNT, QUESTIONS, BriefQuestion, Question, QuestionParameter, parameters_of
 from mustalah.errors import InputError
 from mustalah.readers.dates import time_zone
 from mustalah.terminology.stop_lists import StopList
@@ -61,7 +61,7 @@ def _add_question_route(kind: type[Question[Any]]) -> None:
         return reply(page if item else content, 200, headers)
 
     *parameters, output_format, _ = signature(ask).parameters.values()
-    parameters += (_parameter(one, kind.path()) for one in parameters_of(kind))
+    parameters += (http_parameter(one, kind.path()) for one in parameters_of(kind))
     responses = answers(Page[item] if item else kind.answer_type())  # type: ignore[valid-type]
     if item:
         formats: Any = Literal[_Format, "tbx"] if issubclass(item, Term) else _Format
@@ -97,7 +97,7 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
         yield from iter(lambda: file.read(2**20), b"")
 
 
-def _parameter(one: QuestionParameter, path: str) -> Parameter:
+def http_parameter(one: QuestionParameter, path: str) -> Parameter:
     meta, highest = one.meta, MAX_PAGE_ITEMS if one.name == "limit" else one.meta.le
     place = Path if f"{{{one.name}}}" in path else Query
     query = place(alias=one.http_name, description=meta.description, examples=meta.examples, ge=meta.ge, le=highest)
@@ -106,7 +106,8 @@ def _parameter(one: QuestionParameter, path: str) -> Parameter:
 
 
 for _kind in QUESTIONS:
-    _add_question_route(_kind)
+    if _kind is not BriefQuestion:  # It has formats of its own.
+        _add_question_route(_kind)
 
 
 @router.get("/stop-list", tags=["terms"], responses=answers(StopList))

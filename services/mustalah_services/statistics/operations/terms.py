@@ -23,13 +23,14 @@ PAGE_BYTES = 8 * 2**20
 
 @operation
 def ask(context: Context, call: calls.Ask) -> EncodedAnswer:
-    question = call.question
+    question, watchlists = call.question, context.watchlists.of(call.corpus).saved
     if question.watchlist:
         search = Search(question.query or None, question.watchlist, question.boilerplate)
         query, boilerplate = query_of(context, call.corpus, search)
-        question = replace(question, query=query, boilerplate=boilerplate, match="query", watchlist=None)
+        question = replace(question, query=query, boilerplate=boilerplate, match="query")
     topics = partial(_model_topics, context, call.corpus)
     explorer = Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES, context.settings.model)
+    explorer.watchlists = watchlists
     return explorer.encode_answer(question)
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from mustalah.answers import EncodedAnswer
 from mustalah.errors import InputError, NotFoundError
@@ -72,7 +73,7 @@ def read_atom(context: Context, call: calls.ReadAtom) -> bytes:
 
 
 def _cached_feed(context: Context, saved: SavedWatchlist) -> bytes:
-    key = ("atom", saved.id, saved.name, saved.query, saved.boilerplate)
+    key = ("atom", saved.id, saved.name, saved.query, saved.boilerplate, saved.once_per_story)
     return context.answers.get(saved.corpus, key, lambda: EncodedAnswer(watchlist_feed(context.store, saved))).content
 
 
@@ -86,6 +87,11 @@ def sweep_outbox(context: Context) -> None:
     context.webhooks.sweep()
 
 
+@chore(3_600)
+def forget_ended_stories(context: Context) -> None:
+    context.store.outbox.forget_ended_stories(datetime.now(UTC))
+
+
 @corpus_chore(share=0.02)
 def watch_trends(context: Context, corpus: str) -> None:
     context.watchlists.note_trends(corpus)
@@ -96,7 +102,7 @@ def _check(context: Context, webhook: Webhook | None) -> None:
         try:
             Outbound(context.settings.feed_allow_hosts).check(webhook.url)
         except InputError as error:
-            raise InputError(f"webhook.url: {error}") from None
+            raise type(error)(f"webhook.url: {error}") from None
         signing_key(webhook.secret or "")
 
 
@@ -131,6 +137,7 @@ def _show(store: Store, watchlists: list[SavedWatchlist]) -> list[Watchlist]:
             f"/atom/{saved.feed_token}",
             state(saved),
             saved.boilerplate,
+            once_per_story=saved.once_per_story,
         )
         for saved in watchlists
     ]

@@ -1,0 +1,1 @@
+"""The brief that a monitor hands on: its shapes, and writing it as HTML or Word."""
