@@ -4,11 +4,11 @@ import json
 from functools import partial
 
 from mustalah.analysis.analyzer import AnalysisOptions, Analyzer
-from mustalah.candidates.batch import Candidates
-from mustalah.columns import pack, unpack
+from mustalah.columns import pack
 from mustalah.store.rows import prepare
 from mustalah_services.pipeline.analysis import corpus_options
 from mustalah_services.pipeline.batches import CLASSIFICATION
+from mustalah_services.pipeline.handover import StageInput, pack_candidates
 from mustalah_services.pipeline.own_models import CorpusAnalyzers
 from mustalah_services.pipeline.published import Published
 from mustalah_services.pipeline.worker import SAMPLE, Output, Work, open_ledger, run_stage
@@ -26,9 +26,9 @@ def main(settings: Settings) -> None:
         return partial(_work, analyzers.of(state), corpus_options(state))
 
     # Another analyzer tags the sample, so that its tagger isn't kept in memory.
-    _work(analyzer, {}, pack(Analyzer().candidates(SAMPLE)))
+    _work(analyzer, {}, StageInput(pack(SAMPLE), pack_candidates(Analyzer().candidates(SAMPLE))))
     run_stage(settings, ledger, CLASSIFICATION, work_for, {"topics": json.dumps(analyzer.topic_labels)})
 
 
-def _work(analyzer: Analyzer, options: AnalysisOptions, data: bytes) -> Output:
-    return Output(pack(prepare(*analyzer.classify(unpack(data, Candidates), **options), model=analyzer.model)))
+def _work(analyzer: Analyzer, options: AnalysisOptions, batch: StageInput) -> Output:
+    return Output(pack(prepare(*analyzer.classify(batch.read_candidates(), **options), model=analyzer.model)))

@@ -13,6 +13,7 @@ from msgspec import Struct
 from mustalah.columns import pack, unpack
 from mustalah.store.commits import Effect, JobRecord, Slot
 from mustalah_services.pipeline.batches import STAGES, STATISTICS, TAGGING, Batch, Lane, Manifest, Submission, cut
+from mustalah_services.pipeline.handover import StageInput
 from mustalah_services.protocol.problems import (
     BacklogFullError,
 )
@@ -158,12 +159,15 @@ class Ledger:
         row = self.redis.hmget(f"{PREFIX}batch:{held.id}", fields)
         return _claim(held.id, held.stage, held.holder, row) if row[0] else None
 
-    def input(self, claim: Claim) -> bytes | None:
+    def input(self, claim: Claim) -> StageInput | None:
         """What the stage works on. Only the documents survive a restart of Redis."""
         if claim.manifest.failed or claim.stage == TAGGING:
-            return self.documents(claim)
+            documents = self.documents(claim)
+            return None if documents is None else StageInput(documents)
         is_ours = self.redis.hget(f"{PREFIX}batch:{claim.id}", "release") == _RELEASE.encode()
-        return self._read(claim, _INPUTS[claim.stage]) if is_ours else None
+        made = self._read(claim, _INPUTS[claim.stage]) if is_ours else None
+        documents = b"" if claim.stage == STATISTICS else self.documents(claim)
+        return None if made is None or documents is None else StageInput(documents, made)
 
     def documents(self, claim: Claim) -> bytes | None:
         return self._read(claim, _INPUTS[TAGGING])

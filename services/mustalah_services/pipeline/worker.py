@@ -19,6 +19,7 @@ from mustalah.errors import ModelError
 from mustalah.text.documents import Document
 from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import TAGGING
+from mustalah_services.pipeline.handover import StageInput
 from mustalah_services.pipeline.ledger import Claim, Ledger
 from mustalah_services.pipeline.presence import Presence
 from mustalah_services.runtime.connections import PREFIX, TIMEOUT, connect, retry_redis, verifying
@@ -42,7 +43,7 @@ class Output(NamedTuple):
     words: int = 0
 
 
-Work = Callable[[bytes], Output]
+Work = Callable[[StageInput], Output]
 
 
 def open_ledger(settings: Settings) -> Ledger:
@@ -95,11 +96,16 @@ def consume(
     presence: Presence,
     handle: Callable[[Sequence[Claim]], None],
     limit: int = 1,
+    gather: Callable[[], None] = lambda: None,
 ) -> None:
-    """Serve a stage's queue on this thread. `handle` gets up to `limit` claims, and must hand each one on."""
+    """Serve a stage's queue on this thread. `handle` gets up to `limit` claims, and must hand each one on.
+
+    `gather` comes before each claim, and may wait for more batches to reach the stage.
+    """
     app = _celery(settings.require_redis())
 
     def task(batch_id: str) -> None:
+        retry_redis(gather)
         with presence.holder() as holder:
             if claims := retry_redis(lambda: ledger.claim(batch_id, stage, holder, limit)):
                 try:

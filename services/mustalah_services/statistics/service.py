@@ -88,7 +88,8 @@ def _serve(context: Context) -> None:
         thread.start()
     presence = Presence(context.ledger, STATISTICS, details, lambda: [] if stopping.is_set() else figures(context))
     try:
-        consume(settings, context.ledger, STATISTICS, presence, BatchCommitter(context).handle, BATCHES_PER_COMMIT)
+        committer = BatchCommitter(context)
+        consume(settings, context.ledger, STATISTICS, presence, committer.handle, BATCHES_PER_COMMIT, committer.gather)
     finally:
         stopping.set()
         server.should_exit = True

@@ -13,7 +13,6 @@ import duckdb
 
 from mustalah.columns import unpack
 from mustalah.store.commits import Commit, Failed, FingerprintError, JobRecord, Prepared
-from mustalah.text.documents import Document
 from mustalah_services.pipeline import retries
 from mustalah_services.pipeline.batches import STATISTICS
 from mustalah_services.pipeline.ledger import Claim, Counts
@@ -23,6 +22,8 @@ from mustalah_services.runtime.metrics import observe, stage_counts
 from mustalah_services.statistics.context import Context
 
 BATCHES_PER_COMMIT = 16
+# A commit costs as much as three batches, so large jobs' batches wait this long for each other.
+_GATHER_SECONDS, _GATHER_STEP_SECONDS = 1.0, 0.02
 # These are the machine's fault, and no document's.
 STORAGE_ERRORS = OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException
 # A commit may have to wait for a backup or a large delete.
@@ -45,6 +46,18 @@ def abandon_store(error: Exception) -> NoReturn:
 class BatchCommitter:
     def __init__(self, context: Context) -> None:
         self._context, self._ledger, self._store = context, context.ledger, context.store
+
+    def gather(self) -> None:
+        """Wait for more batches of large jobs, while some are on their way and no small job is ready."""
+        # The other half of the window keeps the workers busy during the commit.
+        enough = min(BATCHES_PER_COMMIT, self._context.settings.window // 2)
+        deadline = time.monotonic() + _GATHER_SECONDS
+        while time.monotonic() < deadline:
+            active = self._ledger.survey().active
+            ready = [lane for stage, lane, _ in active if stage == STATISTICS]
+            if "small" in ready or not 0 < len(ready) < min(enough, len(active)):
+                return
+            time.sleep(_GATHER_STEP_SECONDS)
 
     def handle(self, claims: Sequence[Claim]) -> None:
         started = time.perf_counter()
@@ -75,8 +88,8 @@ class BatchCommitter:
             return None
         heading = manifest.corpus, claim.fingerprint, claim.accepted, manifest.jobs
         if not manifest.failed:
-            return Commit(*heading, claim.slots, unpack(data, Prepared))
-        rows = zip(unpack(data, list[Document]), manifest.places, claim.slots, strict=True)
+            return Commit(*heading, claim.slots, unpack(data.made, Prepared))
+        rows = zip(data.read_documents(), manifest.places, claim.slots, strict=True)
         keep = not manifest.unreadable
         failures = [Failed(document, place.error, slot, keep, place.code) for document, place, slot in rows]
         return Commit(*heading, failures=failures)
