@@ -13,9 +13,10 @@ from string import ascii_letters
 from labels.articles import read_articles
 from labels.tagger.function_words import CONTRACTIONS, FUNCTION_WORDS
 from labels.tagger.pud import read_pud
-from mustalah.tagging.affixes import splits_of
-from mustalah.tagging.protocol import UPOS, Word
-from mustalah.tagging.words import Analysis, to_words
+from mustalah.tagging.affixes import PREFIXES, SUFFIXES, splits_of
+from mustalah.tagging.protocol import SYM, UPOS
+from mustalah.tagging.spelling import spell_analyses
+from mustalah.tagging.words import Analysis
 from mustalah.text.documents import Document
 from mustalah.text.letters import fold
 from mustalah.text.tokens import tokenize
@@ -32,16 +33,23 @@ def read_labelled(articles: dict[str, Document]) -> Iterator[Sentence]:
         row = json.loads(line)
         tokens = tokenize([Document(getattr(articles[row["id"]], row["field"])[row["start"] : row["end"]])])
         labels = {int(offset): label for offset, *label in _LABEL.findall(row["words"])}
-        # Training passes over a symbol, so that stands for every token without a label.
-        yield [
-            Token(form, _to_words(form, *labels[start]) if start in labels else [Word(form, form, "SYM")], True)
-            for form, start in zip(tokens.spellings(), tokens.starts.tolist(), strict=True)
+        forms = tokens.spellings()
+        analyses = [
+            _to_analysis(form, *labels[start]) if start in labels else _unlabelled(form)
+            for form, start in zip(forms, tokens.starts.tolist(), strict=True)
         ]
+        readings = spell_analyses(tokens, analyses)
+        yield [Token(form, list(words), True) for form, words in zip(forms, readings, strict=True)]
 
 
-def _to_words(
+def _unlabelled(form: str) -> Analysis:
+    """Training passes over a symbol, so that stands for every token without a label."""
+    return Analysis(PREFIXES[0], SUFFIXES[0], form, SYM, form)
+
+
+def _to_analysis(
     form: str, opening: str, shared: str, restored: str, pronoun: str, word_class: str, template: str
-) -> list[Word]:
+) -> Analysis:
     prefix, suffix, stem = next(
         (prefix, suffix, stem)
         for prefix, suffix, stem in splits_of(form)
@@ -52,9 +60,7 @@ def _to_words(
     upos = _UPOS.get(word_class)
     if upos is None:
         upos, lemma = FUNCTION_WORDS.get(stem) or FUNCTION_WORDS.get(fold(stem), ("PART", stem))
-    return to_words(
-        Analysis(prefix, suffix, stem, UPOS.index(upos), lemma, () if pronoun else CONTRACTIONS.get(stem, ()))
-    )
+    return Analysis(prefix, suffix, stem, UPOS.index(upos), lemma, () if pronoun else CONTRACTIONS.get(stem, ()))
 
 
 def to_conllu(sentence: Sentence) -> str:

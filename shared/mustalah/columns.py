@@ -1,5 +1,6 @@
 """NumPy columns, and their MessagePack form for batches that travel between processes."""
 
+import math
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,6 +17,8 @@ Array = NDArray[Any]
 
 Value = TypeVar("Value")
 
+_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
+
 
 def pack(value: object) -> bytes:
     """Serialise structs, containers and arrays."""
@@ -29,7 +32,7 @@ def unpack(data: bytes, kind: type[Value]) -> Value:
 
 def owners(bounds: Array) -> Ints:
     """For rows cut into groups at `bounds`, the group of each row."""
-    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -37,6 +40,21 @@ def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     sizes = ends - starts
     sources = np.arange(len(sizes)).repeat(sizes)
     return np.arange(len(sources)) + (ends - sizes.cumsum())[sources], sources
+
+
+def lookup_table(values: Array, padding: int = 0) -> Array:
+    """A contiguous copy to be read at random, with `padding` more rows of zeros.
+
+    A large one fills whole huge pages, which NumPy asks the system for. Finding a small page costs as much as the read.
+    """
+    shape = (len(values) + padding, *values.shape[1:])
+    size = values.itemsize * math.prod(shape)
+    boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else _CACHE_LINE
+    memory = np.zeros((-(-size // boundary) + 1) * boundary, np.uint8)
+    start = -memory.ctypes.data % boundary
+    table = memory[start : start + size].view(values.dtype).reshape(shape)
+    table[: len(values)] = values
+    return table
 
 
 def _describe_array(array: object) -> object:

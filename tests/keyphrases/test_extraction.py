@@ -14,7 +14,7 @@ import mustalah
 from mustalah.analysis.analyzer import default_analyzer
 from mustalah.candidates.matching import possible_keys
 from mustalah.errors import InputError
-from mustalah.keyphrases.features.evidence import Evidence
+from mustalah.keyphrases.features.evidence import Evidence, by_name
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.ranker import reranker_inputs
 from mustalah.results import Failure
@@ -168,9 +168,8 @@ def test_the_five_classic_features_by_hand():
     text = "ارتفعت أسعار النفط. تراجعت أسعار النفط الخام ثم استقرت أسعار النفط."
     candidates = ANALYZER.candidates([Document(text)])
     ranker = ANALYZER.ranker
-    phrases, features = reranker_inputs(
-        Evidence(candidates, ranker.background, ranker.memory, ranker.wording), ranker.screen
-    )
+    shortlist = reranker_inputs(Evidence(candidates, ranker.background, ranker.memory, ranker.wording), ranker.screen)
+    phrases, features = shortlist.phrases, by_name(shortlist.rows)
     row = candidates.keys[phrases].tolist().index(hash_keys(["اسعار نفط"])[0])
     documents = math.expm1(features["usual_log_documents"][row] / 20)
     expected = {

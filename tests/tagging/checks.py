@@ -33,8 +33,8 @@ def answers(tagged):
 
 
 def check_protocol(tagger, documents):
-    tagged, readings, numbers = tagger.spell_out(documents)
-    words = [readings[number] for number in numbers]
+    tagged, spelled = tagger.spell_out(documents)
+    words = spelled.readings()
     tokens = tagged.tokens
     assert answers(unpack(pack(replace(tagged, documents=[])), Tagged)) == answers(tagged)
     for name in COLUMNS:

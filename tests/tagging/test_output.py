@@ -32,7 +32,7 @@ def test_sentences_are_counted_in_each_document(fast):
 
 
 def test_conllu(fast):
-    assert to_conllu(Listing(fast, [Document("قدم  قروضا للشركات.", id="a\n1")])).split("\n") == [
+    assert to_conllu(Listing(fast, [Document("قدم  قروضا للشركات.", id="a\n1")])).decode().split("\n") == [
         "# newdoc id = a\ufffd1",
         "# sent_id = a\ufffd1:1",
         "# field = text",
@@ -52,7 +52,7 @@ def test_conllu_of_awkward_text_can_be_read_back(fast, tmp_path):
     documents = [*ARTICLES, *map(Document, [*AWKWARD, "{0} وَ  بالشركات}"])]
     listed = list_tokens(fast, documents)
     path = tmp_path / "tagged.conllu"
-    path.write_text(to_conllu(Listing(fast, documents)), encoding="utf-8")
+    path.write_bytes(to_conllu(Listing(fast, documents)))
     read = [[word.upos for word in token.words] for sentence in read_treebank([path]) for token in sentence]
     assert read == [[word.upos for word in token.words] for tokens in listed for token in tokens]
 
@@ -69,3 +69,8 @@ def test_the_table_survives_a_missing_file_and_shows_no_control_characters(tmp_p
     assert "missing.txt" in done.stderr
     assert "ADP+NOUN              ب + الشركات  (ب + شركة)" in done.stdout
     assert "\x1b" not in done.stdout
+
+
+def test_conllu_keeps_characters_of_every_length(fast):
+    text = "a é نص – € 😀"
+    assert f"# text = {text}\n".encode() in to_conllu(Listing(fast, [Document(text)]))

@@ -48,7 +48,7 @@ def save(path, text):
 @pytest.fixture(scope="module")
 def treebanks(fast, tmp_path_factory):
     folder = tmp_path_factory.mktemp("treebanks")
-    texts = [to_conllu(Listing(fast, [article])) for article in ARTICLES]
+    texts = [to_conllu(Listing(fast, [article])).decode() for article in ARTICLES]
     return save(folder / "train.conllu", "".join(texts[3:])), save(folder / "held-out.conllu", "".join(texts[:3]))
 
 

@@ -28,7 +28,7 @@ def classify(documents):
 def test_the_topics_are_iptcs_and_the_page_names_each():
     assert MODEL.labels == sorted({label for label, _ in ON_TOPIC})
     assert sorted(IPTC_IDS.values()) == [f"medtop:{number:02}000000" for number in range(1, 18)]
-    for words in (Path(gateway.__file__).parent / "page" / "words").glob("*.js"):
+    for words in (Path(gateway.__file__).parent / "page" / "words").glob("??.js"):
         assert re.findall(r'"topic\.([\w-]+)"', words.read_text(encoding="utf-8")) == MODEL.labels
 
 

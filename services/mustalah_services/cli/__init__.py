@@ -15,10 +15,15 @@ from mustalah.errors import MustalahError
 from mustalah_services.cli import commands
 from mustalah_services.cli.app import app
 
+# Each is all in the module of its name. Declaring the other commands would be a fifth of its start-up.
+_SELF_CONTAINED = ("extract", "tag")
 
-def load_commands() -> typer.Typer:
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}")
+
+def load_commands(wanted: str = "") -> typer.Typer:
+    """Every command, or at least the one that is wanted."""
+    names = [wanted] if wanted in _SELF_CONTAINED else [one.name for one in pkgutil.iter_modules(commands.__path__)]
+    for name in names:
+        importlib.import_module(f"{commands.__name__}.{name}")
     return app
 
 
@@ -36,6 +41,6 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         # Typer would take the * of a query for a file's wildcard.
-        load_commands()(prog_name="mustalah", windows_expand_args=False)
+        load_commands("".join(sys.argv[1:2]))(prog_name="mustalah", windows_expand_args=False)
     except (MustalahError, OSError) as error:
         sys.exit(f"mustalah: {error}")

@@ -160,12 +160,13 @@ class Analyzer:
 
     def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[AnalysisOptions]) -> list[Outcome]:
         documents = [item for item in batch if isinstance(item, Document)]
-        results = iter(self.classify(self.candidates(documents), **options).results)
+        tagged = keep_body(self.tagger.tag(documents), self.body_model, None, with_segments=False)
+        results = iter(self.classify(self.find_candidates(tagged), **options).results)
         return [item if isinstance(item, Failure) else next(results) for item in batch]
 
     def tag(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Tagged:
         """The tagged tokens of each title and body: without markup, boilerplate, or a corpus's `repeated` segments."""
-        return keep_body(self.tagger.tag(documents), self.body_model, repeated)
+        return keep_body(self.tagger.tag(documents), self.body_model, repeated, with_segments=True)
 
     def name_key(self, name: str, type: str) -> str:
         """The key that a name of that type has when it stands alone."""
@@ -209,14 +210,13 @@ class Analyzer:
 
     def warm_up(self) -> None:
         """Load every part and compile every kernel now, so that the first real document doesn't wait."""
-        self.analyze_batch([Document("ارتفعت أسعار النفط في الأسواق العالمية.")])
+        self.classify(self.candidates([Document("الرياض (واس) ارتفعت أسعار النفط\nفي الأسواق العالمية.")]))
 
 
 def extract(text: str, title: str = "", top: int = 10, *, min_score: float | None = None) -> Result:
     """The keyphrases and topics of one text, by the bundled model."""
     document = _as_document({"text": text, "title": title})
-    analyzer = default_analyzer()
-    return analyzer.classify(analyzer.candidates([document]), top=top, min_score=min_score).results[0]
+    return cast(Result, default_analyzer().analyze_batch([document], top=top, min_score=min_score)[0])
 
 
 @lru_cache(maxsize=1)

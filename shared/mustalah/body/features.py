@@ -7,7 +7,7 @@ separators, and hashes them to a row of weights.
 import numpy as np
 
 from mustalah.columns import Array, Bytes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.lexicon.boilerplate_words import CUE_CLASSES, NAME_CLASSES, OTHER_CLASSES
 from mustalah.tagging.protocol import ADJ, ARTICLE, CONJUNCTION, NUM, PARTICLE, PRONOUN, UPOS, VERB, Tagged
 from mustalah.text.letters import ARABIC, DIGIT, LATIN, PLANE_SIZE, to_letters
@@ -57,7 +57,7 @@ def list_features(tagged: Tagged, words: Array) -> tuple[Ints, Bytes, Array]:
     return rows[:count], gaps[:count], features[:count]
 
 
-@kernel
+@strict_kernel
 def _list(
     fields: Ints,
     kinds: Bytes,

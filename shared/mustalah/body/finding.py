@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mustalah.body.model import BodyModel
-from mustalah.body.segments import RepeatedSegments, find_segments
-from mustalah.columns import Bools, ranges
+from mustalah.body.segments import NO_SEGMENTS, RepeatedSegments, find_segments
+from mustalah.columns import Array, Bools, Bytes, Ints, ranges
+from mustalah.compiled import strict_kernel
 from mustalah.results import Span
 from mustalah.tagging.protocol import Body, Tagged
 from mustalah.text.documents import Document
@@ -15,22 +16,26 @@ from mustalah.text.markup import markup_spans
 from mustalah.text.tokens import Tokens
 
 
-def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None = None) -> Tagged:
-    """The batch with only its titles' and bodies' tokens, and with `body` saying what was left out."""
-    is_text = ~find_markup(whole.documents, whole.tokens)
-    text = whole.take(is_text)
-    is_body = ~_sparing_whole_texts(text.tokens, model.find_boilerplate(text))
-    tagged = text.take(is_body)
-    segments, firsts, ends = find_segments(tagged, repeated)
-    if (found := segments.repeated).any():
-        is_repeated = np.zeros(len(tagged.tokens), np.bool_)
-        is_repeated[ranges(firsts[found], ends[found])[0]] = True
-        is_new = ~_sparing_whole_texts(tagged.tokens, is_repeated)
-        tagged, is_body[is_body.copy()] = tagged.take(is_new), is_new
-    kept = is_text.copy()
-    kept[is_text] = is_body
-    left_out = None if is_body.all() else text.take(~is_body)
-    tagged.body = Body(kept, whole.tokens.document_bounds, _spans(text.tokens, ~is_body), segments, left_out)
+def keep_body(whole: Tagged, model: BodyModel, repeated: RepeatedSegments | None, *, with_segments: bool) -> Tagged:
+    """The batch with only its titles' and bodies' tokens, and with `body` saying what was left out.
+
+    Only a corpus needs the segments, and has `repeated` ones.
+    """
+    kept = ~find_markup(whole.documents, whole.tokens)
+    text = whole.take(kept)
+    is_boilerplate = _sparing_whole_texts(text.tokens, model.find_boilerplate(text))
+    tagged, segments = text.take(~is_boilerplate), NO_SEGMENTS
+    if with_segments:
+        segments, firsts, ends = find_segments(tagged, repeated)
+        if (found := segments.repeated).any():
+            is_repeated = np.zeros(len(tagged.tokens), np.bool_)
+            is_repeated[ranges(firsts[found], ends[found])[0]] = True
+            is_repeated = _sparing_whole_texts(tagged.tokens, is_repeated)
+            tagged, is_boilerplate[~is_boilerplate] = tagged.take(~is_repeated), is_repeated
+    kept[kept.copy()] = ~is_boilerplate
+    left_out = text.take(is_boilerplate) if len(tagged.tokens) < len(text.tokens) else None
+    spans = _spans(text.tokens, is_boilerplate)
+    tagged.body = Body(kept, whole.tokens.document_bounds, spans, segments, left_out)
     return tagged
 
 
@@ -47,20 +52,39 @@ def find_markup(documents: Sequence[Document], tokens: Tokens) -> Bools:
 
 def _sparing_whole_texts(tokens: Tokens, is_boilerplate: Bools) -> Bools:
     """The same marks, less those of each text that would have no word left."""
-    if not is_boilerplate.any():
-        return is_boilerplate
-    bounds = tokens.field_bounds
-    is_left = np.append(~is_boilerplate & (tokens.kinds >= ARABIC) & (tokens.kinds <= DIGIT), False)
-    return np.asarray(is_boilerplate & np.logical_or.reduceat(is_left, bounds[:-1]).repeat(np.diff(bounds)))
+    _spare(tokens.field_bounds, tokens.kinds, is_boilerplate)
+    return is_boilerplate
 
 
 def _spans(tokens: Tokens, is_boilerplate: Bools) -> list[list[Span]]:
     """For each document, the span of each run of marked tokens."""
-    marked = np.flatnonzero(is_boilerplate)
-    documents = tokens.document_bounds.searchsorted(marked, "right") - 1
-    opens = np.diff(marked + documents, prepend=-2) > 1
-    starts, ends = tokens.starts[marked[opens]].tolist(), tokens.ends[marked[np.roll(opens, -1)]].tolist()
     spans: list[list[Span]] = [[] for _ in range(len(tokens.field_bounds) // 2)]
-    for document, start, end in zip(documents[opens].tolist(), starts, ends, strict=True):
+    (marked,) = is_boilerplate.nonzero()
+    found = np.empty((len(marked), 3), np.int32)
+    count = _list_spans(marked, tokens.field_bounds, tokens.starts, tokens.ends, found)
+    for document, start, end in found[:count].tolist():
         spans[document].append((start, end))
     return spans
+
+
+@strict_kernel
+def _spare(bounds: Ints, kinds: Bytes, is_boilerplate: Bools) -> None:
+    for field in range(len(bounds) - 1):
+        token = bounds[field]
+        while token < bounds[field + 1] and (is_boilerplate[token] or not ARABIC <= kinds[token] <= DIGIT):
+            token += 1
+        for spared in range(bounds[field], token if token == bounds[field + 1] else 0):
+            is_boilerplate[spared] = False
+
+
+@strict_kernel
+def _list_spans(marked: Array, field_bounds: Ints, starts: Ints, ends: Ints, found: Ints) -> int:
+    count, document, previous = 0, 0, -2
+    for token in marked:
+        while token >= field_bounds[2 * document + 2]:
+            document, previous = document + 1, -2
+        if token > previous + 1:
+            found[count, 0], found[count, 1] = document, starts[token]
+            count += 1
+        found[count - 1, 2], previous = ends[token], token
+    return count

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustalah.body.features import FEATURE_BITS, FEATURES, RUN_START, list_features
-from mustalah.columns import Array, Bools, Bytes, Floats
-from mustalah.compiled import kernel, subroutine
+from mustalah.columns import Array, Bools, Bytes, Floats, Ints, lookup_table
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.compiled.lanes import add_scaled, load, store, zeros
 from mustalah.key_index import KeyTable
 from mustalah.model_files import load_part, make_part, save_part
 from mustalah.tagging.protocol import Tagged
@@ -17,6 +18,7 @@ from mustalah.tagging.protocol import Tagged
 # Kinds that are written alike share a label: credits say who and where, and notices address the reader.
 LABELS = 4
 BODY, CREDIT, TEASER, NOTICE = range(LABELS)
+_SCORES = 2 * LABELS
 
 # Raise the format with any change to the features: weights mean nothing under other ones.
 _PART, _FORMAT = "body", 1
@@ -38,7 +40,9 @@ class BodyModel:
     def load(cls, folder: Path | None) -> "BodyModel":
         part = load_part(folder, _PART, _FORMAT)
         arrays = part.arrays
-        return cls(KeyTable.from_arrays(arrays, "words"), arrays["weights"], arrays["transitions"], part.version)
+        return cls(
+            KeyTable.from_arrays(arrays, "words"), lookup_table(arrays["weights"]), arrays["transitions"], part.version
+        )
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Array] = {
@@ -51,46 +55,45 @@ class BodyModel:
     def find_boilerplate(self, tagged: Tagged) -> Bools:
         """Which tokens are boilerplate."""
         tokens, gaps, features = list_features(tagged, self.words.look_up(tagged.tokens.forms))
-        labels, links = np.empty(len(tokens), np.uint8), np.empty((len(tokens), LABELS), np.uint8)
-        _label(features, gaps, self.weights, self.transitions, np.zeros((3, 2 * LABELS), np.float32), links, labels)
-        is_boilerplate = np.zeros(len(tagged.tokens), np.bool_)
-        is_boilerplate[tokens[labels != BODY]] = True
+        scores, links = np.empty((len(tokens), _SCORES), np.float32), np.empty((len(tokens), LABELS + 1), np.uint8)
+        is_boilerplate, totals = np.zeros(len(tagged.tokens), np.bool_), np.empty((2, LABELS), np.float32)
+        _label(tokens, features, gaps, self.weights, self.transitions, scores, totals, links, is_boilerplate)
         return is_boilerplate
 
 
-@subroutine
+@strict_subroutine
 def weight_row(features: Array, row: int, column: Any) -> int:
     return int(features[row, column] + ((column & 1) << FEATURE_BITS))
 
 
-@kernel
+@strict_kernel
 def _label(
-    features: Array, gaps: Bytes, weights: Array, transitions: Floats, scores: Floats, links: Bytes, labels: Bytes
-) -> None:
-    """Viterbi over each run of rows, which starts from BODY. Rows 0 and 1 of `scores` take turns to hold the totals."""
+    tokens: Ints, features: Array, gaps: Bytes, weights: Array, transitions: Floats, scores: Floats, totals: Floats,
+    links: Bytes, is_boilerplate: Bools,
+) -> None:  # fmt: skip
+    """Viterbi over each run of rows, which starts from BODY. The last column of `links` is each row's best label."""
+    for row in range(len(gaps)):
+        total = zeros(_SCORES)
+        for column in range(FEATURES):
+            total = add_scaled(total, 1, load(weights, weight_row(features, row, column), 0, _SCORES))
+        store(scores, row, 0, total)
     for row in range(len(gaps)):
         now, gap = row & 1, gaps[row] & ~RUN_START
         if gaps[row] & RUN_START:
             for label in range(LABELS):
-                scores[1 - now, label] = 0 if label == BODY else -1e9
-        # Eight scalars stay in registers, where an array would not.
-        a = b = c = d = e = f = g = h = 0
-        for column in range(FEATURES):
-            at = weight_row(features, row, column)
-            a, b, c, d = a + weights[at, 0], b + weights[at, 1], c + weights[at, 2], d + weights[at, 3]
-            e, f, g, h = e + weights[at, 4], f + weights[at, 5], g + weights[at, 6], h + weights[at, 7]
-        scores[2, 0], scores[2, 1], scores[2, 2], scores[2, 3] = a, b, c, d
-        scores[2, 4], scores[2, 5], scores[2, 6], scores[2, 7] = e, f, g, h
-        labels[row] = BODY
+                totals[1 - now, label] = 0 if label == BODY else -1e9
+        leader = BODY
         for label in range(LABELS):
-            best, link = scores[1 - now, label] + transitions[gap, label, label], label
+            best, link = totals[1 - now, label] + transitions[gap, label, label], label
             for before in range(LABELS):
-                total = scores[1 - now, before] + transitions[gap, before, label] + scores[2, LABELS + label]
-                if total > best and before != label:
-                    best, link = total, before
-            scores[now, label], links[row, label] = best + scores[2, label], link
-            if scores[now, label] > scores[now, labels[row]]:
-                labels[row] = label
-    for row in range(len(gaps) - 1, 0, -1):
-        if not gaps[row] & RUN_START:
-            labels[row - 1] = links[row, labels[row]]
+                changed = totals[1 - now, before] + transitions[gap, before, label] + scores[row, LABELS + label]
+                if before != label:
+                    best, link = max(best, changed), link + (before - link) * (changed > best)
+            totals[now, label], links[row, label] = best + scores[row, label], link
+            leader = label if totals[now, label] > totals[now, leader] else leader
+        links[row, LABELS] = leader
+    chosen = LABELS
+    for row in range(len(gaps) - 1, -1, -1):
+        chosen = links[row, LABELS] if chosen == LABELS else chosen
+        is_boilerplate[tokens[row]] = chosen != BODY
+        chosen = LABELS if gaps[row] & RUN_START else links[row, chosen]

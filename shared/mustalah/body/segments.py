@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from mustalah.columns import Bools, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.key_index import KeyIndex
 from mustalah.tagging.protocol import NOUN, PROPN, Segments, Tagged, X
 from mustalah.text.hashing import extend
@@ -16,6 +16,11 @@ from mustalah.text.tokens import SENTENCE_START
 
 LEAST_WORDS = 3
 SUBJECT_WORDS = 12
+
+NO_SEGMENTS = Segments(
+    np.empty(0, np.int32), np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.bool_),
+    np.empty((0, SUBJECT_WORDS), np.uint16), np.empty(0, np.int32),
+)  # fmt: skip
 
 
 class RepeatedSegments(Struct, dict=True):
@@ -50,7 +55,7 @@ def find_segments(tagged: Tagged, repeated: RepeatedSegments | None) -> tuple[Se
     return Segments(documents, hashes, words, is_repeated, subjects * (elsewhere > 0), on_subject), firsts, ends
 
 
-@kernel
+@strict_kernel
 def _hash_sentences(
     fields: Ints, kinds: Bytes, flags: Bytes, forms: Hashes, sources: Hashes, rows: Ints, hashes: Hashes
 ) -> int:
@@ -70,7 +75,7 @@ def _hash_sentences(
     return count
 
 
-@kernel
+@strict_kernel
 def _find_commonest(bounds: Ints, nouns: Letters, totals: Ints, commonest: Letters, counts: Ints) -> None:
     """Fill each document's rows with its commonest nouns and their counts. Of equally common ones, the earlier win."""
     for row in range(len(commonest)):
@@ -86,7 +91,7 @@ def _find_commonest(bounds: Ints, nouns: Letters, totals: Ints, commonest: Lette
                 commonest[row, place], counts[row, place] = nouns[token], total
 
 
-@kernel
+@strict_kernel
 def _subtract_own(firsts: Ints, ends: Ints, nouns: Letters, subjects: Letters, counts: Ints) -> None:
     """Take each segment's own nouns off its row of counts."""
     for row in range(len(firsts)):

@@ -5,9 +5,10 @@ from msgspec import Struct
 
 from mustalah.candidates.names import Names
 from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners, ranges
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
 from mustalah.text.letters import FOLDED, to_text
+from mustalah.text.tokens import field_of
 
 # Occurrence flags.
 OPEN_START = 1  # The noun phrase began earlier: this is only its tail.
@@ -71,25 +72,40 @@ class Candidates(Struct):
 
     def spell(self, firsts: Ints, lasts: Ints, as_keys: bool) -> list[str]:
         """The display form or the key of any runs of tokens."""
-        tagged, bounds = self.tagged, self.tagged.tokens.letter_bounds
-        room = (bounds[lasts + 1] - bounds[firsts] + lasts - firsts).sum() + 3 * len(firsts)
-        spelled = np.empty(room, np.uint16)
-        columns = (tagged.tokens.letters, bounds, tagged.clitics, tagged.stem_starts, self.traits)
+        tagged, tokens, (firsts, lasts) = self.tagged, self.tagged.tokens, as_runs(firsts, lasts)
+        spelled = tokens.room_to_spell(firsts, lasts)
+        columns = (tokens.letters, tokens.letter_bounds, tagged.clitics, tagged.stem_starts, self.traits)
         spelled = spelled[: _spell(*columns, firsts, lasts, as_keys, spelled)]
-        return to_text(FOLDED[spelled] if as_keys else spelled).split("\n")[:-1]
+        return to_text(FOLDED.take(spelled) if as_keys else spelled).split("\n")[:-1]
 
     def locate(self, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints, Ints]:
         """The field, start and end of any runs of tokens."""
-        tagged, tokens = self.tagged, self.tagged.tokens
-        skipped = tagged.word_starts[firsts]
+        tagged, tokens, found = self.tagged, self.tagged.tokens, np.empty((3, len(firsts)), np.int32)
+        _locate(
+            tokens.field_bounds, tokens.starts, tokens.ends, tokens.letter_bounds, tokens.letter_offsets,
+            tagged.clitics, tagged.word_starts, tagged.stem_starts, *as_runs(firsts, lasts), found,
+        )  # fmt: skip
+        return found[0], found[1], found[2]
+
+
+def as_runs(firsts: Array, lasts: Array) -> tuple[Ints, Ints]:
+    return np.ascontiguousarray(firsts, np.int32), np.ascontiguousarray(lasts, np.int32)
+
+
+@strict_kernel
+def _locate(
+    field_bounds: Ints, starts: Ints, ends: Ints, bounds: Ints, offsets: Bytes, clitics: Bytes, word_starts: Bytes,
+    stem_starts: Bytes, firsts: Ints, lasts: Ints, found: Ints,
+) -> None:  # fmt: skip
+    for run, first in enumerate(firsts):
+        skipped = np.int64(word_starts[first])
         # In للقطاع the preposition has swallowed part of the article, so it stays in the span.
-        fused = (tagged.clitics[firsts] & ARTICLE > 0) & (tagged.stem_starts[firsts] - skipped < 2) & (skipped > 0)
-        starts = tokens.starts[firsts] + tokens.letter_offsets[tokens.letter_bounds[firsts] + skipped - fused]
-        fields = tokens.field_bounds.searchsorted(firsts, "right").astype(np.int32) - 1
-        return fields, starts, tokens.ends[lasts]
+        skipped -= (clitics[first] & ARTICLE > 0) & (stem_starts[first] - skipped < 2) & (skipped > 0)
+        found[0, run], found[1, run] = field_of(field_bounds, first), starts[first] + offsets[bounds[first] + skipped]
+        found[2, run] = ends[lasts[run]]
 
 
-@kernel
+@strict_kernel
 def _spell(
     letters: Letters,
     bounds: Ints,
@@ -112,7 +128,7 @@ def _spell(
             if as_keys and traits[token] & HYPHEN:
                 continue
             joined = as_keys and token > first and traits[token] & JOINED != 0
-            hyphenated = not as_keys and (traits[token] | traits[token - 1]) & (HYPHEN | SPACED) == HYPHEN
+            hyphenated = not as_keys and (traits[token] | traits[max(token - 1, 0)]) & (HYPHEN | SPACED) == HYPHEN
             if token > first and not joined and not hyphenated:
                 spelled[size] = _SPACE
                 size += 1

@@ -19,7 +19,7 @@ from mustalah.candidates.joins import (
 from mustalah.candidates.key_words import OPENS_PLACING, PLACING, QUALIFIER
 from mustalah.candidates.names import Names
 from mustalah.columns import Bytes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.results import PERSON, WORK
 from mustalah.tagging.protocol import ARTICLE, CONJUNCTION, NOUN, NUM, PART, PARTICLE, PRONOUN, VERB, Tagged
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
@@ -39,7 +39,7 @@ def join_names(tagged: Tagged, names: Names, traits: Bytes, roles: Bytes, joins:
     _join_names(names.firsts, names.lasts, types, *columns, name_ends)
 
 
-@kernel
+@strict_kernel
 def _join_constructions(
     flags: Bytes, tags: Bytes, clitics: Bytes, listed: Letters, traits: Bytes, roles: Bytes, joins: Bytes
 ) -> None:
@@ -83,7 +83,7 @@ def _join_constructions(
         in_subject = roles[token] != AS_PREPOSITION and (starts or (in_subject and joins[token] not in (BREAK, LINK)))
 
 
-@kernel
+@strict_kernel
 def _join_names(
     firsts: Ints,
     lasts: Ints,

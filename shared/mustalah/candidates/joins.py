@@ -11,7 +11,7 @@ from mustalah.candidates.batch import (
 )
 from mustalah.candidates.key_words import LETTERED, LINKING, NAME_PARTICLE
 from mustalah.columns import Bytes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.tagging.protocol import (
     ADJ,
     ADP,
@@ -51,7 +51,7 @@ def find_joins(tagged: Tagged, listed: Letters, traits: Bytes) -> tuple[Bytes, B
     return roles, joins
 
 
-@kernel
+@strict_kernel
 def _find_joins(
     letters: Letters,
     bounds: Ints,
@@ -138,12 +138,12 @@ def _find_joins(
         joins[token] = join
 
 
-@subroutine
+@strict_subroutine
 def _length(bounds: Ints, token: int) -> int:
     return int(bounds[token + 1] - bounds[token])
 
 
-@subroutine
+@strict_subroutine
 def _is_label(
     letters: Letters,
     bounds: Ints,
@@ -173,7 +173,7 @@ def _is_label(
     return True
 
 
-@subroutine
+@strict_subroutine
 def _role(kind: int, tag: int, clitics: int, length: int, is_linking: bool) -> int:
     if kind == DIGIT:
         return AS_NUMBER
@@ -190,7 +190,7 @@ def _role(kind: int, tag: int, clitics: int, length: int, is_linking: bool) -> i
     return AS_PREPOSITION if tag == ADP and is_linking and clitics == 0 else OUTSIDE
 
 
-@subroutine
+@strict_subroutine
 def _direct_join(before: int, after_definite: bool, role: int, definite: bool) -> int:
     """How two words join when nothing stands between them."""
     if role == AS_NUMBER:

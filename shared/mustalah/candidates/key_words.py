@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mustalah.candidates.batch import ACCUSATIVE, JOINED, NUMBER, STOP_WORD
 from mustalah.columns import Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.key_index import KeyTable
 from mustalah.lexicon import word_classes
 from mustalah.lexicon.compound_names import COMPOUND_HEADS, LONGEST_COMPOUND, in_nominative, is_compound
@@ -27,16 +27,13 @@ _ALEF = ord("ا")
 def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Letters]:
     """The batch with one lemma for each compound name, then each token's word, traits and classes."""
     tokens = tagged.tokens
-    words, traits = tagged.stems.copy(), np.zeros(len(tokens), np.uint8)
-    _key_words(
-        FOLDED, tokens.letters, tokens.letter_bounds, tagged.tags, tagged.clitics, tagged.stem_starts, tagged.lemmas,
-        words, traits,
+    words, traits, listed = tagged.stems.copy(), np.zeros(len(tokens), np.uint8), _closed_words().look_up(tagged.stems)
+    heads = np.empty(len(tokens), np.int32)
+    count = _key_words(
+        FOLDED, tokens.letters, tokens.letter_bounds, tokens.kinds, tokens.flags, tagged.tags, tagged.clitics,
+        tagged.stem_starts, tagged.lemmas, listed, words, traits, heads,
     )  # fmt: skip
-    listed = _closed_words().look_up(tagged.stems)
-    traits |= (listed & STOP_WORD).astype(np.uint8) * (tagged.tags != PROPN)
-    formulas = np.flatnonzero((listed[:-1] & _FORMULA_START > 0) & (listed[1:] & _FORMULA_END > 0))
-    traits[np.append(formulas, formulas + 1)] |= STOP_WORD
-    if names := _find_compounds(tagged, listed):
+    if count and (names := _find_compounds(tagged, heads[:count])):
         firsts = [first for first, _ in names]
         tagged = replace(tagged, lemmas=tagged.lemmas.copy())
         words[firsts] = tagged.lemmas[firsts] = hash_words(
@@ -47,18 +44,14 @@ def find_key_words(tagged: Tagged) -> tuple[Tagged, Hashes, Bytes, Letters]:
     return tagged, words, traits, listed
 
 
-def _find_compounds(tagged: Tagged, listed: Letters) -> list[tuple[int, list[str]]]:
-    """The first token and the words of each name that is written apart, as عبد الفتاح is."""
+def _find_compounds(tagged: Tagged, heads: Ints) -> list[tuple[int, list[str]]]:
+    """The first token and the words of each name that is written apart, as عبد الفتاح is, and starts at a head."""
     tokens = tagged.tokens
-    heads = np.flatnonzero(listed[:-1] & _COMPOUND_HEAD)
-    heads = heads[tagged.tags[heads] != VERB]
-    is_open = tokens.flags[heads + 1] & (SENTENCE_START | DETACHED_WAW | AFTER_HASHTAG) == 0
-    heads = heads[is_open & (tokens.kinds[heads + 1] == ARABIC) & (tagged.clitics[heads] & (ARTICLE | PRONOUN) == 0)]
     bounds = tokens.letter_bounds
-    cuts = np.stack([heads, bounds[heads] + tagged.stem_starts[heads], bounds[heads + 1], bounds[heads + 2]], axis=1)
+    cuts = heads, bounds.take(heads) + tagged.stem_starts.take(heads), bounds[1:].take(heads), bounds[2:].take(heads)
     names: list[tuple[int, list[str]]] = []
-    for token, start, middle, end in cuts.tolist():
-        text = to_text(FOLDED[tokens.letters[start:end]])
+    for token, start, middle, end in zip(*(column.tolist() for column in cuts), strict=True):
+        text = to_text(FOLDED.take(tokens.letters[start:end]))
         head, word = text[: middle - start], text[middle - start :]
         if is_compound(head, word):
             if not names or names[-1][0] + len(names[-1][1]) <= token:
@@ -87,34 +80,38 @@ def _closed_words() -> KeyTable:
     return KeyTable(keys, bits.astype(np.uint16))
 
 
-@kernel
+@strict_kernel
 def _key_words(
-    folded: Letters,
-    letters: Letters,
-    bounds: Ints,
-    tags: Bytes,
-    clitics: Bytes,
-    stem_starts: Bytes,
-    lemmas: Hashes,
-    words: Hashes,
-    traits: Bytes,
-) -> None:
-    """A key's word is the stem, less an accusative alef. A pronoun stays on, for listed phrases like عليه السلام."""
+    folded: Letters, letters: Letters, bounds: Ints, kinds: Bytes, flags: Bytes, tags: Bytes, clitics: Bytes,
+    stem_starts: Bytes, lemmas: Hashes, listed: Letters, words: Hashes, traits: Bytes, heads: Ints,
+) -> int:  # fmt: skip
+    """A key's word is the stem, less an accusative alef. A pronoun stays on, for listed phrases like عليه السلام.
+
+    `heads` gets the tokens that may begin a compound name, whose number is returned.
+    """
+    count, before = 0, VERB
     for token in range(len(words)):
-        end = bounds[token + 1]
-        has_pronoun = clitics[token] & PRONOUN != 0
+        end, tag, has_pronoun = bounds[token + 1], tags[token], clitics[token] & PRONOUN != 0
         # A noun after a preposition or a bare noun is no object: ريف درعا has no درع.
-        before = tags[token - 1] if token and not clitics[token - 1] & (ARTICLE | PRONOUN) else VERB
-        is_object = tags[token] == ADJ or (tags[token] == NOUN and before != ADP and before != NOUN)
-        long_enough = end - bounds[token] - stem_starts[token] > 3
-        if has_pronoun or (
-            is_object and long_enough and letters[end - 1] == _ALEF and not clitics[token] & (ARTICLE | PARTICLE)
-        ):
+        is_object = (tag == ADJ) | ((tag == NOUN) & (before != ADP) & (before != NOUN))
+        has_alef = (end - bounds[token] - stem_starts[token] > 3) & (letters[end - 1] == _ALEF)
+        if has_pronoun | (is_object & has_alef & (clitics[token] & (ARTICLE | PARTICLE) == 0)):
             word = EMPTY
             for at in range(bounds[token] + stem_starts[token], end if has_pronoun else end - 1):
                 word = extend(word, folded[letters[at]])
             if has_pronoun or word == lemmas[token]:
                 words[token] = word
-                traits[token] = 0 if has_pronoun else ACCUSATIVE
-        if tags[token] == NUM:
-            traits[token] |= NUMBER
+                traits[token] |= 0 if has_pronoun else ACCUSATIVE
+        traits[token] |= NUMBER * (tag == NUM) | (listed[token] & STOP_WORD) * (tag != PROPN)
+        is_bare = clitics[token] & (ARTICLE | PRONOUN) == 0
+        before = tag if is_bare else VERB
+        if listed[token] & (_FORMULA_START | _COMPOUND_HEAD) and token + 1 < len(words):
+            if listed[token] & _FORMULA_START and listed[token + 1] & _FORMULA_END:
+                traits[token] |= STOP_WORD
+                traits[token + 1] |= STOP_WORD
+            is_open = flags[token + 1] & (SENTENCE_START | DETACHED_WAW | AFTER_HASHTAG) == 0
+            heads[count] = token
+            count += (
+                (listed[token] & _COMPOUND_HEAD > 0) & (tag != VERB) & is_bare & is_open & (kinds[token + 1] == ARABIC)
+            )
+    return count

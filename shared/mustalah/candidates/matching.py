@@ -8,7 +8,7 @@ import numpy as np
 
 from mustalah.candidates.batch import HYPHEN, JOINED, Candidates
 from mustalah.columns import Hashes, Ints, ranges
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.key_index import KeyIndex
 from mustalah.lexicon.compound_names import LONGEST_COMPOUND, in_nominative, is_compound
 from mustalah.text.hashing import EMPTY, extend, hash_keys
@@ -103,7 +103,7 @@ class PhraseMatcher:
         return phrases, firsts, lasts
 
 
-@kernel
+@strict_kernel
 def _extend_all(keys: Hashes, words: Hashes) -> None:
     for row in range(len(keys)):
         keys[row] = extend(keys[row], words[row])

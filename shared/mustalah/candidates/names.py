@@ -3,7 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bytes, Hashes, Ints, ranges
+from mustalah.columns import Array, Bytes, Hashes, Ints
+from mustalah.compiled import strict_kernel
 
 
 class Names(Struct):
@@ -25,7 +26,13 @@ class Names(Struct):
 
     def token_entities(self, tokens: int) -> Ints:
         """For each token, the entity that it is part of a mention of, or -1."""
-        found, in_body = np.full(tokens, -1, np.int32), np.flatnonzero(self.firsts >= 0)
-        places, mentions = ranges(self.firsts.take(in_body), self.lasts.take(in_body) + 1)
-        found[places] = self.entities.take(in_body).take(mentions)
+        found = np.full(tokens, -1, np.int32)
+        _mark_tokens(self.entities, self.firsts, self.lasts, found)
         return found
+
+
+@strict_kernel
+def _mark_tokens(entities: Ints, firsts: Ints, lasts: Ints, found: Ints) -> None:
+    for mention in range(len(entities)):
+        for token in range(max(firsts[mention], 0), lasts[mention] + 1):
+            found[token] = entities[mention]

@@ -32,7 +32,7 @@ from mustalah.candidates.joins import (
 from mustalah.candidates.key_words import find_key_words
 from mustalah.candidates.names import Names
 from mustalah.columns import Bytes, Ints
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import Tagged
 
 # Raise it with any change that finds other candidates or keys: it is part of a corpus's fingerprint.
@@ -53,7 +53,7 @@ def find_candidates(tagged: Tagged, names: Names | None = None) -> Candidates:
     return replace(group_occurrences(tagged, words, traits, firsts[:count], lasts[:count], flags[:count]), names=names)
 
 
-@kernel
+@strict_kernel
 def _find_spans(
     roles: Bytes, joins: Bytes, traits: Bytes, name_ends: Ints, firsts: Ints, lasts: Ints, flags: Bytes
 ) -> int:

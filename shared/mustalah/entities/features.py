@@ -6,8 +6,9 @@ import numpy as np
 
 from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
-from mustalah.entities.logistic import Columns, combine, slot
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.compiled.lanes import prefetch
+from mustalah.entities.logistic import slot
 from mustalah.entities.matching import Runs
 from mustalah.entities.words import (
     CLASS,
@@ -22,6 +23,7 @@ from mustalah.entities.words import (
     TAGGER_BITS,
     Words,
 )
+from mustalah.key_index import AHEAD
 from mustalah.tagging.protocol import ARTICLE, Tagged
 from mustalah.text.letters import FOLDED
 
@@ -58,7 +60,7 @@ class Features(NamedTuple):
     follows: Bools  # Whether a name may run on into it from the row before.
 
 
-@subroutine
+@strict_subroutine
 def screening_values(traits: Ints, facts: Array, at: int) -> tuple[Any, ...]:
     """The signs that a place is part of a name, as the columns of a logistic model."""
     shares = facts[at - 1, NAME_SHARE] << 8 | facts[at, NAME_SHARE] << 4 | facts[at + 1, NAME_SHARE]
@@ -71,15 +73,9 @@ def screening_values(traits: Ints, facts: Array, at: int) -> tuple[Any, ...]:
     )  # fmt: skip
 
 
-def list_features(
-    tagged: Tagged, words: Words, rows: Ints, facts: Array, places: Ints, known: Runs, codes: Bytes
-) -> Features:
-    """`rows` and `facts` are the word table's for every place. `known` has the matches of names that have `codes`."""
-    alone = known.take(known.firsts == known.lasts).longest()
-    marks = np.zeros((len(rows), 2, SOURCES + 1), np.uint8)
-    for layer, runs in enumerate((known.longest(), alone)):
-        _mark_known(*runs, words.cuts, codes, layer, marks)
-    numbers, _, leaders = number_within(words.hashes[places], places.searchsorted(words.document_bounds))
+def list_features(tagged: Tagged, words: Words, rows: Ints, facts: Array, places: Ints, marks: Bytes) -> Features:
+    """`rows` and `facts` are the word table's for every place, and `marks` are from `mark_known`."""
+    numbers, _, leaders = number_within(words.hashes.take(places), places.searchsorted(words.document_bounds))
     size, tokens = len(places), tagged.tokens
     vectors, deep, wide = (np.empty((size, width), np.int32) for width in (VECTORS, DEEP, WIDE))
     features = Features(vectors, deep, wide, np.empty(size, np.bool_))
@@ -90,41 +86,39 @@ def list_features(
     return features
 
 
-def cut_columns(tagged: Tagged, words: Words, options: Runs, hashes: Hashes, facts: Array, codes: Bytes) -> Columns:
-    """The signs that a name starts after a cut, given the word that it leaves and the whole name's known codes."""
-    tokens, places = tagged.tokens, options.firsts
-    starts = tokens.letter_bounds[words.tokens[places]]
-    cut = combine(options.cuts, tokens.letters[starts])
-    second, is_taggers = tokens.letters[starts + 1], options.cuts == words.cuts[places]
-    return [
-        combine(cut, words.cuts[places], words.traits[places] & 31),
-        combine(cut, facts[:, COUNT], is_taggers),
-        combine(options.cuts, facts[:, NAME_SHARE], facts[:, COUNT] // 2),
-        combine(options.cuts, facts[:, CLASS]),
-        combine(cut, options.values),
-        combine(cut, second),
-        combine(cut, second, tokens.letters[starts + 2]),
-        combine(cut, words.hashes[places - 1]),
-        combine(cut, words.traits[places - 1] & 31, words.cuts[places - 1] & 1, words.cuts[options.lasts + 1] & 1),
-        combine(hashes),
-        *(combine(codes[:, source], options.cuts > 0, options.firsts == options.lasts) for source in range(SOURCES)),
-    ]
+def mark_known(words: Words, known: Runs, codes: Bytes, looked_at: Bools) -> Bytes:
+    """For each place, the codes of the longest known name there, and of a name of that word alone, with its position.
+
+    `known` has matches among the rows of `codes`. The later words of any name are added to `looked_at`.
+    """
+    marks = np.zeros((len(words.cuts), 2, SOURCES + 1), np.uint8)
+    _mark_known(*known, words.cuts, codes, looked_at, marks)
+    return marks
 
 
-@kernel
+@strict_kernel
 def _mark_known(
-    firsts: Ints, lasts: Ints, cuts: Ints, rows: Ints, tagger_cuts: Bytes, codes: Bytes, layer: int, marks: Bytes
+    firsts: Ints, lasts: Ints, cuts: Ints, rows: Ints, tagger_cuts: Bytes, codes: Bytes, looked_at: Bools, marks: Bytes
 ) -> None:
+    best_first = best_last = -1
     for run in range(len(firsts)):
-        first, last = firsts[run], lasts[run]
-        for place in range(first, last + 1):
-            for source in range(SOURCES):
-                marks[place, layer, source] = codes[rows[run], source]
-            position = 1 + (place == first) + 2 * (place == last)
-            marks[place, layer, SOURCES] = position + 8 * (first == last and cuts[run] != tagger_cuts[first])
+        prefetch(codes, rows[min(run + AHEAD, len(rows) - 1)])
+        first, last, row = firsts[run], lasts[run], rows[run]
+        # Rows without a code are only beginnings of names.
+        if codes[row, LABELLED] | codes[row, HARVESTED] | codes[row, LISTED_PLACE]:
+            is_longest = first > best_last or (first == best_first and last > best_last)
+            if is_longest:
+                best_first, best_last = first, last
+            for place in range(first, last + 1):
+                looked_at[place] |= place > first
+                for layer in range(1 - is_longest, 1 + (first == last and not marks[place, 1, SOURCES])):
+                    for source in range(SOURCES):
+                        marks[place, layer, source] = codes[row, source]
+                    position = 1 + (place == first) + 2 * (place == last)
+                    marks[place, layer, SOURCES] = position + 8 * (first == last and cuts[run] != tagger_cuts[first])
 
 
-@kernel
+@strict_kernel
 def _list_features(
     folded: Letters,
     letters: Letters,

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mustalah.columns import Array, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.entities.mentions import texts_of
 from mustalah.key_index import KeyTable, find_row
 from mustalah.text.documents import Document
@@ -34,7 +35,7 @@ class NameKeys(NamedTuple):
     sounds: Hashes
 
     def texts(self, which: Array) -> list[str]:
-        return texts_of(self.letters, self.edges[which], self.edges[which + 1])
+        return texts_of(self.letters, self.edges.take(which), self.edges[1:].take(which))
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,25 @@ class Respellings:
         return cls(KeyTable(keys, np.stack([edges[order], edges[order + 1]], 1)), to_letters("".join(usual.values())))
 
     def keys(self, letters: Letters, starts: Ints, ends: Ints) -> NameKeys:
-        """The keys of clean names."""
-        count, room = len(starts), int((ends - starts).sum()) + 1
-        (edges, word_bounds), (words, sounds) = np.zeros((2, count + 1), np.int32), np.empty((2, room), np.uint64)
-        keys = NameKeys(
-            np.empty(count, np.uint64), np.empty((2 + MOST_GROWTH) * room, np.uint16), edges, word_bounds, words, sounds
-        )
+        """The keys of clean names, which don't overlap."""
+        count, room = len(starts), len(letters) + 1
+        bounds, words = np.zeros((2, count + 1), np.int32), np.empty((2, room), np.uint64)
+        hashes, spelled = np.empty(count, np.uint64), np.empty((2 + MOST_GROWTH) * room, np.uint16)
+        found = bounds[0], bounds[1], words[0], words[1]
         table = *self.table.index.columns, self.table.padded_values, self.letters
-        joined = hash_words(["عبد", "أبو", "بو", "الله", "الدين"])
-        _spell_keys(
-            FOLDED, CLASSES, _SOUNDS, joined, *table, letters, starts, ends, *keys[:3], word_bounds, words, sounds
-        )
-        return keys._replace(letters=keys.letters[: edges[-1]])
+        _spell_keys(FOLDED, CLASSES, _SOUNDS, _joined_words(), *table, letters, starts, ends, hashes, spelled, *found)
+        return NameKeys(hashes, spelled[: bounds[0, -1]], *found)
 
     def key_texts(self, names: Sequence[str]) -> list[str]:
         """The keys of names as people type them."""
         clean = list(map(" ".join, written_tokens(names)))
         edges = np.cumsum([0, *map(len, clean)], dtype=np.int32)
         return self.keys(to_letters("".join(clean)), edges[:-1], edges[1:]).texts(np.arange(len(names)))
+
+
+@cache
+def _joined_words() -> Hashes:
+    return hash_words(["عبد", "أبو", "بو", "الله", "الدين"])
 
 
 def written_tokens(names: Sequence[str]) -> list[list[str]]:
@@ -83,14 +85,14 @@ def written_tokens(names: Sequence[str]) -> list[list[str]]:
     ]
 
 
-@subroutine
+@strict_subroutine
 def _hash(state: np.uint64, letters: Letters, start: int, end: int) -> np.uint64:
     for at in range(start, end):
         state = extend(state, letters[at])
     return state
 
 
-@kernel
+@strict_kernel
 def _spell_keys(
     folded: Letters,
     classes: Bytes,

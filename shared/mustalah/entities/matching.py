@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.entities.words import CUTS, IS_MARGIN, STARTS_LINE, Words, can_cut, hash_word
 from mustalah.key_index import KeyIndex, find_row
 from mustalah.text.hashing import extend
@@ -22,7 +22,7 @@ class Runs(NamedTuple):
     values: Ints
 
     def take(self, which: Array) -> "Runs":
-        rows = np.flatnonzero(which) if which.dtype == np.bool_ else which
+        rows = which.nonzero()[0] if which.dtype == np.bool_ else which
         return Runs(*(column.take(rows) for column in self))
 
     def longest(self) -> "Runs":
@@ -39,14 +39,14 @@ def match_names(index: KeyIndex, tokens: Tokens, words: Words, starts: Ints) -> 
     """
     given = *index.columns, FOLDED, tokens.letters, tokens.letter_bounds, words.tokens, words.hashes, words.cuts
     # Looked up together, the first words wait for memory together.
-    first_rows = index.find(words.hashes[starts])
+    first_rows = index.find(words.hashes.take(starts))
     room = 2 * len(starts)
     while (count := _match(*given, words.traits, starts, first_rows, found := np.empty((4, room), np.int32))) > room:
         room = count
     return Runs(*found[:, :count])
 
 
-@kernel
+@strict_kernel
 def _match(
     keys: Hashes,
     directory: Ints,
@@ -86,7 +86,7 @@ def _match(
     return count
 
 
-@kernel
+@strict_kernel
 def _keep_longest(firsts: Ints, lasts: Ints, kept: Bools) -> None:
     best = -1
     for run in range(len(firsts)):

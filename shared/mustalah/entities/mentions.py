@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Bytes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.entities.matching import Runs
 from mustalah.entities.words import FUSED, SWALLOWED, Words
 from mustalah.tagging.protocol import CONJUNCTION
 from mustalah.text.letters import to_text
-from mustalah.text.tokens import GLUED, Tokens
+from mustalah.text.tokens import GLUED, Tokens, field_of
 
 _ALEF, _LAM, _SPACE, _SEPARATOR = map(ord, "ال \n")
 
@@ -31,17 +31,15 @@ class NameMentions(NamedTuple):
 
 def lift_mentions(tokens: Tokens, words: Words, names: Runs) -> tuple[NameMentions, Letters]:
     """The mentions, and their texts with a line break after each."""
-    firsts, lasts, bounds = words.tokens[names.firsts], words.tokens[names.lasts], tokens.letter_bounds
-    letters = np.empty((bounds[lasts + 1] - bounds[firsts] + lasts - firsts + 2).sum(), np.uint16)
-    edges = np.zeros(len(firsts) + 1, np.int32)
-    _spell(tokens.letters, bounds, tokens.flags, firsts, lasts, names.cuts, letters, edges)
-    # In للقاهرة the preposition has swallowed part of the article, so it stays in the span.
-    skipped = (names.cuts & CONJUNCTION) + (names.cuts >> 1 & 1)
-    starts = tokens.starts[firsts] + tokens.letter_offsets[bounds[firsts] + skipped]
-    fields = tokens.field_bounds.searchsorted(firsts, "right").astype(np.int32) - 1
-    openers = np.where(words.tokens[names.firsts - 1] < 0, 0, tokens.letters[bounds[firsts - 1] * (firsts > 0)])
-    columns = fields, starts, tokens.ends[lasts], firsts, lasts, names.values, openers, edges[:-1], edges[1:] - 1
-    return NameMentions(*(column.astype(np.int32, copy=False) for column in columns)), letters[: edges[-1]]
+    firsts, lasts = words.tokens.take(names.firsts), words.tokens.take(names.lasts)
+    letters, found = tokens.room_to_spell(firsts, lasts), np.empty((6, len(firsts)), np.int32)
+    size = _lift(
+        tokens.field_bounds, tokens.starts, tokens.ends, tokens.flags, tokens.letters, tokens.letter_bounds,
+        tokens.letter_offsets, firsts, lasts, names.cuts, letters, found,
+    )  # fmt: skip
+    fields, starts, ends, openers, text_starts, text_ends = found
+    types = names.values.astype(np.int32, copy=False)
+    return NameMentions(fields, starts, ends, firsts, lasts, types, openers, text_starts, text_ends), letters[:size]
 
 
 def texts_of(letters: Letters, starts: Ints, ends: Ints) -> list[str]:
@@ -49,22 +47,29 @@ def texts_of(letters: Letters, starts: Ints, ends: Ints) -> list[str]:
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-@kernel
-def _spell(
-    letters: Letters, bounds: Ints, flags: Bytes, firsts: Ints, lasts: Ints, cuts: Ints, spelled: Letters, edges: Ints
-) -> None:
+@strict_kernel
+def _lift(
+    field_bounds: Ints, starts: Ints, ends: Ints, flags: Bytes, letters: Letters, bounds: Ints, offsets: Bytes,
+    firsts: Ints, lasts: Ints, cuts: Ints, spelled: Letters, found: Ints,
+) -> int:  # fmt: skip
     size = 0
-    for name in range(len(firsts)):
-        first, particle = firsts[name], cuts[name] & SWALLOWED
+    for name, first in enumerate(firsts):
+        field, particle, conjunction = field_of(field_bounds, first), cuts[name] & SWALLOWED, cuts[name] & CONJUNCTION
+        # In للقاهرة the preposition has swallowed part of the article, so it stays in the span.
+        found[0, name], found[1, name] = (
+            field,
+            starts[first] + offsets[bounds[first] + conjunction + (particle >> 1 & 1)],
+        )
+        found[2, name], found[4, name] = ends[lasts[name]], size
+        found[3, name] = letters[bounds[first - 1]] if first > field_bounds[field] else 0
         spelled[size], spelled[size + 1] = _ALEF, _LAM
         size += (particle >= FUSED) + (particle == SWALLOWED)
         for token in range(first, lasts[name] + 1):
             spelled[size] = _SPACE
             size += token > first and not flags[token] & GLUED
-            skipped = (cuts[name] & CONJUNCTION) + (particle > 0) if token == first else 0
-            for at in range(bounds[token] + skipped, bounds[token + 1]):
+            for at in range(bounds[token] + (conjunction + (particle > 0) if token == first else 0), bounds[token + 1]):
                 spelled[size] = letters[at]
                 size += 1
-        spelled[size] = _SEPARATOR
+        spelled[size], found[5, name] = _SEPARATOR, size
         size += 1
-        edges[name + 1] = size
+    return size

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from mustalah.columns import Array, Floats
+from mustalah.columns import Array, Floats, lookup_table
 from mustalah.entities.keys import Respellings
 from mustalah.entities.listed import ListedName
 from mustalah.entities.network import NameNetwork
@@ -34,10 +34,10 @@ class EntityModel:
     def load(cls, folder: Path | None) -> "EntityModel":
         part = load_part(folder, _PART, _FORMAT)
         arrays: dict[str, Array] = {
-            name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in part.arrays.items()
+            name: lookup_table(a.astype(np.float32)) if a.dtype == np.float16 else a for name, a in part.arrays.items()
         }
-        words = WordTable(KeyIndex(arrays["words"]), arrays["vectors"], arrays["facts"])
-        network = NameNetwork(*(arrays[name] for name in NameNetwork._fields))
+        words = WordTable(KeyIndex(arrays["words"]), lookup_table(arrays["vectors"]), lookup_table(arrays["facts"]))
+        network = NameNetwork(*(lookup_table(arrays[name]) for name in NameNetwork._fields))
         known = KeyTable.from_arrays(arrays, "known")
         return cls(
             Recogniser(words, known, arrays["screening"], network, arrays["cutting"]),

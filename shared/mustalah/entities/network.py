@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Ints
-from mustalah.compiled import kernel, subroutine
-from mustalah.entities.features import DEEP, INPUT_SIZES, INPUTS, WIDE, Features
-from mustalah.entities.lanes import add_scaled, load, store
+from mustalah.compiled import strict_kernel
+from mustalah.compiled.lanes import add_outer, add_scaled, at_least, load, prefetch, store, sum_rows, zeros
+from mustalah.entities.features import DEEP, INPUT_SIZES, INPUTS, VECTORS, WIDE, Features
 from mustalah.results import ENTITY_TYPES
 
 TYPES = len(ENTITY_TYPES)
@@ -17,6 +17,8 @@ SCORES = OUTSIDE + 1
 DIMENSIONS, HIDDEN = 32, 64
 INPUT_BOUNDS = np.cumsum([0, *INPUT_SIZES])
 DEEP_UNIT, WIDE_UNIT = np.float32(1 / 128), np.float32(1 / 64)
+_ROWS = 4
+_HIDDEN_TOGETHER, _SCORES_TOGETHER = _ROWS * HIDDEN, _ROWS * SCORES
 
 
 class NameNetwork(NamedTuple):
@@ -29,8 +31,8 @@ class NameNetwork(NamedTuple):
 
     def score(self, features: Features, vectors: Array) -> Floats:
         size = len(features.follows)
-        scores, values = np.zeros((size + 3, SCORES), np.float32), np.zeros((4, INPUTS * DIMENSIONS), np.float32)
-        _score(*self, vectors, *features[:3], values, np.zeros((5, HIDDEN), np.float32), scores)
+        scores, values = np.empty((size + _ROWS, SCORES), np.float32), np.empty((_ROWS, len(self.inputs)), np.float32)
+        _score(*self, vectors, *features[:3], values, np.empty((_ROWS, HIDDEN), np.float32), scores)
         return scores[:size]
 
 
@@ -38,65 +40,45 @@ def best_names(scores: Floats, follows: Bools) -> Ints:
     """The first row, the last row and the type of each name."""
     size = len(follows)
     found = np.empty((3, size), np.int32)
-    start = _choose(scores, follows, np.zeros(TYPES, np.float32), np.zeros(TYPES, np.int32), found.copy(), found)
+    start = _choose(
+        scores, follows, np.zeros(TYPES, np.float32), np.zeros(TYPES, np.int32), np.empty_like(found), found
+    )
     return found[:, start:]
 
 
-@subroutine
-def _multiply(values: Floats, weights: Floats, sums: Floats, start: int, width: int) -> None:
-    """Add the products of four rows of `values` with `weights` to the four rows of `sums` from `start` on."""
-    a, b = load(sums, start, width), load(sums, start + 1, width)
-    c, d = load(sums, start + 2, width), load(sums, start + 3, width)
-    for at in range(len(weights)):
-        row = load(weights, at, width)
-        a, b = add_scaled(a, values[0, at], row), add_scaled(b, values[1, at], row)
-        c, d = add_scaled(c, values[2, at], row), add_scaled(d, values[3, at], row)
-    for side, total in enumerate((a, b, c, d)):
-        store(sums, start + side, total)
-
-
-@kernel
+@strict_kernel
 def _score(
-    inputs: Floats,
-    deep: Array,
-    outputs: Floats,
-    wide: Array,
-    vectors: Array,
-    vector_rows: Ints,
-    deep_rows: Ints,
-    wide_rows: Ints,
-    values: Floats,
-    hidden: Floats,
-    scores: Floats,
-) -> None:
-    """Four rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
-    # The last row of `hidden` stays zero.
-    size = len(wide_rows)
-    for row in range(size):
-        total = load(scores, row, SCORES)
-        for column in range(WIDE):
-            total = add_scaled(total, WIDE_UNIT, load(wide, wide_rows[row, column], SCORES))
-        store(scores, row, total)
-    for start in range(0, size, 4):
-        for side in range(4):
-            row = min(start + side, size - 1)
+    inputs: Floats, deep: Array, outputs: Floats, wide: Array, vectors: Array, vector_rows: Ints, deep_rows: Ints,
+    wide_rows: Ints, values: Floats, hidden: Floats, scores: Floats,
+) -> None:  # fmt: skip
+    """A few rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
+    last = len(wide_rows) - 1
+    for start in range(0, len(wide_rows), _ROWS):
+        for side in range(_ROWS):
+            row, coming = min(start + side, last), min(start + side + _ROWS, last)
+            for column in range(WIDE):
+                prefetch(wide, wide_rows[coming, column])
+            for column in range(VECTORS):
+                prefetch(vectors, vector_rows[coming, column])
             for part in range(INPUTS):
-                vector = load(vectors, vector_rows[row, INPUT_BOUNDS[part]], DIMENSIONS)
-                for column in range(INPUT_BOUNDS[part] + 1, INPUT_BOUNDS[part + 1]):
-                    vector = add_scaled(vector, 1, load(vectors, vector_rows[row, column], DIMENSIONS))
-                store(values, side * INPUTS + part, vector)
-            sums = load(hidden, 4, HIDDEN)
-            for column in range(DEEP):
-                sums = add_scaled(sums, DEEP_UNIT, load(deep, deep_rows[row, column], HIDDEN))
-            store(hidden, side, sums)
-        _multiply(values, inputs, hidden, 0, HIDDEN)
-        for side in range(4):
-            for at in range(HIDDEN):
-                hidden[side, at] = max(hidden[side, at], np.float32(0))
-        _multiply(hidden, outputs, scores, start, SCORES)
+                vector = zeros(DIMENSIONS)
+                for column in range(INPUT_BOUNDS[part], INPUT_BOUNDS[part + 1]):
+                    vector = add_scaled(vector, 1, load(vectors, vector_rows[row, column], 0, DIMENSIONS))
+                store(values, side, part * DIMENSIONS, vector)
+            store(hidden, side, 0, add_scaled(zeros(HIDDEN), DEEP_UNIT, sum_rows(deep, deep_rows, row, DEEP, HIDDEN)))
+            direct = sum_rows(wide, wide_rows, row, WIDE, SCORES)
+            store(scores, start + side, 0, add_scaled(zeros(SCORES), WIDE_UNIT, direct))
+        sums = load(hidden, 0, 0, _HIDDEN_TOGETHER)
+        for at in range(len(inputs)):
+            sums = add_outer(sums, values, 0, _ROWS, at, load(inputs, at, 0, HIDDEN))
+        store(hidden, 0, 0, at_least(sums, 0))
+        totals = load(scores, start, 0, _SCORES_TOGETHER)
+        for at in range(HIDDEN):
+            totals = add_outer(totals, hidden, 0, _ROWS, at, load(outputs, at, 0, SCORES))
+        store(scores, start, 0, totals)
 
 
-@kernel
+@strict_kernel
 def _choose(scores: Floats, follows: Bools, open_totals: Floats, open_firsts: Ints, links: Ints, found: Ints) -> int:
     """Viterbi. Totals are relative to the best way of closing every name at the row before."""
     for row in range(len(follows)):

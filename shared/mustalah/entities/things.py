@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Hashes, Ints
+from mustalah.columns import Array, Bools, Hashes, Ints
 from mustalah.key_index import KeyTable
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
@@ -58,6 +58,10 @@ class Things:
             [first.setdefault(one.key, row) if one.key else row for row, one in enumerate(self.things)], np.int32
         )
         return rows[[thing.kin or row for row, thing in enumerate(self.things)]]
+
+    @cached_property
+    def is_keyed(self) -> Bools:
+        return np.array([thing.key is not None for thing in self.things])
 
     def find(self, keys: Hashes, types: Array) -> Ints:
         return self.table.look_up(_typed(keys, types))

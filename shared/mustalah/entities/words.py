@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.key_index import KeyIndex
 from mustalah.tagging.protocol import ARTICLE, CONJUNCTION, Tagged
 from mustalah.text.hashing import EMPTY, extend
@@ -61,12 +61,12 @@ CLASS, COMMON, COUNT, NAME_SHARE = range(4)
 
 def read_words(tagged: Tagged) -> Words:
     tokens = tagged.tokens
-    bounds = tokens.field_bounds + MARGIN * np.arange(len(tokens.field_bounds), dtype=np.int32)
-    size = bounds[-1] + MARGIN
-    words = Words(
-        np.full(size, -1, np.int32), np.zeros(size, np.uint64), np.zeros(size, np.uint8),
-        np.full(size, IS_MARGIN, np.int32), bounds[::2].copy(),
-    )  # fmt: skip
+    size, documents = len(tokens) + MARGIN * len(tokens.field_bounds), len(tokens.field_bounds) // 2
+    columns = np.empty((2, size), np.int32)
+    columns[0], columns[1] = -1, IS_MARGIN
+    bounds = np.arange(0, 2 * MARGIN * documents + 1, 2 * MARGIN, dtype=np.int32)
+    bounds += tokens.field_bounds[::2]
+    words = Words(columns[0], np.zeros(size, np.uint64), np.zeros(size, np.uint8), columns[1], bounds)
     _read(
         FOLDED, _MARKS, tokens.letters, tokens.letter_bounds, tokens.field_bounds, tokens.kinds, tokens.flags,
         tagged.tags, tagged.clitics, tagged.word_starts, tagged.stem_starts, *words[:4],
@@ -74,7 +74,7 @@ def read_words(tagged: Tagged) -> Words:
     return words
 
 
-@subroutine
+@strict_subroutine
 def can_cut(letters: Letters, start: int, end: int, cut: int) -> bool:
     """Whether a word's letters allow a cut."""
     at, particle = start + (cut & CONJUNCTION), cut & SWALLOWED
@@ -87,7 +87,7 @@ def can_cut(letters: Letters, start: int, end: int, cut: int) -> bool:
     return bool(particle == 0 or letters[at] == _BEH or letters[at] == _LAM or letters[at] == _KAF)
 
 
-@subroutine
+@strict_subroutine
 def hash_word(folded: Letters, letters: Letters, start: int, end: int, cut: int) -> Any:
     """`hash_words` of what a cut leaves, with the article written in full."""
     word, particle = EMPTY, cut & SWALLOWED
@@ -100,7 +100,7 @@ def hash_word(folded: Letters, letters: Letters, start: int, end: int, cut: int)
     return word
 
 
-@kernel
+@strict_kernel
 def _read(
     folded: Letters,
     marks: Array,

@@ -1,12 +1,13 @@
 """The ranker's stored statistics: how phrases behave in general, and which were chosen before."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from mustalah.columns import Array, Floats, Hashes
+from mustalah.columns import Array, Floats, Hashes, lookup_table
+from mustalah.errors import ModelError
 from mustalah.key_index import KeyTable
 from mustalah.model_files import PartArrays, load_part, make_part, save_part
 
@@ -25,6 +26,7 @@ PHRASE_STATISTICS = (
     "definite",
 )
 WORD_STATISTICS = ("log_documents", "burstiness", "lead", "topical", "quoted", "name", "definite", "heads_genitive")
+VECTOR_STEP = 16
 
 # The columns of the memory's tables, each a number of labelled documents.
 PHRASE_COUNTS = ("seen", "chosen", "prominent", "chosen_prominent", "assigned")
@@ -45,7 +47,15 @@ class Background:
     version: str = ""
 
     def __post_init__(self) -> None:
+        _check_widths((self.phrases, PHRASE_STATISTICS), (self.words, WORD_STATISTICS))
         self.version = self.version or self._part().version
+
+    @cached_property
+    def padded_vectors(self) -> Array:
+        """With zeros after each, up to a multiple of VECTOR_STEP."""
+        values = self.vectors.padded_values
+        missing = -values.shape[1] % VECTOR_STEP
+        return np.pad(values, ((0, 0), (0, missing))) if missing else values
 
     @classmethod
     def load(cls, folder: Path | None) -> "Background":
@@ -69,6 +79,27 @@ class PhraseMemory:
     words: KeyTable
     # A hash of each of those documents' text, so that none is learnt twice.
     documents: Hashes
+
+    @cached_property
+    def phrase_features(self) -> Floats:
+        """For each padded row of `phrases`, the features from `seen_before` to `chosen_rate_prominent`."""
+        _check_widths((self.phrases, PHRASE_COUNTS))
+        seen, chosen, prominent, chosen_prominent, assigned = self.phrases.padded_values.T.astype(np.float32, order="C")
+        rates = (chosen + 0.03) / (seen + 1), (chosen_prominent + 0.1) / (prominent + 1)
+        return lookup_table(np.vstack([np.log1p([seen, chosen, assigned]), np.log(rates)]).T)
+
+    @cached_property
+    def word_features(self) -> Floats:
+        """For each padded row of `words`, the logarithms of how often it was seen, and of each other count's rate."""
+        _check_widths((self.words, WORD_COUNTS))
+        counts = self.words.padded_values.astype(np.float32)
+        return np.hstack([np.log1p(counts[:, :1]), np.log((counts[:, 1:] + 0.05) / (counts[:, :1] + 1))])
+
+
+def _check_widths(*tables: tuple[KeyTable, tuple[str, ...]]) -> None:
+    """Kernels check no bounds, and a model may come from anywhere."""
+    if any(table.values.shape != (len(table.keys), len(columns)) for table, columns in tables):
+        raise ModelError("the model's statistics of phrases are damaged")
 
 
 def no_wording() -> Floats:

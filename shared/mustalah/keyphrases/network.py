@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mustalah.columns import Array, Floats
-from mustalah.compiled import kernel
+from mustalah.columns import Array, Floats, lookup_table
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.compiled.lanes import add_outer, add_product, at_least, load, repeat, sum_parts, zeros
 from mustalah.errors import ModelError
 
-# Phrases scored together: their features stay in the processor's cache.
-_TILE = 64
+# The rows and hidden units that are worked on together, in the processor's registers.
+_ROWS, _UNITS = 8, 16
 
 
 @dataclass(frozen=True)
@@ -22,23 +23,30 @@ class Network:
     typical: Floats  # Each feature's mean in training.
 
     def log_odds(self, features: Mapping[str, Array]) -> Floats:
-        count = len(features[self.features[0]])
-        inputs = np.zeros((len(self.features), -(-count // _TILE) * _TILE), np.float32)
-        for row, name in zip(inputs[:, :count], self.features, strict=True):
-            row[:] = features[name]
-        has_hidden = len(self.weights) > 1
-        output = self.weights[1][0] if has_hidden else np.ones(1, np.float32)
-        scores = np.full(inputs.shape[1], self.biases[1][0] if has_hidden else 0, np.float32)
-        weights = self._padded_weights
-        tile, sums = np.zeros((weights.shape[1], _TILE), np.float32), np.empty(_TILE, np.float32)
-        floor = np.float32(0 if has_hidden else -np.inf)
-        _apply(inputs, weights, self.biases[0], floor, output, tile, sums, scores)
-        return scores[:count]
+        rows = np.array([features[name] for name in self.features], np.float32).T
+        return self.score(tuple(self.features), np.ascontiguousarray(rows))
+
+    def score(self, columns: tuple[str, ...], rows: Floats, scores: Floats | None = None) -> Floats:
+        """The log-odds of each row, written to `scores` if given. Its features must be among the `columns`."""
+        scores = np.empty(len(rows), np.float32) if scores is None else scores
+        if columns not in self._layouts:
+            self._layouts[columns] = self._lay_out(columns)
+        _apply(rows, *self._layouts[columns], scores)
+        return scores
 
     @cached_property
-    def _padded_weights(self) -> Floats:
-        """The kernel takes eight features at a time."""
-        return np.pad(self.weights[0], ((0, 0), (0, -len(self.features) % 8)))
+    def _layouts(self) -> dict[tuple[str, ...], tuple[Floats, Floats, float, float]]:
+        return {}
+
+    def _lay_out(self, columns: tuple[str, ...]) -> tuple[Floats, Floats, float, float]:
+        """A row of weights for each column up to the last in use, the units' biases and outputs, a floor and a bias."""
+        places, units = [columns.index(name) for name in self.features], len(self.biases[0])
+        first = np.zeros((max(places) + 3, -(-units // _UNITS) * _UNITS), np.float32)
+        first[places, :units], first[-2, :units] = self.weights[0].T, self.biases[0]
+        has_hidden = len(self.weights) > 1
+        first[-1, :units] = self.weights[1][0] if has_hidden else 1
+        floor, bias = (0.0, float(self.biases[1][0])) if has_hidden else (-np.inf, 0.0)
+        return lookup_table(first[:-2]), first[-2:], floor, bias
 
     def to_arrays(self, name: str) -> dict[str, Array]:
         arrays: dict[str, Array] = {f"{name}.features": np.array(self.features), f"{name}.typical": self.typical}
@@ -67,31 +75,22 @@ def probability(log_odds: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds))
 
 
-@kernel
-def _apply(
-    inputs: Floats,
-    weights: Floats,
-    biases: Floats,
-    floor: np.float32,
-    output: Floats,
-    tile: Floats,
-    sums: Floats,
-    scores: Floats,
-) -> None:
+@strict_subroutine
+def chance(log_odds: np.float32) -> np.float32:
+    """`probability`, for kernels."""
+    return np.float32(np.float32(1) / (np.float32(1) + np.exp(-log_odds)))
+
+
+@strict_kernel
+def _apply(rows: Floats, weights: Floats, units: Floats, floor: float, bias: float, scores: Floats) -> None:
     """A matrix library rounds a row by where it stands, so a score would depend on the document's neighbours."""
-    features = len(inputs)
-    for start in range(0, len(scores), _TILE):
-        for feature in range(features):
-            for at in range(_TILE):
-                tile[feature, at] = inputs[feature, np.uint64(start + at)]
-        for unit in range(len(weights)):
-            for at in range(_TILE):
-                sums[at] = biases[unit]
-            for first in range(0, features, 8):
-                w0, w1, w2, w3, w4, w5, w6, w7 = weights[unit, first : first + 8]
-                rows = tile[first : first + 8]
-                for at in range(len(sums)):
-                    total = sums[at] + w0 * rows[0, at] + w1 * rows[1, at] + w2 * rows[2, at] + w3 * rows[3, at]
-                    sums[at] = total + w4 * rows[4, at] + w5 * rows[5, at] + w6 * rows[6, at] + w7 * rows[7, at]
-            for at in range(_TILE):
-                scores[np.uint64(start + at)] += output[unit] * max(sums[at], floor)
+    last = len(rows) - 1
+    for start in range(0, len(rows), _ROWS):
+        totals = repeat(zeros(_UNITS), _ROWS)
+        for unit in range(0, weights.shape[1], _UNITS):
+            sums = repeat(load(units, 0, unit, _UNITS), _ROWS)
+            for feature in range(len(weights)):
+                sums = add_outer(sums, rows, start, last, feature, load(weights, feature, unit, _UNITS))
+            totals = add_product(totals, at_least(sums, floor), repeat(load(units, 1, unit, _UNITS), _ROWS))
+        for side, total in enumerate(sum_parts(totals, _ROWS)):
+            scores[min(start + side, last)] = total + np.float32(bias)

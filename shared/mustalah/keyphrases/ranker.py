@@ -7,27 +7,31 @@ from pathlib import Path
 import numpy as np
 
 from mustalah.candidates.batch import KEPT, STOPPED, WHOLE_NAME, Candidates
-from mustalah.columns import Array, Bools, Floats, Ints
+from mustalah.columns import Array, Bools, Bytes, Floats, Ints, lookup_table
+from mustalah.compiled import strict_kernel
 from mustalah.errors import ModelError
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.explanation import reasons_for
-from mustalah.keyphrases.features.evidence import Evidence, Features
-from mustalah.keyphrases.features.rivals import rival_features
-from mustalah.keyphrases.features.screening import screening_features
-from mustalah.keyphrases.features.shortlist import LEADERS, shortlist_features
+from mustalah.keyphrases.features.column import NAMES, SCREENING
+from mustalah.keyphrases.features.evidence import LEADERS, Evidence, Shortlist, by_name
+from mustalah.keyphrases.features.rivals import add_rivals
+from mustalah.keyphrases.features.screening import screening_rows
+from mustalah.keyphrases.features.shortlist import describe_shortlist
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.knowledge import Background, PhraseMemory, no_wording
-from mustalah.keyphrases.network import Network, probability
-from mustalah.keyphrases.ordering import best_first, ranks_within
+from mustalah.keyphrases.network import Network
+from mustalah.keyphrases.ordering import best_first
 from mustalah.keyphrases.presentation import present
-from mustalah.keyphrases.selection import distinct, is_leftover, pass_to_wholes
+from mustalah.keyphrases.selection import select
 from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
 from mustalah.results import Keyphrase
 
 KEYPHRASES, KEYPHRASES_FORMAT = "keyphrases", 1
 MAX_WORDS = 5
-# Unless the caller gives a least score, a phrase under this one is left out, but for a document's first few.
-FILLER_SCORE, FEWEST_PHRASES = 0.02, 3
+# Log-odds that put a listed phrase on the shortlist.
+_KEPT_LEAD = np.float32(30)
+# So many phrases' features stay in the processor's cache until they are scored.
+_SCREENED_TOGETHER = 2048
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Ranker:
         screen, reranker = (Network.from_arrays(part.arrays, name) for name in ("screen", "judge"))
         if "wording" not in part.arrays:
             return cls(background, memory, screen, reranker, version=part.version)
-        wording = np.ascontiguousarray(part.arrays["wording"], np.float32)
+        wording = lookup_table(part.arrays["wording"].astype(np.float32))
         if wording.shape != no_wording().shape:
             raise ModelError("the model's weights of wording are damaged")
         return cls(
@@ -79,63 +83,60 @@ class Ranker:
     ) -> list[list[Keyphrase]]:
         """Each document's keyphrases, best first."""
         evidence = Evidence(candidates, self.background, self.memory, self.wording)
-        phrases, features = reranker_inputs(evidence, self.screen, top)
-        documents = evidence.documents.take(phrases)
-        log_odds = self.reranker.log_odds(features)
+        shortlist = reranker_inputs(evidence, self.screen, top)
+        log_odds = self.reranker.score(NAMES, shortlist.rows)
         if self.comparer:
-            features |= rival_features(evidence, phrases, log_odds)
-            log_odds = self.comparer.log_odds(features)
+            add_rivals(evidence, shortlist, log_odds)
+            log_odds = self.comparer.score(NAMES, shortlist.rows)
         if frequencies:
-            log_odds -= frequencies.penalties(candidates.keys.take(phrases), features, self.background.documents)
-        pass_to_wholes(evidence, phrases, features, log_odds)
-        # A listed phrase is at least as likely as not: its chance of being passed over is halved.
-        kept = _is_kept(candidates, phrases)
-        log_odds[kept] = np.logaddexp(0, log_odds[kept] + np.log(2))
-        order = best_first(documents, log_odds)
-        order = order[(kept | ~is_leftover(features))[order]]
-        order = order[distinct(evidence, phrases[order], top)]
-        scores = probability(log_odds[order]).astype(np.float64).round(4)
-        if min_score is None:
-            wanted = (scores >= FILLER_SCORE) | (ranks_within(documents[order]) < FEWEST_PHRASES)
-        else:
-            wanted = scores >= min_score
-        order, scores = order[wanted], scores[wanted]
-        found = present(candidates, phrases[order], scores)
+            keys = candidates.keys.take(shortlist.phrases)
+            log_odds -= frequencies.penalties(keys, by_name(shortlist.rows), self.background.documents)
+        chosen, scores, bounds = select(evidence, shortlist, log_odds, top, min_score)
+        found = present(candidates, shortlist.phrases.take(chosen), scores)
         if explain:
-            shown = {name: column[order] for name, column in features.items()}
-            for keyphrase, reasons in zip(
-                found, reasons_for(self.screen, self.reranker, self.comparer, shown), strict=True
-            ):
-                keyphrase.reasons = reasons
-        bounds = documents[order].searchsorted(np.arange(len(candidates.phrase_bounds))).tolist()
-        return [found[start:end] for start, end in pairwise(bounds)]
+            reasons = reasons_for(self.screen, self.reranker, self.comparer, by_name(shortlist.rows[chosen]))
+            for keyphrase, own in zip(found, reasons, strict=True):
+                keyphrase.reasons = own
+        return [found[start:end] for start, end in pairwise(bounds.tolist())]
 
 
-def reranker_inputs(evidence: Evidence, screen: Network, top: int = 10) -> tuple[Ints, Features]:
-    """The shortlisted phrases, by document and best first, and all their features."""
-    screening = screening_features(evidence)
-    scores = screen.log_odds(screening)
-    phrases = _shortlist(evidence.candidates, evidence.documents, scores, max(LEADERS, 3 * top))
-    return phrases, shortlist_features(evidence, screening, scores, phrases)
+def reranker_inputs(evidence: Evidence, screen: Network, top: int = 10) -> Shortlist:
+    """The shortlisted phrases, with all their features but their rivals'."""
+    candidates, documents = evidence.candidates, evidence.documents
+    every, scores = np.arange(len(documents), dtype=np.int32), np.empty(len(documents), np.float32)
+    for start in range(0, len(every), _SCREENED_TOGETHER):
+        part = slice(start, start + _SCREENED_TOGETHER)
+        screen.score(SCREENING, screening_rows(evidence, every[part]), scores[part])
+    is_kept = candidates.flags.take(candidates.occurrence_bounds[:-1]) & KEPT > 0
+    order = best_first(documents, np.where(is_kept, scores + _KEPT_LEAD, scores))
+    bounds, size = np.zeros(len(candidates.phrase_bounds), np.int32), min(max(LEADERS, 3 * top), len(every))
+    _take_first(order, candidates.phrase_bounds, eligible(candidates), size, every, bounds)
+    return describe_shortlist(evidence, every[: bounds[-1]], bounds, scores)
 
 
-def eligible(candidates: Candidates, documents: Ints) -> Bools:
+def eligible(candidates: Candidates) -> Bools:
     """The phrases that may be keyphrases. A document with no Arabic has none."""
-    flags = candidates.flags.take(candidates.occurrence_bounds[:-1])
-    has_arabic = candidates.tagged.tokens.have_arabic()
-    plain = (flags & STOPPED == 0) & ((candidates.lengths <= MAX_WORDS) | (flags & WHOLE_NAME > 0))
-    return np.asarray((plain | (flags & KEPT > 0)) & has_arabic.take(documents))
+    allowed, has_arabic = np.empty(len(candidates.keys), np.bool_), candidates.tagged.tokens.have_arabic()
+    phrases = candidates.phrase_bounds, candidates.occurrence_bounds, candidates.flags, candidates.lengths
+    _allow(*phrases, has_arabic, allowed)
+    return allowed
 
 
-def _shortlist(candidates: Candidates, documents: Ints, scores: Floats, size: int) -> Ints:
-    allowed = np.flatnonzero(eligible(candidates, documents))
-    documents = documents.take(allowed)
-    ranked = allowed.take(best_first(documents, scores.take(allowed) + 30 * _is_kept(candidates, allowed)))
-    # The documents were in order already, so a phrase is among the first `size` if another document's is that far back.
-    near_top = np.ones(len(ranked), np.bool_)
-    near_top[size:] = documents[size:] != documents[:-size]
-    return ranked[near_top].astype(np.int32)
+@strict_kernel
+def _allow(bounds: Ints, leaders: Ints, flags: Bytes, lengths: Bytes, has_arabic: Bools, allowed: Bools) -> None:
+    for document in range(len(has_arabic)):
+        for phrase in range(bounds[document], bounds[document + 1]):
+            flag = flags[leaders[phrase]]
+            is_plain = (flag & STOPPED == 0) & ((lengths[phrase] <= MAX_WORDS) | (flag & WHOLE_NAME > 0))
+            allowed[phrase] = (is_plain | (flag & KEPT > 0)) & has_arabic[document]
 
 
-def _is_kept(candidates: Candidates, phrases: Array) -> Bools:
-    return np.asarray(candidates.flags.take(candidates.occurrence_bounds.take(phrases)) & KEPT > 0)
+@strict_kernel
+def _take_first(order: Array, phrase_bounds: Ints, allowed: Bools, size: int, taken: Ints, bounds: Ints) -> None:
+    count = 0
+    for document in range(len(bounds) - 1):
+        at = phrase_bounds[document]
+        while at < phrase_bounds[document + 1] and count - bounds[document] < size:
+            taken[count] = order[at]
+            at, count = at + 1, count + allowed[order[at]]
+        bounds[document + 1] = count

@@ -177,7 +177,8 @@ def _is_possessed(word: str) -> bool:
 
 def _lemmas(word: str) -> list[str]:
     """Those of the readings that cut the word as it is cut alone."""
-    tagged, readings, numbers = query_tagger().spell_out([Document(context.format(word)) for context in _CONTEXTS])
+    tagged, words = query_tagger().spell_out([Document(context.format(word)) for context in _CONTEXTS])
     places: Array = tagged.tokens.document_bounds[:-1] + [context.split().index("{}") for context in _CONTEXTS]
     alike = places[tagged.stems[places] == tagged.stems[places[0]]]
-    return [max(readings[numbers[place]], key=lambda part: len(part.form)).lemma or word for place in alike]
+    readings = words.readings()
+    return [max(readings[place], key=lambda part: len(part.form)).lemma or word for place in alike]

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Bytes, Floats, Hashes, Ints, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
+from mustalah.compiled.lanes import prefetch
+from mustalah.key_index import AHEAD
 from mustalah.tagging.context import LONGEST_SENTENCE, MOST_READINGS, TAG_MASK, choose
 from mustalah.tagging.lexicon import Lexicon
 from mustalah.tagging.readings import FULL_STOP, READING, read_other, read_word
@@ -38,7 +40,7 @@ class Choices(NamedTuple):
 class ReadingCache:
     """The readings of the words met so far. It starts afresh when full, and never changes an answer."""
 
-    def __init__(self, lexicon: Lexicon, pairs: Floats, slot_bits: int = 19) -> None:
+    def __init__(self, lexicon: Lexicon, pairs: Array, slot_bits: int = 19) -> None:
         self._lock = Lock()
         self._slots = np.zeros(1 << slot_bits, _SLOT)
         self._readings = np.zeros(len(self._slots) + (LONGEST_SENTENCE + 1) * MOST_READINGS + 1, READING)
@@ -63,7 +65,7 @@ class ReadingCache:
         return choices
 
 
-@kernel
+@strict_kernel
 def _tag_sentences(
     start: int,
     forms: Hashes,
@@ -76,7 +78,7 @@ def _tag_sentences(
     entries: Ints,
     folded: Letters,
     lexicon: Lexicon,
-    pairs: Floats,
+    pairs: Array,
     slots: Array,
     readings: Array,
     used: Array,
@@ -98,6 +100,7 @@ def _tag_sentences(
             detached = flags[token] & DETACHED_WAW != 0
             form = forms[token] + np.uint64(detached)
             place = np.int64(form) & mask
+            prefetch(slots, np.int64(forms[min(token + AHEAD, len(forms) - 1)]) & mask)
             while slots[place].form != form and slots[place].count:
                 place = place + 1 & mask
             slot = slots[place]
@@ -113,6 +116,8 @@ def _tag_sentences(
                 used[_FORMS] += 1
                 used[_ROWS] += slot.count
             rows[at + 1], counts[at + 1] = slot.row, slot.count
+            prefetch(readings, slot.row)
+            prefetch(readings, slot.row + slot.count - 1)
         rows[0], counts[0], rows[length + 1], counts[length + 1] = 0, 1, 0, 1
         choose(readings, pairs, length, rows, counts, totals, links)
         for at in range(length):

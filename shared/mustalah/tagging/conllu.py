@@ -1,59 +1,137 @@
 """Writing CoNLL-U."""
 
-import re
-from functools import lru_cache
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
+from mustalah.columns import Array, Bytes, Ints, Letters
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.tagging.listing import Listing
-from mustalah.tagging.protocol import COMMON_READINGS, WordReading
+from mustalah.tagging.protocol import UPOS
+from mustalah.text.letters import to_code_points
 from mustalah.text.tokens import GLUED, SENTENCE_START
 
-# These would end a field or a line, or drive a terminal.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SPACE_NOTES = ("TokenRange=", "SpaceAfter=No|TokenRange=")
-_NO_ANALYSIS = "\t_" * 7 + "\t"
+# What is the same in every file. Each piece is copied as one row of a table, and its length is in the last column.
+_PIECES = (
+    *(f"\t{upos}\t_\t_\t_\t_\t_\t" for upos in UPOS), "_\t_\t_\t_\t_\t_\t_\t",
+    "TokenRange=", "SpaceAfter=No|TokenRange=",
+    "# newdoc id = ", "# sent_id = ", "\n# field = title\n# text = ", "\n# field = text\n# text = ",
+)  # fmt: skip
+_NO_ANALYSIS, _RANGE, _, _NEW_DOCUMENT, _SENTENCE, _FIELD, _ = range(len(UPOS), len(_PIECES))
+_PIECE_WIDTH = 32
+_TABLE = np.array([[*piece.encode().ljust(_PIECE_WIDTH), len(piece)] for piece in _PIECES], np.uint8)
+# Bytes that are enough for a row, or for a sentence's comments, without their texts.
+_ROW_ROOM = 128
+_TAB, _NEW_LINE, _SPACE, _DASH, _COLON, _NOTHING, _ZERO = b"\t\n -:_0"
 
 
-def to_conllu(listing: Listing) -> str:
-    """Every document's sentences. `TokenRange` is a token's span in the title or the text."""
-    written, bounds = listing.written(_safe), listing.sentence_bounds
-    glued = np.append(listing.flags[1:] & (GLUED | SENTENCE_START) == GLUED, False)[: len(written)]
-    sizes = np.array([*map(len, listing.readings)], np.int64)[listing.numbers]
-    before = sizes.cumsum() - sizes
-    numbers = before - before[bounds[:-1]].repeat(np.diff(bounds)) + 1
-    templates = list(map(_template, listing.readings))
-    columns = (column.tolist() for column in (numbers, sizes, listing.numbers, glued, listing.starts, listing.ends))
-    rows = [
-        f"{number}\t{text}{templates[reading]}{_SPACE_NOTES[is_glued]}{start}:{end}\n"
-        if size == 1
-        else f"{number}-{number + size - 1}\t{text}{_NO_ANALYSIS}{_SPACE_NOTES[is_glued]}{start}:{end}\n"
-        + templates[reading] % tuple(range(number, number + size))
-        for text, number, size, reading, is_glued, start, end in zip(written, *columns, strict=True)
-    ]
-    spaced = [" "] * (2 * len(written))
-    spaced[::2] = written
-    for token in np.flatnonzero(glued).tolist():
-        spaced[2 * token + 1] = ""
-    parts = []
-    for document, sentences in zip(listing.documents, listing.sentences(), strict=True):
-        name = _safe(document.id)
-        for number, (field, first, last) in enumerate(sentences, 1):
-            parts += [f"# newdoc id = {name}\n"] * (number == 1)
-            text = "".join(spaced[2 * first : 2 * last - 1])
-            parts += [f"# sent_id = {name}:{number}\n# field = {field}\n# text = {text}\n", *rows[first:last], "\n"]
-    return "".join(parts)
+def to_conllu(listing: Listing) -> bytes:
+    """Every document's sentences, in UTF-8. `TokenRange` is a token's span in the title or the text."""
+    words, texts = listing.words, [part for one in listing.documents for part in (one.title, one.text, one.id)]
+    offsets = np.array([0, *accumulate(map(len, texts))])
+    sentences = np.diff(listing.sentence_bounds.searchsorted(listing.field_bounds[::2]))
+    characters = 2 * offsets[-1] + len(words.letters) + sentences @ np.diff(offsets)[2::3]
+    rows = len(listing.starts) + len(words.tags) + len(listing.sentence_bounds)
+    written = np.empty(4 * characters + _ROW_ROOM * rows, np.uint8)
+    given = listing.field_bounds, listing.starts, listing.ends, listing.flags
+    return written[: _write(to_code_points("".join(texts)), offsets, *given, *words, written)].tobytes()
 
 
-@lru_cache(COMMON_READINGS)
-def _template(reading: WordReading) -> str:
-    """The fields that follow a lone word's form, or the rows of several words, with %d for their numbers."""
-    fields = [f"\t{_safe(word.lemma) or '_'}\t{word.upos}\t_\t_\t_\t_\t_\t" for word in reading]
-    if len(reading) == 1:
-        return fields[0]
-    rows = (f"\t{_safe(word.form)}{rest}_\n".replace("%", "%%") for word, rest in zip(reading, fields, strict=True))
-    return "".join(f"%d{row}" for row in rows)
+@strict_subroutine
+def _put_text(text: Array, start: Any, end: Any, written: Bytes, size: int) -> int:
+    for at in range(start, end):
+        code = np.int64(text[at])
+        if 0xA0 <= code < 0x800:
+            written[size], written[size + 1] = 0xC0 | code >> 6, 0x80 | code & 63
+            size += 2
+        elif 0x20 <= code < 0x7F:
+            written[size] = code
+            size += 1
+        else:
+            # These would end a field or a line, or drive a terminal.
+            is_control = code < 0xA0 or 0x2028 <= code <= 0x202E or 0x2066 <= code <= 0x2069 or code >> 11 == 0x1B
+            code, more = np.int64(0xFFFD) if is_control else code, 2 + int(code > 0xFFFF)
+            written[size] = (0xE0 if more == 2 else 0xF0) | code >> 6 * more
+            for place in range(1, more + 1):
+                written[size + place] = 0x80 | code >> 6 * (more - place) & 63
+            size += more + 1
+    return size
 
 
-def _safe(text: str) -> str:
-    return text if text.isprintable() else _CONTROLS.sub("\ufffd", text)
+@strict_subroutine
+def _put_number(number: Any, then: int, written: Bytes, size: int) -> int:
+    """A whole number, and one byte after it."""
+    rest, limit, end = np.uint64(number), 10, size + 1
+    while number >= limit:
+        limit, end = 10 * limit, end + 1
+    for at in range(end - 1, size - 1, -1):
+        written[at], rest = np.uint64(_ZERO) + rest % np.uint64(10), rest // np.uint64(10)
+    written[end] = then
+    return end + 1
+
+
+@strict_subroutine
+def _put_piece(piece: Any, written: Bytes, size: int) -> int:
+    for at in range(_PIECE_WIDTH):
+        written[size + at] = _TABLE[piece, at]
+    return int(size + _TABLE[piece, _PIECE_WIDTH])
+
+
+@strict_kernel
+def _write(
+    text: Array, offsets: Array, field_bounds: Array, starts: Ints, ends: Ints, flags: Bytes, bounds: Ints, tags: Bytes,
+    edges: Ints, letters: Letters, written: Bytes,
+) -> int:  # fmt: skip
+    """`text` has each document's title, text and id, from `offsets` on."""
+    size = sentence = 0
+    for field in range(len(field_bounds) - 1):
+        own, first, sentence = 3 * (field >> 1), field_bounds[field], sentence * (field & 1)
+        origin = offsets[own + (field & 1)]
+        while first < field_bounds[field + 1]:
+            end, sentence = first + 1, sentence + 1
+            while end < field_bounds[field + 1] and not flags[end] & SENTENCE_START:
+                end += 1
+            for piece in range(_NEW_DOCUMENT if sentence == 1 else _SENTENCE, _SENTENCE + 1):
+                size = (
+                    _put_text(text, offsets[own + 2], offsets[own + 3], written, _put_piece(piece, written, size)) + 1
+                )
+                written[size - 1] = _COLON if piece == _SENTENCE else _NEW_LINE
+            size = _put_piece(_FIELD + (field & 1), written, _put_number(sentence, _NEW_LINE, written, size) - 1)
+            for token in range(first, end):
+                written[size] = _SPACE
+                size += (token > first) & (flags[token] & GLUED == 0)
+                size = _put_text(text, origin + starts[token], origin + ends[token], written, size)
+            written[size] = _NEW_LINE
+            size += 1
+            for token in range(first, end):
+                word, count = bounds[token], bounds[token + 1] - bounds[token]
+                number = word - bounds[first] + 1
+                if count > 1:
+                    size = _put_number(number, _DASH, written, size)
+                size = _put_number(number + count - 1, _TAB, written, size)
+                size = _put_text(text, origin + starts[token], origin + ends[token], written, size) + 1
+                written[size - 1] = _TAB
+                if count > 1:
+                    size = _put_piece(_NO_ANALYSIS, written, size)
+                else:
+                    size = _put_lemma(word, tags, edges, letters, written, size)
+                size = _put_piece(_RANGE + (token + 1 < end and flags[token + 1] & GLUED > 0), written, size)
+                size = _put_number(ends[token], _NEW_LINE, written, _put_number(starts[token], _COLON, written, size))
+                for part in range(word, word + count if count > 1 else word):
+                    size = _put_number(number + part - word, _TAB, written, size)
+                    size = _put_text(letters, edges[2 * part], edges[2 * part + 1], written, size) + 1
+                    written[size - 1] = _TAB
+                    size = _put_lemma(part, tags, edges, letters, written, size) + 2
+                    written[size - 2], written[size - 1] = _NOTHING, _NEW_LINE
+            written[size] = _NEW_LINE
+            size, first = size + 1, end
+    return size
+
+
+@strict_subroutine
+def _put_lemma(word: Any, tags: Bytes, edges: Ints, letters: Letters, written: Bytes, size: int) -> int:
+    """The fields from the lemma to the last but one."""
+    written[size] = _NOTHING
+    end = _put_text(letters, edges[2 * word + 1], edges[2 * word + 2], written, size)
+    return _put_piece(tags[word], written, max(end, size + 1))

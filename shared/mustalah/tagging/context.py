@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from mustalah.columns import Array, Floats, Ints
-from mustalah.compiled import subroutine
+from mustalah.compiled import strict_subroutine
 from mustalah.tagging.protocol import AUX, VERB
 
 MOST_READINGS = 4
 PAIR_BITS = 19
+WEIGHT_UNIT = np.float32(1 / 32)
 # A longer sentence is tagged in pieces.
 LONGEST_SENTENCE = 512
 
@@ -43,32 +44,32 @@ _MIXERS = np.array([pow(0x9E3779B97F4A7C15, template + 1, 1 << 64) for template 
 _HALF, _PAIR_SHIFT = np.uint64(32), np.uint64(64 - PAIR_BITS)
 
 
-@subroutine
+@strict_subroutine
 def traits_of(split: Any, tag: int, cluster: int, word: int) -> int:
     inflection = split.person if tag == VERB or tag == AUX else split.ending
     traits: int = split.traits | tag | inflection << INFLECTION_BIT | cluster << CLUSTER_BIT | word << WORD_BIT
     return traits
 
 
-@subroutine
+@strict_subroutine
 def pair_feature(left: Any, right: Any, template: int) -> Any:
     """Where the weight of two adjacent readings' traits is."""
     return ((np.uint64(left) << _HALF | np.uint64(right)) & _MASKS[template]) * _MIXERS[template] >> _PAIR_SHIFT
 
 
-@subroutine
-def pair_score(left: Any, right: Any, pairs: Floats) -> Any:
-    score = np.float32(0)
+@strict_subroutine
+def pair_score(left: Any, right: Any, pairs: Array) -> Any:
+    score = 0
     for template in range(TEMPLATES):
         score += pairs[pair_feature(left, right, template)]
     return score
 
 
-@subroutine
-def choose(readings: Array, pairs: Floats, length: int, rows: Ints, counts: Ints, totals: Floats, links: Ints) -> None:
+@strict_subroutine
+def choose(readings: Array, pairs: Array, length: int, rows: Ints, counts: Ints, totals: Floats, links: Ints) -> None:
     """Viterbi. Position `i` has `counts[i]` readings from `rows[i]` on, and `rows[i]` is moved to the best of them.
 
-    The tokens are at positions 1 to `length`, between two full stops.
+    The tokens are at positions 1 to `length`, between two full stops. `pairs` are in WEIGHT_UNIT.
     """
     totals[0, 0] = 0
     for at in range(1, length + 2):
@@ -79,10 +80,9 @@ def choose(readings: Array, pairs: Floats, length: int, rows: Ints, counts: Ints
             reading = readings[rows[at] + option]
             best, link = np.float32(-np.inf), 0
             for earlier in range(counts[at - 1]):
-                score = pair_score(readings[rows[at - 1] + earlier].traits, reading.traits, pairs)
-                score += totals[at - 1, earlier]
-                if score > best:
-                    best, link = score, earlier
+                fit = pair_score(readings[rows[at - 1] + earlier].traits, reading.traits, pairs)
+                score = np.float32(fit) * WEIGHT_UNIT + totals[at - 1, earlier]
+                best, link = max(best, score), link + (earlier - link) * (score > best)
             totals[at, option], links[at, option] = best + reading.score, link
     option = links[length + 1, 0]
     for at in range(length, 0, -1):

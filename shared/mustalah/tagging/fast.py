@@ -1,21 +1,22 @@
 """The bundled tagger: a lexicon proposes readings for each word, and a linear model chooses among them in context."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from mustalah.columns import Array
+from mustalah.columns import lookup_table
+from mustalah.key_index import KeyIndex
 from mustalah.model_files import PartArrays, load_part
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
 from mustalah.tagging.cache import Choices, ReadingCache
 from mustalah.tagging.lexicon import BUCKET_BITS, Lexicon
-from mustalah.tagging.protocol import COMMON_READINGS, UPOS, Tagged, WordReading
-from mustalah.tagging.readings import LEMMA_RULES, WEIGHT_UNIT
-from mustalah.tagging.words import Analysis, Parts, to_words
+from mustalah.tagging.protocol import ARTICLE, UPOS, SpelledWords, Tagged
+from mustalah.tagging.spelling import LemmaTexts, spell_words
+from mustalah.tagging.words import Parts, words_of
 from mustalah.text.documents import Document
-from mustalah.text.letters import to_text
+from mustalah.text.hashing import hash_words
 from mustalah.text.tokens import PERSIAN_YEH, Tokens, tokenize
 
 PART_NAME = "tagger"
@@ -30,8 +31,7 @@ class FastTagger:
         self._lemma_numbers, self._lemma_letters = arrays["lemma_numbers"], arrays["lemma_letters"]
         self._yeh_forms, self._maqsura_forms = arrays["yeh_forms"], arrays["maqsura_forms"]
         self._compounds: dict[str, Parts] = part.settings["compounds"]
-        self._cache = ReadingCache(_read_lexicon(part), arrays["pairs"] * WEIGHT_UNIT)
-        self._reading = lru_cache(COMMON_READINGS)(self._spell)
+        self._cache = ReadingCache(_read_lexicon(part), lookup_table(arrays["pairs"]))
 
     @classmethod
     def load(cls, model: Path | None) -> "FastTagger":
@@ -40,13 +40,20 @@ class FastTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, SpelledWords]:
         tagged, choices = self._analyse(documents)
-        tokens, columns = tagged.tokens, (*choices.columns[5:], tagged.tags, choices.entries)
-        choice = sum(column.astype(np.int64) << 8 * place for place, column in enumerate(columns))
-        _, leaders, numbers = np.unique(tokens.forms.view(np.int64) ^ choice, return_index=True, return_inverse=True)
-        readings = map(self._reading, tokens.spellings(leaders), *(column[leaders].tolist() for column in columns))
-        return tagged, list(readings), numbers
+        (prefixes, suffixes), entries = choices.columns[5:], choices.entries
+        lemmas = np.where(entries >= 0, self._lemma_numbers.take(entries, mode="clip"), entries).astype(np.int32)
+        compounds = np.full(len(lemmas), -1, np.int32)
+        stems, rows, parts = self._compound_tables
+        likely = np.flatnonzero((stems.find(tagged.stems) >= 0) & (tagged.clitics & ARTICLE == 0))
+        columns = (column[likely].tolist() for column in (prefixes, suffixes, tagged.tags))
+        compounds[likely] = [
+            rows.get(f"{stem_of(form, PREFIXES[prefix], SUFFIXES[suffix])} {UPOS[tag]}", -1)
+            for form, prefix, suffix, tag in zip(tagged.tokens.spellings(likely), *columns, strict=True)
+        ]
+        words = spell_words(tagged.tokens, choices.columns[:5], suffixes, lemmas, self._lemma_texts, compounds, parts)
+        return tagged, words
 
     def _analyse(self, documents: Sequence[Document]) -> tuple[Tagged, Choices]:
         tokens = tokenize(documents)
@@ -70,29 +77,26 @@ class FastTagger:
             tokens.letters[tokens.letter_bounds[typed[found] + 1] - 1] = ord("ى")
 
     @cached_property
-    def _lemma_texts(self) -> list[str]:
-        return to_text(self._lemma_letters).split("\n")
+    def _lemma_texts(self) -> LemmaTexts:
+        return LemmaTexts.of_lines(self._lemma_letters)
 
-    def _spell(self, form: str, prefix_number: int, suffix_number: int, tag: int, entry: int) -> WordReading:
-        prefix, suffix = PREFIXES[prefix_number], SUFFIXES[suffix_number]
-        stem = stem_of(form, prefix, suffix)
-        if entry >= 0:
-            lemma = self._lemma_texts[self._lemma_numbers[entry]] or stem
-        else:
-            drop, add = LEMMA_RULES[~entry]
-            lemma = stem[: len(stem) - drop] + add
-        parts = () if prefix.definite else self._compounds.get(f"{stem} {UPOS[tag]}", ())
-        return tuple(to_words(Analysis(prefix, suffix, stem, tag, lemma, parts)))
+    @cached_property
+    def _compound_tables(self) -> tuple[KeyIndex, dict[str, int], SpelledWords]:
+        """The compounds' stems, and the row of each stem and part of speech among their words."""
+        stems = np.unique(hash_words([name.rpartition(" ")[0] for name in self._compounds]))
+        parts = SpelledWords.of(list(map(words_of, self._compounds.values())))
+        return KeyIndex(stems), {name: row for row, name in enumerate(self._compounds)}, parts
 
 
 def _read_lexicon(part: PartArrays) -> Lexicon:
     arrays = part.arrays
     keys, numbers = arrays["keys"], arrays["lemma_numbers"]
+    lemmas = np.where(numbers > 0, arrays["lemma_hashes"].take(numbers), keys)
     sizes = np.bincount((keys >> np.uint64(64 - BUCKET_BITS)).view(np.int64), minlength=1 << BUCKET_BITS)
     return Lexicon(
-        np.concatenate(([0], sizes.cumsum()), dtype=np.int32),
-        np.append(keys, np.uint64(0)),  # The extra key ends the last stem's entries.
-        np.ascontiguousarray(arrays["entries"].T),
-        np.where(numbers > 0, arrays["lemma_hashes"][numbers], keys),
-        arrays["weights"] * WEIGHT_UNIT,
+        lookup_table(np.concatenate(([0], sizes.cumsum()), dtype=np.int32)),
+        lookup_table(keys, 1),  # The extra key ends the last stem's entries.
+        lookup_table(arrays["entries"].T),
+        lookup_table(lemmas),
+        lookup_table(arrays["weights"]),
     )

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, Floats, Hashes, Ints, Letters
-from mustalah.compiled import subroutine
+from mustalah.columns import Array, Hashes, Ints, Letters
+from mustalah.compiled import strict_subroutine
 from mustalah.tagging.protocol import ADJ, NOUN, PROPN, VERB
 from mustalah.text.hashing import EMPTY, extend
 
@@ -32,10 +32,10 @@ class Lexicon(NamedTuple):
     keys: Hashes
     entries: Array
     lemmas: Hashes
-    weights: Floats  # A row for each feature of a split, a column for each part of speech.
+    weights: Array  # In WEIGHT_UNIT: a row for each feature of a split, a column for each part of speech.
 
 
-@subroutine
+@strict_subroutine
 def find_stem(lexicon: Lexicon, split: Any) -> int:
     """The first entry of the stem as spelled, else of its commonest spelling, else -1."""
     bucket = np.int64(split.key >> _BUCKET_SHIFT)
@@ -49,7 +49,7 @@ def find_stem(lexicon: Lexicon, split: Any) -> int:
     return found
 
 
-@subroutine
+@strict_subroutine
 def find_entry(lexicon: Lexicon, key: Any, tag: int) -> int:
     """The entry of a stem with a part of speech, else -1."""
     bucket = np.int64(key >> _BUCKET_SHIFT)
@@ -59,14 +59,14 @@ def find_entry(lexicon: Lexicon, key: Any, tag: int) -> int:
     return -1
 
 
-@subroutine
+@strict_subroutine
 def key_of(letters: Letters, folded: Letters, start: int, end: int, key: Any) -> Any:
     for at in range(start, end):
         key = extend(key, folded[letters[at]])
     return key
 
 
-@subroutine
+@strict_subroutine
 def find_verb(letters: Letters, folded: Letters, lexicon: Lexicon, split: Any) -> int:
     """The entry of a verb that differs from an unknown stem only in person, or in a لا or ما before it, else -1."""
     start, end = split.start, split.start + split.length
@@ -88,7 +88,7 @@ def find_verb(letters: Letters, folded: Letters, lexicon: Lexicon, split: Any) -
     return -1
 
 
-@subroutine
+@strict_subroutine
 def is_vocative(letters: Letters, folded: Letters, lexicon: Lexicon, split: Any) -> bool:
     """Whether an unknown stem is يا and a common word: ياشباب."""
     if split.length < 4 or letters[split.start] != _YEH or letters[split.start + 1] != _ALEF:

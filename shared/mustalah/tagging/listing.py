@@ -1,6 +1,6 @@
 """Tokens and their words as plain records, with offsets into the text as given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
@@ -43,32 +43,25 @@ class Listing:
     """A batch's tokens as columns. A و that is written apart from its word is a token of its own."""
 
     def __init__(self, tagger: Tagger, documents: Sequence[Document]) -> None:
-        tagged, self.readings, numbers = tagger.spell_out(documents)
+        tagged, words = tagger.spell_out(documents)
         tokens = tagged.tokens
         self.documents, self.fields = documents, [field for one in documents for field in (one.title, one.text)]
         joined = np.flatnonzero((tokens.flags & DETACHED_WAW > 0) & (tagged.word_starts > 0))
         rows = np.insert(np.arange(len(tokens)), joined, joined)
         self.field_bounds = rows.searchsorted(tokens.field_bounds)
-        self.numbers, self.flags = numbers[rows], tokens.flags[rows]
+        self.words = words._replace(bounds=np.insert(words.bounds, joined + 1, words.bounds[joined] + 1))
+        self.flags = tokens.flags[rows]
         self.starts, self.ends = tokens.starts[rows], tokens.ends[rows]
         self.proclitics, self.suffixes = tagged.word_starts[rows], tagged.suffix_lengths[rows]
         for token, waw in zip(joined.tolist(), rows.searchsorted(joined).tolist(), strict=True):
-            text, reading = self.fields[self.field_bounds.searchsorted(waw, "right") - 1], self.readings[numbers[token]]
+            text = self.fields[self.field_bounds.searchsorted(waw, "right") - 1]
             written, rest = text[self.starts[waw] : self.ends[waw]], waw + 1
             offset = int(tokens.letter_offsets[tokens.letter_bounds[token] + 1])
             self.ends[waw] = self.starts[waw] + len(written[:offset].split()[0])
             self.starts[rest] += offset
-            self.numbers[waw : rest + 1] = len(self.readings), len(self.readings) + 1
-            self.readings += [reading[:1], reading[1:]]
             self.proclitics[waw], self.suffixes[waw], self.flags[rest] = 0, 0, 0
             self.proclitics[rest] -= 1
         self.sentence_bounds = np.append(np.flatnonzero(self.flags & SENTENCE_START), len(rows))
-
-    def written(self, clean: Callable[[str], str]) -> list[str]:
-        """Each token as it stands in its field, once that is cleaned, character for character."""
-        spans = list(map(slice, self.starts.tolist(), self.ends.tolist()))
-        parts = zip(map(clean, self.fields), pairwise(self.field_bounds.tolist()), strict=True)
-        return [text[span] for text, (first, last) in parts for span in spans[first:last]]
 
     def sentences(self) -> Iterator[list[tuple[Field, int, int]]]:
         """For each document, its sentences: the field of each, and its first token and the one after its last."""
@@ -81,14 +74,14 @@ class Listing:
 def list_tokens(tagger: Tagger, documents: Sequence[Document]) -> list[list[TaggedToken]]:
     """Each document's tokens."""
     listing = Listing(tagger, documents)
-    columns = listing.numbers, listing.starts, listing.ends, listing.flags, listing.proclitics, listing.suffixes
-    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    columns = listing.starts, listing.ends, listing.flags, listing.proclitics, listing.suffixes
+    rows = list(zip(listing.words.readings(), *(column.tolist() for column in columns), strict=True))
     listed: list[list[TaggedToken]] = [[] for _ in documents]
     for document, found, sentences in zip(documents, listed, listing.sentences(), strict=True):
         for sentence, (field, first, last) in enumerate(sentences):
             text = getattr(document, field)
-            for number, start, end, flags, proclitics, suffix in rows[first:last]:
-                words = list(_place_words(listing.readings[number], text, start, end, proclitics, suffix))
+            for reading, start, end, flags, proclitics, suffix in rows[first:last]:
+                words = list(_place_words(reading, text, start, end, proclitics, suffix))
                 found.append(TaggedToken(text[start:end], field, start, end, sentence, not flags & GLUED, words))
     return listed
 

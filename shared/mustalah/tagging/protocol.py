@@ -1,14 +1,16 @@
 """What every tagger returns."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from itertools import pairwise
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
+from mustalah.columns import Bools, Bytes, Hashes, Ints, Letters
 from mustalah.results import Span
 from mustalah.text.documents import Document
+from mustalah.text.letters import to_letters, to_text
 from mustalah.text.tokens import Tokens
 
 UPOS = (
@@ -65,7 +67,7 @@ class Tagged(Struct):
 
     def take(self, kept: Bools) -> "Tagged":
         """Only some tokens."""
-        rows = slice(None) if kept.all() else kept
+        rows = slice(None) if np.count_nonzero(kept) == len(kept) else kept
         columns = self.tags, self.clitics, self.word_starts, self.stem_starts, self.suffix_lengths
         tags, clitics, word_starts, stem_starts, suffix_lengths = (column[rows] for column in columns)
         return Tagged(
@@ -88,8 +90,30 @@ class Word(Struct, frozen=True, gc=False):
 
 
 WordReading = tuple[Word, ...]
-# How many readings to keep spelled out.
-COMMON_READINGS = 2**17
+
+
+class SpelledWords(NamedTuple):
+    """The words of tokens. Word `w` has the form `letters[edges[2 * w] : edges[2 * w + 1]]`, and then its lemma."""
+
+    bounds: Ints  # Token `t` has the words from `bounds[t]` to `bounds[t + 1]`.
+    tags: Bytes
+    edges: Ints
+    letters: Letters
+
+    @classmethod
+    def of(cls, readings: Sequence[WordReading]) -> "SpelledWords":
+        words = [word for reading in readings for word in reading]
+        texts = [text for word in words for text in (word.form, word.lemma)]
+        bounds, edges = (np.cumsum([0, *map(len, items)], dtype=np.int32) for items in (readings, texts))
+        return cls(
+            bounds, np.array([UPOS.index(word.upos) for word in words], np.uint8), edges, to_letters("".join(texts))
+        )
+
+    def readings(self) -> list[WordReading]:
+        text = to_text(self.letters)
+        texts = [text[start:end] for start, end in pairwise(self.edges.tolist())]
+        words = tuple(map(Word, texts[::2], texts[1::2], map(UPOS.__getitem__, self.tags.tolist())))
+        return [words[start:end] for start, end in pairwise(self.bounds.tolist())]
 
 
 class Tagger(Protocol):
@@ -100,5 +124,5 @@ class Tagger(Protocol):
     def tag(self, documents: Sequence[Document]) -> Tagged:
         """Tag a batch. A document's answer doesn't depend on its neighbours. Safe to call from several threads."""
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
-        """The same analysis, with readings as text, and which of them each token has."""
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, SpelledWords]:
+        """The same analysis, with each token's words as text."""

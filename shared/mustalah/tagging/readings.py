@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mustalah.columns import Array, Letters
-from mustalah.compiled import subroutine
+from mustalah.compiled import strict_subroutine
 from mustalah.tagging.affixes import DEFINITE, OPEN_TAGS
-from mustalah.tagging.context import CLUSTER_BIT, MOST_READINGS, WORD_BIT, traits_of
+from mustalah.tagging.context import CLUSTER_BIT, MOST_READINGS, WEIGHT_UNIT, WORD_BIT, traits_of
 from mustalah.tagging.lexicon import (
     CLUSTER,
     SCORES,
@@ -29,7 +29,6 @@ from mustalah.text.letters import DIGIT, LATIN, PUNCTUATION
 # A reading that scores this far below the best is dropped: in training, and when tagging, where time counts more.
 BEAM, _KEPT_BEAM = 5.0, 4.5
 SCORE_UNIT = 1 / 8
-WEIGHT_UNIT = np.float32(1 / 32)
 
 READING = np.dtype(
     [
@@ -46,7 +45,7 @@ READING = np.dtype(
 
 # For stems outside the lexicon: the letters to drop from the end, and what to add.
 LEMMA_RULES = ((0, ""), (1, ""), (2, ""), (2, "ة"))
-_RULE_TABLE = np.array([(drop, ord(add or "\0")) for drop, add in LEMMA_RULES])
+RULE_TABLE = np.array([(drop, ord(add or "\0")) for drop, add in LEMMA_RULES])
 _NOUN_RULES = np.array([{"ات": 2, "يات": 3, "يين": 2}.get(ending, 0) for ending in ENDINGS])
 _ADJECTIVE_RULES = np.array(
     [1 if ending in ("ة", "ية", "ا", "يا") else 2 * ending.endswith(("ات", "ون", "ين")) for ending in ENDINGS]
@@ -65,7 +64,7 @@ _MARKS = np.array([(ord(mark), number) for number, group in enumerate(_MARK_GROU
 FULL_STOP = PUNCT | 1 << CLUSTER_BIT | 1 << WORD_BIT
 
 
-@subroutine
+@strict_subroutine
 def read_word(
     letters: Letters,
     first: int,
@@ -102,7 +101,7 @@ def read_word(
                 continue
             score = np.float32(entries[entry + option, SCORES + split.frame] * SCORE_UNIT if known else -doubt)
             for feature in range(FEATURES):
-                score += weights[features[feature], tag]
+                score += np.float32(weights[features[feature], tag]) * WEIGHT_UNIT
             own = entry + option if known else find_verb(letters, folded, lexicon, split) if tag == VERB else -1
             if not known and own >= 0:
                 score += _RELATED
@@ -127,13 +126,13 @@ def read_word(
     return count
 
 
-@subroutine
+@strict_subroutine
 def may_be_unknown(split: Any, index: int) -> bool:
     """Short stems are all in the lexicon. The first split, which cuts the least, is always possible."""
     return bool(index == 0 or split.length > 2)
 
 
-@subroutine
+@strict_subroutine
 def read_other(letters: Letters, first: int, last: int, kind: int, folded: Letters, reading: Any) -> None:
     """The one reading of a token that is no Arabic word."""
     key = key_of(letters, folded, first, last, EMPTY)
@@ -141,7 +140,7 @@ def read_other(letters: Letters, first: int, last: int, kind: int, folded: Lette
     reading.score, reading.entry, reading.prefix, reading.suffix = 0, ~0, 0, 0
 
 
-@subroutine
+@strict_subroutine
 def other_traits(kind: int, letter: int) -> int:
     if kind != PUNCTUATION or letter == _PERCENT or letter == _ARABIC_PERCENT:
         return NUM if kind == DIGIT else X if kind == LATIN else SYM
@@ -152,14 +151,14 @@ def other_traits(kind: int, letter: int) -> int:
     return PUNCT | number << CLUSTER_BIT | number << WORD_BIT
 
 
-@subroutine
+@strict_subroutine
 def _guess_lemma(letters: Letters, folded: Letters, lexicon: Lexicon, split: Any, tag: int, reading: Any) -> None:
     rule = _NOUN_RULES[split.ending] if tag == NOUN else _ADJECTIVE_RULES[split.ending] if tag == ADJ else 0
     reading.entry, reading.lemma = ~0, split.key
     if rule and split.length > 3:
         end = split.start + split.length
-        lemma = key_of(letters, folded, split.start, end - _RULE_TABLE[rule, 0], EMPTY)
+        lemma = key_of(letters, folded, split.start, end - RULE_TABLE[rule, 0], EMPTY)
         # Many names end in an alef, so it is an ending only on a known word.
         if letters[end - 1] != _ALEF or find_entry(lexicon, lemma, ADJ) >= 0:
             reading.entry = ~rule
-            reading.lemma = extend(lemma, folded[_RULE_TABLE[rule, 1]]) if _RULE_TABLE[rule, 1] else lemma
+            reading.lemma = extend(lemma, folded[RULE_TABLE[rule, 1]]) if RULE_TABLE[rule, 1] else lemma

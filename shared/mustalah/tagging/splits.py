@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mustalah.columns import Array, Letters
-from mustalah.compiled import subroutine
+from mustalah.compiled import strict_subroutine
 from mustalah.tagging.affixes import DEFINITE, POSSESSED, PREFIXES, SUFFIXES
 from mustalah.tagging.context import CONJUNCTION_BIT, FRAME_BIT, PARTICLE_BIT
 from mustalah.tagging.protocol import ARTICLE, CONJUNCTION, PRONOUN
@@ -73,7 +73,7 @@ _PERSON_PREFIXES = _letter_codes("ي", "ت", "نأا") * 4
 _PERSON_ENDINGS = np.array([{"ت": 1, "ون": 2, "وا": 2, "ا": 3, "ان": 3}.get(ending, 0) for ending in ENDINGS])
 
 
-@subroutine
+@strict_subroutine
 def list_splits(letters: Letters, first: int, last: int, detached: bool, folded: Letters, splits: Array) -> int:
     """Describe each split of `letters[first:last]` in `splits`, shortest prefix first, and return their number."""
     head = tail = count = np.int64(0)
@@ -100,7 +100,7 @@ def list_splits(letters: Letters, first: int, last: int, detached: bool, folded:
     return int(count)
 
 
-@subroutine
+@strict_subroutine
 def _describe_stem(letters: Letters, folded: Letters, split: Any) -> None:
     key = EMPTY
     spelling = head = tail = pattern = np.int64(0)
@@ -126,7 +126,7 @@ def _describe_stem(letters: Letters, folded: Letters, split: Any) -> None:
     split.ending, split.person = ending, _PERSON_PREFIXES[head & 255] + _PERSON_ENDINGS[ending]
 
 
-@subroutine
+@strict_subroutine
 def list_features(split: Any, known: bool, word: int, features: Array) -> None:
     """The rows of the weight table that score a split. `known` is true of a stem in the lexicon, `word` its number."""
     prefix, suffix, length, head, tail = split.prefix, split.suffix, split.length, split.head, split.tail

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from mustalah.columns import Array
 from mustalah.errors import ModelError
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES
-from mustalah.tagging.protocol import NUM, PRONOUN, PUNCT, SYM, UPOS, Tagged, Word, WordReading, X
-from mustalah.tagging.words import Analysis, Parts, from_words, strip_marks, to_words
+from mustalah.tagging.protocol import NUM, PUNCT, SYM, UPOS, SpelledWords, Tagged, Word, WordReading, X
+from mustalah.tagging.spelling import spell_analyses, split_columns
+from mustalah.tagging.words import Analysis, Parts, from_words, strip_marks
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN, PUNCTUATION
@@ -36,21 +36,16 @@ class StanzaTagger:
     def tag(self, documents: Sequence[Document]) -> Tagged:
         return self._analyse(documents)[0]
 
-    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, list[WordReading], Array]:
+    def spell_out(self, documents: Sequence[Document]) -> tuple[Tagged, SpelledWords]:
         tagged, analyses, given = self._analyse(documents)
-        pairs = zip(analyses, given, strict=True)
-        return tagged, [_with_own_tags(to_words(found), parts) for found, parts in pairs], np.arange(len(given))
+        return tagged, SpelledWords.of(list(map(_with_own_tags, spell_analyses(tagged.tokens, analyses), given)))
 
     def _analyse(self, documents: Sequence[Document]) -> tuple[Tagged, list[Analysis], list[Parts]]:
         tokens = tokenize(documents)
         forms = tokens.spellings()
         given = list(self._read(tokens, forms))
         analyses = list(map(_to_analysis, forms, tokens.kinds.tolist(), given))
-        rows = [
-            (tag, prefix.clitics | PRONOUN * bool(end.pronoun), prefix.word_start, prefix.stem_start, len(end.pronoun))
-            for prefix, end, _, tag, *_ in analyses
-        ]
-        tags, clitics, word_starts, stem_starts, suffix_lengths = np.array(rows, np.uint8).reshape(-1, 5).T.copy()
+        tags, clitics, word_starts, stem_starts, suffix_lengths = split_columns(analyses)
         stems, lemmas = hash_words([found.stem for found in analyses]), hash_words([found.lemma for found in analyses])
         tagged = Tagged(list(documents), tokens, tags, clitics, word_starts, stem_starts, suffix_lengths, stems, lemmas)
         return tagged, analyses, given
@@ -137,10 +132,10 @@ def _to_analysis(form: str, kind: int, parts: Parts) -> Analysis:
     return found._replace(lemma=found.lemma or found.stem)
 
 
-def _with_own_tags(words: list[Word], given: Parts) -> WordReading:
-    """Stanza tags clitics in context, where `to_words` can only go by their letters."""
+def _with_own_tags(words: WordReading, given: Parts) -> WordReading:
+    """Stanza tags clitics in context, where `spell_words` can only go by their letters."""
     if not len(words) == len(given) > 1:
-        return tuple(words)
+        return words
     return tuple(
         word if upos == UPOS[X] else Word(word.form, strip_marks(lemma) or word.lemma, upos)
         for word, (_, lemma, upos) in zip(words, given, strict=True)

@@ -1,4 +1,4 @@
-"""Between splits and syntactic words, which are spelled as in the Arabic treebank of Universal Dependencies."""
+"""From syntactic words back to splits. The words are spelled as in the Arabic treebank of Universal Dependencies."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mustalah.tagging.affixes import DEFINABLE_TAGS, PRONOUNS, SUFFIXES, Prefix, Suffix, frame_of, splits_of, tag_set
-from mustalah.tagging.protocol import AUX, PROPN, UPOS, VERB, Word
+from mustalah.tagging.protocol import PROPN, UPOS, VERB, Word, WordReading
 from mustalah.text.letters import fold
 
 Parts = tuple[tuple[str, str, str], ...]  # Each word's form, lemma and UPOS.
@@ -23,13 +23,6 @@ class Analysis(NamedTuple):
     @property
     def frame(self) -> int:
         return frame_of(self.prefix, self.suffix)
-
-
-def to_words(analysis: Analysis) -> list[Word]:
-    prefix, suffix, stem, tag, lemma, parts = analysis
-    words = [Word(clitic, clitic, _clitic_tag(clitic, tag)) for clitic in prefix[:2] if clitic]
-    words += [Word(*part) for part in parts] or [Word(_spell(prefix, suffix, stem, tag), lemma, UPOS[tag])]
-    return [*words, Word(suffix.pronoun, "هو", "PRON")] if suffix.pronoun else words
 
 
 def from_words(form: str, words: Parts, has_article: Callable[[str, str], bool]) -> tuple[Analysis, bool]:
@@ -71,6 +64,10 @@ def strip_marks(text: str) -> str:
     return "".join(c for c in text.replace("ٱ", "ا") if c != "ـ" and not unicodedata.combining(c))
 
 
+def words_of(parts: Parts) -> WordReading:
+    return tuple(Word(*part) for part in parts)
+
+
 def parts_of(words: Sequence[Word]) -> Parts:
     return tuple((word.form, word.lemma, word.upos) for word in words)
 
@@ -80,9 +77,3 @@ def _spell(prefix: Prefix, suffix: Suffix, stem: str, tag: int) -> str:
     if suffix.pronoun and tag == VERB and stem.endswith("و") and len(stem) > 4:
         return stem + "ا"
     return "ال" + stem if prefix.definite else stem
-
-
-def _clitic_tag(clitic: str, host: int) -> str:
-    if clitic in ("و", "ف") or (clitic == "ل" and host in (VERB, AUX)):
-        return "CCONJ"
-    return "AUX" if clitic == "س" else "ADP"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mustalah.columns import Hashes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.text.letters import FOLDED, to_letters
 
 EMPTY = np.uint64(0xCBF29CE484222325)
@@ -15,7 +15,7 @@ _HALF = np.uint64(32)
 _SPACE = ord(" ")
 
 
-@subroutine
+@strict_subroutine
 def extend(state: Any, value: Any) -> np.uint64:
     """Add a letter to a word's hash, or a word's hash to a phrase's. Both start from `EMPTY`."""
     mixed = (np.uint64(state) * _MULTIPLIER ^ np.uint64(value)) * _MULTIPLIER
@@ -33,19 +33,19 @@ def hash_keys(keys: Sequence[str]) -> Hashes:
 
 
 def _hash_texts(texts: Sequence[str], as_phrases: bool) -> Hashes:
-    bounds = np.cumsum([0, *map(len, texts)], dtype=np.int32)
-    hashes = np.empty(len(texts), np.uint64)
-    _hash_runs(FOLDED[to_letters("".join(texts))], bounds, as_phrases, hashes)
+    sizes, hashes = np.fromiter(map(len, texts), np.int32, len(texts)), np.empty(len(texts), np.uint64)
+    _hash_runs(FOLDED, to_letters("".join(texts)), sizes, as_phrases, hashes)
     return hashes
 
 
-@kernel
-def _hash_runs(letters: Letters, bounds: Ints, as_phrases: bool, hashes: Hashes) -> None:
+@strict_kernel
+def _hash_runs(folded: Letters, letters: Letters, sizes: Ints, as_phrases: bool, hashes: Hashes) -> None:
+    start = 0
     for run in range(len(hashes)):
         phrase = word = EMPTY
-        for at in range(bounds[run], bounds[run + 1]):
+        for at in range(start, start + sizes[run]):
             if as_phrases and letters[at] == _SPACE:
                 phrase, word = extend(phrase, word), EMPTY
             else:
-                word = extend(word, letters[at])
-        hashes[run] = extend(phrase, word) if as_phrases else word
+                word = extend(word, folded[letters[at]])
+        hashes[run], start = extend(phrase, word) if as_phrases else word, start + sizes[run]

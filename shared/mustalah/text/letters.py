@@ -10,7 +10,7 @@ import unicodedata
 
 import numpy as np
 
-from mustalah.columns import Bytes, Letters
+from mustalah.columns import Array, Bytes, Letters
 
 # Raise it with any change in this package that changes keys or counts: it is part of a corpus's fingerprint.
 NORMALISER_VERSION = 3
@@ -39,6 +39,10 @@ def to_text(letters: Letters) -> str:
 
 def to_letters(text: str) -> Letters:
     return np.frombuffer(bytearray(text.encode("utf-16-le", "surrogatepass")), np.uint16)
+
+
+def to_code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def _describe(character: str) -> tuple[int, str]:

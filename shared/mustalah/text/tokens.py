@@ -1,12 +1,13 @@
 """Tokens and sentences, with exact offsets into the text as given."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from msgspec import Struct
 
 from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
-from mustalah.compiled import kernel, subroutine
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.text.documents import Document
 from mustalah.text.hashing import EMPTY, extend
 from mustalah.text.letters import (
@@ -22,6 +23,7 @@ from mustalah.text.letters import (
     SPACE,
     SPELLINGS,
     SYMBOL,
+    to_code_points,
     to_text,
 )
 from mustalah.text.markup import PARAGRAPH_SEPARATOR, blank_tags
@@ -74,23 +76,15 @@ class Tokens(Struct):
 
     def take(self, kept: Bools) -> "Tokens":
         """Only some tokens. A sentence starts wherever others were left out, so that no phrase spans the gap."""
-        if kept.all():
+        if (count := np.count_nonzero(kept)) == len(kept):
             return self
-        # The kept tokens are runs: from `firsts` up to `ends`.
-        edges = np.flatnonzero(np.diff(kept, prepend=False, append=False))
-        firsts, ends = edges[::2], edges[1::2]
-        letter_edges = np.concatenate(([0], self.letter_bounds[edges], self.letter_bounds[-1:]))
-        letters = (np.arange(len(edges) + 1) & 1).astype(np.bool_).repeat(np.diff(letter_edges))
-        skipped = np.diff(letter_edges)[::2].cumsum(dtype=np.int32)
-        letter_bounds = self.letter_bounds[np.append(kept, True)] - skipped.repeat(np.append(ends - firsts, 1))
-        flags, left_out = self.flags.copy(), np.flatnonzero(~kept)
-        flags[firsts] = flags[firsts] & ~np.uint8(GLUED) | SENTENCE_START
-        following = firsts.searchsorted(left_out[self.flags[left_out] & LINE_START > 0])
-        flags[firsts[following[following < len(firsts)]]] |= LINE_START
-        field_bounds = self.field_bounds - left_out.searchsorted(self.field_bounds).astype(np.int32)
+        field_bounds, letter_bounds = np.zeros_like(self.field_bounds), np.zeros(count + 1, np.int32)
+        flags, kept_letters = np.empty(count, np.uint8), np.empty(len(self.letters), np.bool_)
+        given = self.field_bounds, self.flags, self.letter_bounds
+        _take(kept, *given, field_bounds, flags, letter_bounds, kept_letters)
         return Tokens(
-            field_bounds, self.starts[kept], self.ends[kept], self.kinds[kept], flags[kept], self.letters[letters],
-            letter_bounds, self.letter_offsets[letters], self.forms[kept],
+            field_bounds, self.starts[kept], self.ends[kept], self.kinds[kept], flags, self.letters[kept_letters],
+            letter_bounds, self.letter_offsets[kept_letters], self.forms[kept],
         )  # fmt: skip
 
     def spellings(self, which: Array | slice = _EVERY) -> list[str]:
@@ -98,10 +92,19 @@ class Tokens(Struct):
         text, starts, ends = to_text(self.letters), self.letter_bounds[:-1][which], self.letter_bounds[1:][which]
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
-    def have_arabic(self) -> Array:
+    def room_to_spell(self, firsts: Ints, lasts: Ints) -> Letters:
+        """Room for the letters of runs of tokens, with spaces, an article before each run and a mark after it."""
+        return np.empty(_count_letters(self.letter_bounds, firsts, lasts), np.uint16)
+
+    def initials(self) -> Letters:
+        """Each token's first letter."""
+        return self.letters.take(self.letter_bounds[:-1])
+
+    def have_arabic(self) -> Bools:
         """For each document, whether it has an Arabic word. One without has no phrases, topics or tags."""
-        ends = np.flatnonzero(self.kinds == ARABIC).searchsorted(self.field_bounds[::2])
-        return np.asarray(ends[1:] > ends[:-1])
+        found = np.zeros(len(self.field_bounds) // 2, np.bool_)
+        _find_arabic(self.field_bounds, self.kinds, found)
+        return found
 
     def count_per_document(self, *kinds: int) -> Array:
         """How many tokens of those kinds each document has."""
@@ -112,8 +115,8 @@ class Tokens(Struct):
 def tokenize(documents: Sequence[Document]) -> Tokens:
     fields = [field for document in documents for field in (document.title, document.text)]
     # A line break after each field closes its last token and sentence.
-    text = np.frombuffer("\n".join([*map(blank_tags, fields), ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
-    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)])
+    text = to_code_points("\n".join([*map(blank_tags, fields), ""]))
+    offsets = np.array([0, *accumulate(len(field) + 1 for field in fields)])
     room = len(text) + 1
     field_bounds = np.zeros(len(offsets), np.int32)
     starts, ends, letter_bounds = np.empty((3, room), np.int32)
@@ -134,10 +137,10 @@ def tokenize(documents: Sequence[Document]) -> Tokens:
         letter_offsets[: letter_bounds[count]],
         forms[:count],
     )
-    if (tokens.flags & _OPEN_LINE).any():
-        lines, initials = np.flatnonzero(tokens.flags & LINE_START), letters[letter_bounds[:count]]
-        layout = field_bounds.searchsorted(lines, "right"), flags[lines] & _OPEN_LINE > 0, tokens.starts, tokens.ends
-        flags[wrapped_lines(lines, *layout, initials)] &= ~np.uint8(SENTENCE_START | LINE_START)
+    lines = (tokens.flags & LINE_START > 0).nonzero()[0]
+    if np.count_nonzero(is_open := flags.take(lines) & _OPEN_LINE > 0):
+        wrapped = wrapped_lines(lines, is_open, field_bounds, tokens.starts, tokens.ends, tokens.initials())
+        flags[wrapped] &= ~np.uint8(SENTENCE_START | LINE_START)
     return tokens
 
 
@@ -147,7 +150,57 @@ def clean_words(text: str) -> list[str]:
     return [word for word, kind in zip(tokens.spellings(), tokens.kinds, strict=True) if kind in (ARABIC, LATIN, DIGIT)]
 
 
-@kernel
+@strict_subroutine
+def field_of(field_bounds: Ints, token: int) -> int:
+    field, size = 0, len(field_bounds)
+    while size > 1:
+        half = size >> 1
+        field, size = field + half * (field_bounds[field + half] <= token), size - half
+    return field
+
+
+@strict_kernel
+def _take(
+    kept: Bools, field_bounds: Ints, flags: Bytes, letter_bounds: Ints, new_fields: Ints, new_flags: Bytes,
+    new_bounds: Ints, kept_letters: Bools,
+) -> None:  # fmt: skip
+    count, gap = 0, SENTENCE_START
+    for field in range(len(field_bounds) - 1):
+        start = field_bounds[field]
+        while start < field_bounds[field + 1]:
+            end, is_kept = start, kept[start]
+            while end < field_bounds[field + 1] and kept[end] == is_kept:
+                if is_kept:
+                    new_flags[count] = flags[end] & ~GLUED | gap if gap else flags[end]
+                    new_bounds[count + 1] = new_bounds[count] + letter_bounds[end + 1] - letter_bounds[end]
+                    count, gap = count + 1, 0
+                else:
+                    gap |= SENTENCE_START | flags[end] & LINE_START
+                end += 1
+            for letter in range(letter_bounds[start], letter_bounds[end]):
+                kept_letters[letter] = is_kept
+            start = end
+        new_fields[field + 1] = count
+
+
+@strict_kernel
+def _count_letters(bounds: Ints, firsts: Ints, lasts: Ints) -> int:
+    total = 0
+    for run in range(len(firsts)):
+        total += bounds[lasts[run] + 1] - bounds[firsts[run]] + lasts[run] - firsts[run] + 4
+    return total
+
+
+@strict_kernel
+def _find_arabic(field_bounds: Ints, kinds: Bytes, found: Bools) -> None:
+    for document in range(len(found)):
+        for token in range(field_bounds[2 * document], field_bounds[2 * document + 2]):
+            if kinds[token] == ARABIC:
+                found[document] = True
+                break
+
+
+@strict_kernel
 def _scan(
     text: Array,
     offsets: Array,
@@ -221,7 +274,7 @@ def _scan(
         field_bounds[field + 1] = count
 
 
-@subroutine
+@strict_subroutine
 def _read_token(
     text: Array,
     at: int,
@@ -273,7 +326,7 @@ def _read_token(
         at += 1
 
 
-@subroutine
+@strict_subroutine
 def _has_other(letters: Letters, first: int, written: int) -> bool:
     """Whether a word has begun with another letter than its last: ههههه is not drawn out."""
     return bool(
@@ -281,14 +334,14 @@ def _has_other(letters: Letters, first: int, written: int) -> bool:
     )
 
 
-@subroutine
+@strict_subroutine
 def _code(text: Array, at: int) -> int:
     """Emoji and other astral characters are all one symbol, and so are lone surrogates."""
     code: int = text[at]
     return code if code < _FIRST_SURROGATE or _LAST_SURROGATE < code < PLANE_SIZE else _REPLACEMENT
 
 
-@subroutine
+@strict_subroutine
 def _with_mark(letter: int, mark: int) -> int:
     """Compose a decomposed hamza or madda with its seat. Other marks vanish."""
     if letter == _ALEF and _MADDA <= mark <= _HAMZA_BELOW:
@@ -298,11 +351,11 @@ def _with_mark(letter: int, mark: int) -> int:
     return letter
 
 
-@subroutine
+@strict_subroutine
 def _is_sentence_stop(code: int) -> bool:
     return code == _DOT or code == _EXCLAMATION or code == _QUESTION or code == _ARABIC_QUESTION
 
 
-@subroutine
+@strict_subroutine
 def _is_number_separator(code: int) -> bool:
     return code == _DOT or code == _COMMA or code == _ARABIC_DECIMAL or code == _ARABIC_THOUSANDS

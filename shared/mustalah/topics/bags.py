@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mustalah.candidates.batch import STOPPED, Candidates
+from mustalah.candidates.grouping import table_mask
 from mustalah.columns import Array, Hashes, Ints
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.hashing import extend
 
@@ -42,8 +43,12 @@ def word_bags(tagged: Tagged, lengths: Array | None = None) -> Bags:
     if lengths is not None:
         sizes = np.minimum(sizes, lengths).astype(np.int32)
     room = 2 * len(tagged.stems) + OPENING_TOKENS * len(sizes)
-    bounds, keys, counts = np.zeros(len(sizes) + 1, np.int32), np.empty(room, np.uint64), np.empty(room, np.int32)
-    slots = np.full(1 << (8 * int(sizes.max(initial=0)) + 2 * OPENING_TOKENS).bit_length(), -1, np.int32)
+    bounds, keys, counts = (
+        np.zeros(len(sizes) + 1, np.int32),
+        np.empty(room + 1, np.uint64),
+        np.zeros(room + 1, np.int32),
+    )
+    slots = np.empty(4 * room + 1, np.int32)
     _count(tagged.stems, fields, sizes, slots, bounds, keys, counts)
     return Bags(bounds, keys[: bounds[-1]], counts[: bounds[-1]])
 
@@ -60,23 +65,25 @@ def term_bags(candidates: Candidates, lengths: Array | None = None) -> Bags:
     return Bags(bounds, candidates.keys[phrases], np.diff(candidates.occurrence_bounds)[phrases])
 
 
-@kernel
+@strict_kernel
 def _count(stems: Hashes, fields: Ints, sizes: Ints, slots: Ints, bounds: Ints, keys: Hashes, counts: Ints) -> None:
-    size, mask = 0, len(slots) - 1
+    size = 0
     for document in range(len(sizes)):
-        start, first = fields[2 * document], size
+        start, mask = fields[2 * document], table_mask(sizes[document] + OPENING_TOKENS // 2)
+        for slot in range(mask + 1):
+            slots[slot] = -1
         title = fields[2 * document + 1] - start
         for kind in range(OPENING + 1):
             end = min(sizes[document], OPENING_TOKENS) if kind == OPENING else sizes[document]
             for at in range(kind == PAIR, end):
                 key = extend(stems[start + at - 1], stems[start + at]) if kind == PAIR else stems[start + at]
                 key = key & _HASH_BITS | np.uint64(kind)
-                slot = np.int64(key) & mask
-                # A slot that an earlier document filled counts as empty.
-                while slots[slot] >= first and keys[slots[slot]] != key:
-                    slot = (slot + 1) & mask
-                if slots[slot] < first:
-                    slots[slot], keys[size], counts[size] = size, key, 0
-                    size += 1
-                counts[slots[slot]] += 1 + (kind == WORD) * ((at < LEAD_TOKENS) + (at < title))
+                slot, keys[size] = int(np.int64(key)) & mask, key
+                # As in `number_within`, an empty slot leads to the new key itself.
+                row = slots[slot] + (slots[slot] >> 31 & size + 1)
+                while keys[row] != key:
+                    slot = slot + 1 & mask
+                    row = slots[slot] + (slots[slot] >> 31 & size + 1)
+                slots[slot], size = row, size + (row == size)
+                counts[row] += 1 + (kind == WORD) * ((at < LEAD_TOKENS) + (at < title))
         bounds[document + 1] = size

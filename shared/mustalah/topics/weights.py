@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from mustalah.columns import Array, Floats, Hashes, Ints
-from mustalah.compiled import kernel
-from mustalah.key_index import KeyIndex
+from mustalah.columns import Array, Floats, Hashes, Ints, lookup_table
+from mustalah.compiled import strict_kernel
+from mustalah.compiled.lanes import add_scaled, load, prefetch, store, zeros
+from mustalah.key_index import AHEAD, KeyIndex
 from mustalah.topics.bags import Bags
 
 # What a count is worth: repeats add less and less.
@@ -18,6 +19,8 @@ DAMPED = np.arange(256, dtype=np.float32) ** np.float32(0.7)
 # A row is bytes, so that one cache miss fetches it all: the feature's importance, its scale, then its weights.
 _FACTORS = 2
 _STEPS = 6
+# So many of its bytes are added up at once.
+_WIDTH = 32
 # Those first two bytes are logarithms. A negative byte indexes from the end.
 _LEVELS = np.exp2(np.arange(256).astype(np.int8) / _STEPS).astype(np.float32)
 
@@ -32,7 +35,10 @@ class Margins:
 
 class Weights:
     def __init__(self, keys: Hashes, rows: NDArray[np.int8]) -> None:
-        self._index, self._rows = KeyIndex(keys), rows
+        self._index = KeyIndex(keys)
+        self._table = lookup_table(np.empty((0, -(-rows.shape[1] // _WIDTH) * _WIDTH), np.int8), len(keys) + 1)
+        self._rows = self._table[:-1, : rows.shape[1]]
+        self._rows[:] = rows
 
     @classmethod
     def quantise(cls, keys: Hashes, importance: Array, weights: Array) -> "Weights":
@@ -42,11 +48,13 @@ class Weights:
         return cls(keys, np.column_stack([_level(importance), scales, steps]).astype(np.int8, order="C"))
 
     def margins(self, bags: Bags) -> Margins:
-        sums = np.zeros((len(bags.bounds) - 1, self._rows.shape[1] - _FACTORS), np.float32)
-        squares = np.zeros(len(sums), np.float32)
-        _add_up(self._rows, _LEVELS, DAMPED, self._index.find(bags.keys), bags.counts, bags.bounds, sums, squares)
-        lengths = np.sqrt(squares)
-        return Margins(np.divide(sums, np.maximum(lengths, 1e-9)[:, None], dtype=np.float32), lengths)
+        table, rows = self._table, self._index.find(bags.keys, len(self._rows))
+        sums, lengths = (np.empty((len(bags.bounds) - 1, *more), np.float32) for more in (table.shape[1:], ()))
+        _add_up(table, _LEVELS, DAMPED, rows, bags.counts, bags.bounds, sums, lengths)
+        values = np.divide(
+            sums[:, _FACTORS : self._rows.shape[1]], np.maximum(lengths, 1e-9)[:, None], dtype=np.float32
+        )
+        return Margins(values, lengths)
 
     def overlaps(self, bags: Bags) -> Margins:
         """The Jaccard index of each bag and each topic's vocabulary, which is the features that have a weight."""
@@ -81,23 +89,21 @@ def _level(values: Array) -> Array:
     return np.asarray(np.ceil(np.log2(np.maximum(values, 1e-30)) * _STEPS - 1e-3).clip(-128, 127), np.int8)
 
 
-@kernel
+@strict_kernel
 def _add_up(
-    table: NDArray[np.int8],
-    levels: Floats,
-    damped: Floats,
-    rows: Ints,
-    counts: Ints,
-    bounds: Ints,
-    sums: Floats,
-    squares: Floats,
-) -> None:
+    table: NDArray[np.int8], levels: Floats, damped: Floats, rows: Ints, counts: Ints, bounds: Ints, sums: Floats,
+    lengths: Floats,
+) -> None:  # fmt: skip
+    """A row of `sums` is as wide as one of `table`, so its first columns mean nothing."""
+    last = len(rows) - 1
     for document in range(len(sums)):
-        for at in range(bounds[document], bounds[document + 1]):
-            row = rows[at]
-            if row >= 0:
-                value = damped[min(counts[at], len(damped) - 1)] * levels[table[row, 0]]
-                squares[document] += value * value
-                value *= levels[table[row, 1]]
-                for column in range(sums.shape[1]):
-                    sums[document, column] += value * np.float32(table[row, _FACTORS + column])
+        for start in range(0, table.shape[1], _WIDTH):
+            total, squares = zeros(_WIDTH), np.float32(0)
+            for at in range(bounds[document], bounds[document + 1]):
+                prefetch(table, rows[min(at + AHEAD, last)])
+                row = rows[at]
+                value = damped[min(counts[at], len(damped) - 1)] * levels[table[row, 0] & 255] * (row < len(table) - 1)
+                squares += value * value
+                total = add_scaled(total, value * levels[table[row, 1] & 255], load(table, row, start, _WIDTH))
+            store(sums, document, start, total)
+            lengths[document] = np.sqrt(squares)

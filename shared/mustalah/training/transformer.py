@@ -46,7 +46,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit_transform(self, texts: Iterable[DocumentLike], y: object = None) -> csr_matrix:
         documents, sums = list(_documents(texts)), HashSums(1)
         for candidates in self._candidates(documents):
-            wanted = eligible(candidates, candidates.phrase_documents()) & (candidates.lengths <= self.max_words)
+            wanted = eligible(candidates) & (candidates.lengths <= self.max_words)
             sums.add(candidates.keys[wanted], np.ones((wanted.sum(), 1)))
         keys, totals = sums.totals()
         commonest = np.argsort(-totals[:, 0], kind="stable")[: self.max_features]

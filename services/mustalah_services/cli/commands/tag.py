@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from mustalah.tagging import protocol
     from mustalah.tagging.listing import Listing
 
-# Each distinct word of a batch is spelled out once.
-_BATCH_CHARACTERS = 1_000_000
-
 
 class TagFormat(StrEnum):
     TABLE = "table"
@@ -40,14 +37,13 @@ def tag(
     loaded = load_tagger(tagger, model)
     describe = to_conllu if output_format is TagFormat.CONLLU else _to_table
     with reading.read(paths) as documents:
-        for batch in batches(documents, _BATCH_CHARACTERS):
+        for batch in batches(documents):
             write(describe(Listing(loaded, batch)))
 
 
 def _to_table(listing: "Listing") -> str:
-    described = list(map(_describe, listing.readings))
-    tokens = zip(listing.starts.tolist(), listing.ends.tolist(), listing.numbers.tolist(), strict=True)
-    lines = [f"{f'{start}:{end}':>15}  {described[number]}\n" for start, end, number in tokens]
+    tokens = zip(listing.starts.tolist(), listing.ends.tolist(), listing.words.readings(), strict=True)
+    lines = [f"{f'{start}:{end}':>15}  {_describe(reading)}\n" for start, end, reading in tokens]
     return "".join(
         f"{printable(document.id)}\n"
         + ("".join("".join(lines[first:last]) + "\n" for _, first, last in sentences) or "  no words\n\n")

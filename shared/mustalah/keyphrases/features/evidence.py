@@ -1,19 +1,24 @@
 """What all the features of one batch are computed from."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from mustalah.candidates.batch import WHOLE_NAME, Candidates
 from mustalah.candidates.grouping import number_within
-from mustalah.columns import Array, Floats, Hashes, Ints, ranges
-from mustalah.compiled import kernel
-from mustalah.key_index import KeyTable
-from mustalah.keyphrases.features.surroundings import TokenSurroundings
+from mustalah.columns import Array, Bools, Bytes, Floats, Ints
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.keyphrases.features.column import NAMES
+from mustalah.keyphrases.features.surroundings import TITLE, TokenSurroundings
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background, PhraseMemory
-from mustalah.tagging.protocol import are_names
 
 Features = dict[str, Array]
+
+# The first phrases of a shortlist, who are the same however long that is.
+LEADERS = 32
+_LOGS = np.log(np.arange(2048, dtype=np.float32).clip(1))
+_STEP = np.float32(1 / LOG_STEPS)
 
 
 class Evidence:
@@ -23,51 +28,70 @@ class Evidence:
         self.documents = candidates.phrase_documents()
         tagged = candidates.tagged
         self.token_bounds = tagged.tokens.document_bounds
-        self.document_sizes = np.maximum(np.diff(self.token_bounds), 1).astype(np.float32)
-        self.is_name = are_names(tagged.tags)
+        # Each phrase's rows in the background and in the memory.
+        self.usual_rows = background.phrases.rows_of(candidates.keys)
+        self.remembered_rows = memory.phrases.rows_of(candidates.keys)
+        self.greatest_rarity = np.float32(math.log1p(background.documents))
         # Each document's distinct lemmas are numbered, so that a word's forms pool their evidence.
         self.lemma_numbers, self.lemma_bounds, leaders = number_within(tagged.lemmas, self.token_bounds)
         self.lemmas = tagged.lemmas.take(leaders)
-        self.log_lemma_counts = np.log(np.bincount(self.lemma_numbers, minlength=len(leaders)), dtype=np.float32)
+        self.log_lemma_counts, self.lemma_in_title = (
+            np.zeros(len(leaders), np.float32),
+            np.zeros(len(leaders), np.bool_),
+        )
         assert candidates.names is not None
         self.names = candidates.names
         # The entity that each token is part of a name of, and that each phrase is a whole name of, or -1.
         self.token_things = self.names.token_entities(len(candidates.words))
-        self.things = np.full(len(candidates.keys), -1, np.int32)
-        whole = np.flatnonzero(candidates.flags & WHOLE_NAME)
-        phrases = candidates.occurrence_bounds.searchsorted(whole, "right") - 1
-        self.things[phrases] = self.token_things.take(candidates.firsts.take(whole))
-
-    def rarity(self, log_documents: Floats) -> Floats:
-        """Inverse document frequency, from the background's first column."""
-        return np.asarray(math.log1p(self.background.documents) - log_documents / LOG_STEPS, np.float32)
+        self.things = np.empty(len(candidates.keys), np.int32)
+        _pool_tokens(self.lemma_numbers, self.surroundings.bits, self.log_lemma_counts, self.lemma_in_title)
+        _name_phrases(candidates.occurrence_bounds, candidates.firsts, candidates.flags, self.token_things, self.things)
 
 
-def columns_of(table: KeyTable, hashes: Hashes) -> Floats:
-    """A table's values for some hashes, a row for each of its columns."""
-    return table.look_up(hashes).T.astype(np.float32, order="C")
+class Shortlist(NamedTuple):
+    """The phrases that pass the screen, by document and best first."""
+
+    phrases: Ints
+    bounds: Ints  # Of each document's.
+    documents: Ints
+    firsts: Ints  # The tokens of each one's first occurrence.
+    lasts: Ints
+    sampled: Ints  # The occurrences that stand for the rest,
+    sampled_bounds: Ints  # and the bounds of each phrase's.
+    rows: Floats  # Each one's features, in the order of `column.NAMES`.
 
 
-def rows_of(starts: Ints, ends: Ints) -> tuple[Array, Array, Floats]:
-    """The rows of some ranges, the bounds of each range among those, and its size."""
-    sizes = ends - starts
-    return ranges(starts, ends)[0], np.concatenate(([0], sizes.cumsum())), sizes.astype(np.float32)
+def by_name(rows: Floats) -> Features:
+    return dict(zip(NAMES, rows.T, strict=True))
 
 
-def log1p(values: Array) -> Floats:
-    return np.asarray(np.log1p(values, dtype=np.float32))
+@strict_subroutine
+def log_count(count: int | np.int64) -> np.float32:
+    """The logarithm of a whole number, or 0."""
+    return np.float32(_LOGS[count] if count < len(_LOGS) else np.log(np.float32(count)))
 
 
-def count_bits(bounds: Array, masks: Array, bits: int) -> Floats:
-    """For each bit (a row) and each group of masks (a column), how many of the group have it."""
-    counts = np.zeros((bits, len(bounds) - 1), np.float32)
-    _count_bits(bounds.astype(np.int32, copy=False), masks.astype(np.int32, copy=False), counts)
-    return counts
+@strict_subroutine
+def rarity(greatest: np.float32, log_documents: np.uint8) -> np.float32:
+    """Inverse document frequency, from the background's first column."""
+    return np.float32(greatest - np.float32(log_documents) * _STEP)
 
 
-@kernel
-def _count_bits(bounds: Ints, masks: Ints, counts: Floats) -> None:
-    for group in range(len(bounds) - 1):
-        for row in range(bounds[group], bounds[group + 1]):
-            for bit in range(len(counts)):
-                counts[bit, group] += (masks[row] >> bit) & 1
+@strict_kernel
+def _pool_tokens(numbers: Ints, bits: Ints, log_counts: Floats, in_title: Bools) -> None:
+    for token in range(len(numbers)):
+        log_counts[numbers[token]] += 1
+        in_title[numbers[token]] |= bits[token] & TITLE > 0
+    for number in range(len(log_counts)):
+        log_counts[number] = log_count(np.int64(log_counts[number]))
+
+
+@strict_kernel
+def _name_phrases(bounds: Ints, firsts: Ints, flags: Bytes, token_things: Ints, things: Ints) -> None:
+    phrase, thing = 0, -1
+    # One loop over all the occurrences has no ends of inner loops to mispredict.
+    for row in range(len(flags)):
+        named = token_things[firsts[row]]
+        things[phrase] = thing = named if flags[row] & WHOLE_NAME else thing
+        is_last = row + 1 == bounds[phrase + 1]
+        phrase, thing = phrase + is_last, thing | -int(is_last)

@@ -3,41 +3,54 @@
 import numpy as np
 
 from mustalah.candidates.batch import IN_NAME, WHOLE_NAME
-from mustalah.columns import Array, Ints
-from mustalah.keyphrases.features.evidence import Evidence, Features, log1p
-from mustalah.keyphrases.features.wording import sampled_occurrences
-from mustalah.results import ENTITY_TYPES
+from mustalah.columns import Array, Bytes, Floats, Ints
+from mustalah.compiled import strict_kernel
+from mustalah.keyphrases.features import column
+from mustalah.keyphrases.features.evidence import Evidence, Shortlist, log_count
+from mustalah.results import ENTITY_TYPES, PLACE
+
+_TYPES = len(ENTITY_TYPES)
+# What is gathered of each entity. The type is counted from 1.
+_MENTIONS, _IN_TITLE, _WIDEST, _TYPE = range(4)
 
 
-def name_features(evidence: Evidence, phrases: Ints) -> Features:
-    candidates, names = evidence.candidates, evidence.names
-    rows, bounds, sizes = sampled_occurrences(candidates, phrases)
-    flags, leaders = candidates.flags.take(rows), rows.take(bounds[:-1])
-    first, last = candidates.firsts.take(leaders), candidates.lasts.take(leaders)
-    things, at_head, at_tail = evidence.things.take(phrases), *map(evidence.token_things.take, (first, last))
+def add_names(evidence: Evidence, shortlist: Shortlist) -> None:
+    names = evidence.names
+    _describe(
+        names.entities, names.firsts, names.lasts, names.fields, names.types, names.saliences, evidence.things,
+        evidence.token_things, evidence.candidates.flags, shortlist.phrases, shortlist.firsts, shortlist.lasts,
+        shortlist.sampled, shortlist.sampled_bounds, np.zeros((len(names.types) + 1, 4), np.int32), shortlist.rows,
+    )  # fmt: skip
 
-    # Each of these has a row for each thing, and a last one for none.
-    in_body = np.flatnonzero(names.firsts >= 0)
-    mentioned, count = names.entities.take(in_body), len(names.types) + 1
-    types, saliences = np.append(names.types, len(ENTITY_TYPES)), np.append(names.saliences, 0)
-    mentions = log1p(np.bincount(mentioned, minlength=count))
-    in_title = np.bincount(mentioned, names.fields.take(in_body) & 1 == 0, count) > 0
-    widest = np.zeros(count, np.int32)
-    np.maximum.at(widest, mentioned, (names.lasts - names.firsts).take(in_body))
 
-    def share(flag: int) -> Array:
-        return np.asarray(np.add.reduceat(flags & flag > 0, bounds[:-1], dtype=np.float32) / sizes)
-
-    own_type, tail_type, is_plain = types.take(things), types.take(at_tail), things < 0
-    return {
-        **{f"named_{name}": own_type == number for number, name in enumerate(ENTITY_TYPES)},
-        **{f"named_tail_{name}": is_plain & (tail_type == number) for number, name in enumerate(ENTITY_TYPES[:3])},
-        "named_head": is_plain & (at_head >= 0),
-        "named_whole": share(WHOLE_NAME),
-        "named_piece": share(IN_NAME),
-        "named_in_full": ~is_plain & (last - first >= widest.take(things)),
-        "named_salience": saliences.take(things),
-        "named_mentions": mentions.take(things),
-        "named_in_headline": in_title.take(things),
-        "named_inner_mentions": np.maximum(mentions.take(at_head), mentions.take(at_tail)) * is_plain,
-    }
+@strict_kernel
+def _describe(
+    entities: Ints, name_firsts: Ints, name_lasts: Ints, fields: Ints, types: Bytes, saliences: Array, things: Ints,
+    token_things: Ints, flags: Bytes, phrases: Ints, firsts: Ints, lasts: Ints, sampled: Ints, bounds: Ints,
+    facts: Ints, rows: Floats,
+) -> None:  # fmt: skip
+    """The first row of `facts` stands for no entity."""
+    for mention, entity in enumerate(entities):
+        facts[entity + 1, _TYPE] = types[entity] + 1
+        if name_firsts[mention] >= 0:
+            facts[entity + 1, _MENTIONS] += 1
+            facts[entity + 1, _IN_TITLE] |= ~fields[mention] & 1
+            facts[entity + 1, _WIDEST] = max(facts[entity + 1, _WIDEST], name_lasts[mention] - name_firsts[mention])
+    for row, phrase in enumerate(phrases):
+        own, head, tail = things[phrase] + 1, token_things[firsts[row]] + 1, token_things[lasts[row]] + 1
+        whole = pieces = 0
+        for at in range(bounds[row], bounds[row + 1]):
+            whole, pieces = whole + (flags[sampled[at]] & WHOLE_NAME > 0), pieces + (flags[sampled[at]] & IN_NAME > 0)
+        for kind in range(_TYPES):
+            rows[row, column.named_person + kind] = facts[own, _TYPE] == kind + 1
+        for kind in range(PLACE + 1):
+            rows[row, column.named_tail_person + kind] = (own == 0) & (facts[tail, _TYPE] == kind + 1)
+        size, inner = np.float32(bounds[row + 1] - bounds[row]), max(facts[head, _MENTIONS], facts[tail, _MENTIONS])
+        rows[row, column.named_head] = (own == 0) & (head > 0)
+        rows[row, column.named_whole] = np.float32(whole) / size
+        rows[row, column.named_piece] = np.float32(pieces) / size
+        rows[row, column.named_in_full] = (own > 0) & (lasts[row] - firsts[row] >= facts[own, _WIDEST])
+        rows[row, column.named_salience] = saliences[own - 1] if own else 0.0
+        rows[row, column.named_mentions] = log_count(facts[own, _MENTIONS] + 1)
+        rows[row, column.named_in_headline] = facts[own, _IN_TITLE]
+        rows[row, column.named_inner_mentions] = log_count(inner * (own == 0) + 1)

@@ -2,98 +2,75 @@
 
 import numpy as np
 
-from mustalah.candidates.batch import Candidates
-from mustalah.columns import Floats, Ints
-from mustalah.compiled import kernel
-from mustalah.keyphrases.features.evidence import Features
+from mustalah.columns import Bytes, Floats, Ints
+from mustalah.compiled import strict_kernel
+from mustalah.keyphrases.features import column
+from mustalah.keyphrases.features.evidence import Evidence, Shortlist, log_count
 
 # The longest run of tokens, hyphens included, whose nesting is followed.
 _WIDEST = 6
-_LONGER, _LONGER_TOTAL, _LONGER_MOST, _LONGER_SCORE, _SHORTER_MOST, _SHORTER_SCORE = range(6)
-_FAR_BEHIND = 6
+_FAR_BEHIND = np.float32(6)
+# The steps from a run's cell to those of `column.NEIGHBOURS`, which have one token more or less at either end.
+_STEPS = np.array([1, -_WIDEST, -1, _WIDEST])
+_CHOSEN = column.chosen_before - column.seen_before
 
 
-def nesting_features(candidates: Candidates, phrases: Ints, screening: Features, scores: Floats) -> Features:
-    """`screening` and its `scores` cover every candidate."""
-    bounds, own = candidates.occurrence_bounds, scores.take(phrases)
-    found = np.zeros((6, len(phrases)), np.float32)
-    found[_LONGER_SCORE] = found[_SHORTER_SCORE] = own - _FAR_BEHIND
-    phrase_at = np.full((len(candidates.words), _WIDEST + 1), -1, np.int32)
-    seen_by = np.full(len(candidates.keys), -1, np.int32)
-    _nest(bounds, candidates.firsts, candidates.lasts, phrases, scores, phrase_at, seen_by, found)
-    frequency = (bounds.take(phrases + 1) - bounds.take(phrases)).astype(np.float32)
-    alone = frequency - found[_LONGER_TOTAL] / np.maximum(found[_LONGER], 1)
-    c_value = np.log2(candidates.lengths.take(phrases) + np.float32(1)) * alone
-    return {
-        "c_value": np.log1p(np.maximum(c_value, 0)),
-        "longer_phrases": np.log1p(found[_LONGER]),
-        "share_in_longer": found[_LONGER_MOST] / frequency,
-        "share_of_shorter": frequency / np.maximum(found[_SHORTER_MOST], frequency),
-        "longer_score": np.minimum(found[_LONGER_SCORE] - own, _FAR_BEHIND),
-        "shorter_score": np.minimum(found[_SHORTER_SCORE] - own, _FAR_BEHIND),
-        **_against_neighbours(candidates, phrases, screening, phrase_at),
-    }
+def add_nesting(evidence: Evidence, shortlist: Shortlist, scores: Floats) -> None:
+    """The screen's `scores` cover every candidate."""
+    candidates = evidence.candidates
+    _nest(
+        shortlist.phrases, candidates.occurrence_bounds, candidates.firsts, candidates.lasts, scores,
+        evidence.usual_rows, evidence.background.phrases.padded_values, evidence.remembered_rows,
+        evidence.memory.phrase_features, np.zeros((len(candidates.words) + _WIDEST + 1) * (_WIDEST + 1), np.int32),
+        np.zeros(len(candidates.keys) + 1, np.int32), shortlist.rows,
+    )  # fmt: skip
 
 
-def _against_neighbours(candidates: Candidates, phrases: Ints, screening: Features, phrase_at: Ints) -> Features:
-    """Where it first occurs, a phrase against those with one token more or less at either end."""
-    leaders = candidates.occurrence_bounds.take(phrases)
-    first = candidates.firsts.take(leaders)
-    width = candidates.lasts.take(leaders) - first
-    # Both ends of a row are next to its last column, which has no phrase.
-    cells = first * (_WIDEST + 1) + np.minimum(width, _WIDEST - 1)
-    steps = {"longer_after": 1, "longer_before": -_WIDEST, "shorter_after": -1, "shorter_before": _WIDEST}
-    usual, frequency, chosen = map(screening.__getitem__, ("usual_log_documents", "term_frequency", "chosen_before"))
-    own_usual, own_frequency = usual.take(phrases), frequency.take(phrases)
-    features: Features = {}
-    for name, step in steps.items():
-        other = phrase_at.take(cells + step, mode="wrap")
-        exists = other >= 0
-        features |= {
-            f"{name}_exists": exists,
-            f"{name}_elsewhere": (usual.take(other) - own_usual) * exists,
-            f"{name}_here": (frequency.take(other) - own_frequency) * exists,
-            f"{name}_taken": chosen.take(other) * exists,
-        }
-    return features
-
-
-@kernel
+@strict_kernel
 def _nest(
-    bounds: Ints,
-    firsts: Ints,
-    lasts: Ints,
-    phrases: Ints,
-    scores: Floats,
-    phrase_at: Ints,
-    seen_by: Ints,
-    found: Floats,
-) -> None:
-    for phrase in range(len(bounds) - 1):
-        for row in range(bounds[phrase], bounds[phrase + 1]):
-            if lasts[row] - firsts[row] < _WIDEST:
-                phrase_at[firsts[row], lasts[row] - firsts[row]] = phrase
-    for column in range(len(phrases)):
-        phrase = phrases[column]
-        seen_by[phrase] = column
-        for row in range(bounds[phrase], bounds[phrase + 1]):
-            first, last = firsts[row], lasts[row]
-            for start in range(max(last - _WIDEST + 1, 0), first + 1):
-                for width in range(last - start, _WIDEST):
-                    longer = phrase_at[start, width]
-                    if longer >= 0 and seen_by[longer] != column:
-                        seen_by[longer] = column
-                        frequency = np.float32(bounds[longer + 1] - bounds[longer])
-                        found[_LONGER, column] += 1
-                        found[_LONGER_TOTAL, column] += frequency
-                        found[_LONGER_MOST, column] = max(found[_LONGER_MOST, column], frequency)
-                        found[_LONGER_SCORE, column] = max(found[_LONGER_SCORE, column], scores[longer])
-        first, last = firsts[bounds[phrase]], lasts[bounds[phrase]]
-        for start in range(first, last + 1):
-            for width in range(min(last - start + 1, _WIDEST)):
-                shorter = phrase_at[start, width]
-                if shorter >= 0 and shorter != phrase:
-                    found[_SHORTER_MOST, column] = max(
-                        found[_SHORTER_MOST, column], np.float32(bounds[shorter + 1] - bounds[shorter])
-                    )
-                    found[_SHORTER_SCORE, column] = max(found[_SHORTER_SCORE, column], scores[shorter])
+    phrases: Ints, bounds: Ints, firsts: Ints, lasts: Ints, scores: Floats, usual_rows: Ints, usual: Bytes,
+    remembered_rows: Ints, remembered: Floats, cells: Ints, seen_by: Ints, rows: Floats,
+) -> None:  # fmt: skip
+    """`cells` numbers each run's phrase from 1, by its first token and its width. Margins and last columns have 0."""
+    number, stride = 1, _WIDEST + 1
+    for at in range(len(firsts)):
+        width = lasts[at] - firsts[at]
+        cells[(firsts[at] + _WIDEST) * stride + min(width, _WIDEST)] = number * (width < _WIDEST)
+        number += at + 1 == bounds[number]
+    for row, phrase in enumerate(phrases):
+        start, end, own = bounds[phrase], bounds[phrase + 1], scores[phrase]
+        seen_by[0] = seen_by[phrase + 1] = row + 1
+        longer = longer_total = longer_most = shorter_most = 0
+        longer_score = shorter_score = own - _FAR_BEHIND
+        for at in range(start, end):
+            for first in range(lasts[at] - _WIDEST + 1, firsts[at] + 1):
+                for width in range(lasts[at] - first, _WIDEST):
+                    number = cells[(first + _WIDEST) * stride + width]
+                    if seen_by[number] <= row:
+                        seen_by[number], count = row + 1, bounds[number] - bounds[number - 1]
+                        longer, longer_total, longer_most = longer + 1, longer_total + count, max(longer_most, count)
+                        longer_score = max(longer_score, scores[number - 1])
+        for first in range(firsts[start], lasts[start] + 1):
+            for width in range(min(lasts[start] - first + 1, _WIDEST)):
+                number = cells[(first + _WIDEST) * stride + width]
+                if number and number != phrase + 1:
+                    shorter_most = max(shorter_most, bounds[number] - bounds[number - 1])
+                    shorter_score = max(shorter_score, scores[number - 1])
+        frequency = np.float32(end - start)
+        alone = max(frequency - np.float32(longer_total) / np.float32(max(longer, 1)), np.float32(0))
+        length = log_count(np.int64(rows[row, column.length]) + 1) / log_count(2)
+        rows[row, column.c_value] = np.log(np.float32(1) + length * alone)
+        rows[row, column.longer_phrases] = log_count(longer + 1)
+        rows[row, column.share_in_longer] = np.float32(longer_most) / frequency
+        rows[row, column.share_of_shorter] = frequency / np.float32(max(shorter_most, end - start))
+        rows[row, column.longer_score] = min(longer_score - own, _FAR_BEHIND)
+        rows[row, column.shorter_score] = min(shorter_score - own, _FAR_BEHIND)
+        # Where it first occurs, against its neighbours.
+        cell = (firsts[start] + _WIDEST) * stride + min(lasts[start] - firsts[start], _WIDEST - 1)
+        for place, step in enumerate(_STEPS):
+            exists, other = np.float32(cells[cell + step] > 0), max(cells[cell + step] - 1, 0)
+            here, at = log_count(bounds[other + 1] - bounds[other]), column.longer_after_exists + 4 * place
+            rows[row, at] = exists
+            rows[row, at + 1] = (usual[usual_rows[other], 0] - rows[row, column.usual_log_documents]) * exists
+            rows[row, at + 2] = (here - rows[row, column.term_frequency]) * exists
+            rows[row, at + 3] = remembered[remembered_rows[other], _CHOSEN] * exists

@@ -3,64 +3,86 @@
 import numpy as np
 
 from mustalah.candidates.batch import APPOSITION, COMPOUND, OPEN_END, OPEN_START
-from mustalah.keyphrases.features.evidence import Evidence, Features, columns_of, count_bits, log1p
-from mustalah.keyphrases.features.surroundings import has_all, is_quoted
-from mustalah.keyphrases.knowledge import PHRASE_STATISTICS
-from mustalah.tagging.protocol import ADJ
+from mustalah.columns import Bytes, Floats, Ints
+from mustalah.compiled import strict_kernel
+from mustalah.compiled.lanes import load, prefetch, store
+from mustalah.key_index import AHEAD
+from mustalah.keyphrases.features import column
+from mustalah.keyphrases.features.evidence import Evidence, log_count, rarity
+from mustalah.keyphrases.features.surroundings import ENDS_SENTENCE, OF_FIRST, OPENING, OPENS_SENTENCE, QUOTED, TITLE
+from mustalah.keyphrases.knowledge import PHRASE_COUNTS, PHRASE_STATISTICS
+from mustalah.tagging.protocol import ADJ, PROPN, X
 
 # Logarithms of two lengths in tokens, a frequency and a place.
 _SHORT_TEXT, _LONGEST_TEXT, _SELDOM, _EARLY = np.log([400, 3000, 3, 50], dtype=np.float32)
+_WHOLE_LINE, _OPEN = OPENS_SENTENCE | ENDS_SENTENCE, OPEN_START | OPEN_END
+_USUAL, _REMEMBERED = len(PHRASE_STATISTICS), len(PHRASE_COUNTS)
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
-def screening_features(evidence: Evidence) -> Features:
-    candidates = evidence.candidates
-    leaders = candidates.occurrence_bounds[:-1]
-    first, last, flags = (column.take(leaders) for column in (candidates.firsts, candidates.lasts, candidates.flags))
-    frequency = np.diff(candidates.occurrence_bounds).astype(np.float32)
-    log_frequency = np.log(frequency)
-    everywhere = evidence.surroundings.of(candidates.firsts, candidates.lasts)
-    closed = ~candidates.flags & (OPEN_START | OPEN_END)
-    is_whole = closed == OPEN_START | OPEN_END
-    is_heading = has_all(everywhere, "sentence_start", "sentence_end")
-    opens = has_all(everywhere, "opening") & is_whole
-    kinds = closed | is_whole * np.uint8(4) | is_heading * np.uint8(8) | opens * np.uint8(16)
-    starts, ends, whole, headings, opening = count_bits(candidates.occurrence_bounds, kinds, 5)
-    usual = columns_of(evidence.background.phrases, candidates.keys)
-    seen, chosen, prominent, chosen_prominent, assigned = columns_of(evidence.memory.phrases, candidates.keys)
-    sizes = evidence.document_sizes.take(evidence.documents)
-    around = everywhere.take(leaders)
-    lemma_counts = evidence.log_lemma_counts.take(evidence.lemma_numbers)
-    log_sizes, first_place = np.log(sizes), log1p(evidence.surroundings.places.take(first))
-    longness = (log_sizes - _SHORT_TEXT).clip(0, _LONGEST_TEXT - _SHORT_TEXT)
-    return {
-        "long_text_frequency": longness * np.maximum(log_frequency - _SELDOM, 0),
-        "long_text_first_place": longness * (first_place - _EARLY),
-        "long_text_heading": longness * (headings > 0),
-        "term_frequency": log_frequency,
-        "first_occurrence": (first - evidence.token_bounds.take(evidence.documents)).astype(np.float32) / sizes,
-        "tf_idf": (1 + log_frequency) * evidence.rarity(usual[0]),
-        "first_place": first_place,
-        "in_title": has_all(around, "title"),
-        "opening_phrase": opening,
-        "is_heading": headings > 0,
-        "first_quoted": is_quoted(around),
-        "document_length": log_sizes,
-        "length": candidates.lengths,
-        "single_word": candidates.lengths == 1,
-        "whole_count": np.log1p(whole),
-        "starts_phrase": starts / frequency,
-        "ends_phrase": ends / frequency,
-        "compound": flags & COMPOUND > 0,
-        "apposition": flags & APPOSITION > 0,
-        "first_is_name": evidence.is_name.take(first),
-        "last_is_name": evidence.is_name.take(last),
-        "first_is_adjective": candidates.tagged.tags.take(first) == ADJ,
-        "first_word_frequency": lemma_counts.take(first),
-        "last_word_frequency": lemma_counts.take(last),
-        **{f"usual_{name}": row for name, row in zip(PHRASE_STATISTICS, usual, strict=True)},
-        "seen_before": np.log1p(seen),
-        "chosen_before": np.log1p(chosen),
-        "assigned_before": np.log1p(assigned),
-        "chosen_rate": np.log((chosen + 0.03) / (seen + 1)),
-        "chosen_rate_prominent": np.log((chosen_prominent + 0.1) / (prominent + 1)),
-    }
+def screening_rows(evidence: Evidence, phrases: Ints, width: int = len(column.SCREENING)) -> Floats:
+    """A row for each phrase, of which the screening features are filled in."""
+    candidates, surroundings, rows = evidence.candidates, evidence.surroundings, np.empty((len(phrases), width), "f4")
+    _describe(
+        phrases, evidence.documents, candidates.lengths, candidates.occurrence_bounds, candidates.firsts,
+        candidates.lasts, candidates.flags, evidence.token_bounds, candidates.tagged.tags, surroundings.bits,
+        surroundings.places, evidence.lemma_numbers, evidence.log_lemma_counts, evidence.greatest_rarity,
+        evidence.usual_rows, evidence.background.phrases.padded_values, evidence.remembered_rows,
+        evidence.memory.phrase_features, rows,
+    )  # fmt: skip
+    return rows
+
+
+@strict_kernel
+def _describe(
+    phrases: Ints, documents: Ints, lengths: Bytes, bounds: Ints, firsts: Ints, lasts: Ints, flags: Bytes,
+    token_bounds: Ints, tags: Bytes, bits: Ints, places: Ints, lemma_numbers: Ints, log_lemma_counts: Floats,
+    greatest_rarity: np.float32, usual_rows: Ints, usual: Bytes, remembered_rows: Ints, remembered: Floats,
+    rows: Floats,
+) -> None:  # fmt: skip
+    document, origin, size, log_size, longness = -1, 0, _ONE, _ZERO, _ZERO
+    for row, phrase in enumerate(phrases):
+        coming = phrases[min(row + AHEAD, len(phrases) - 1)]
+        prefetch(usual, usual_rows[coming])
+        prefetch(remembered, remembered_rows[coming])
+        if documents[phrase] != document:
+            document = documents[phrase]
+            origin = token_bounds[document]
+            size = np.float32(token_bounds[document + 1] - origin)
+            log_size = np.log(size)
+            longness = min(max(log_size - _SHORT_TEXT, _ZERO), _LONGEST_TEXT - _SHORT_TEXT)
+        starts = ends = whole = headings = opening = 0
+        for at in range(bounds[phrase], bounds[phrase + 1]):
+            around, is_whole = bits[firsts[at]] & OF_FIRST | bits[lasts[at]] & ~OF_FIRST, flags[at] & _OPEN == 0
+            starts, ends = starts + (flags[at] & OPEN_START == 0), ends + (flags[at] & OPEN_END == 0)
+            whole, opening = whole + is_whole, opening + (is_whole & (around & OPENING > 0))
+            headings |= around & _WHOLE_LINE == _WHOLE_LINE
+        leader, frequency = bounds[phrase], bounds[phrase + 1] - bounds[phrase]
+        first, last, log_frequency = firsts[leader], lasts[leader], log_count(frequency)
+        around, first_place = bits[first] & OF_FIRST | bits[last] & ~OF_FIRST, log_count(places[first] + 1)
+        rows[row, column.long_text_frequency] = longness * max(log_frequency - _SELDOM, _ZERO)
+        rows[row, column.long_text_first_place] = longness * (first_place - _EARLY)
+        rows[row, column.long_text_heading] = longness * np.float32(headings)
+        rows[row, column.term_frequency] = log_frequency
+        rows[row, column.first_occurrence] = np.float32(first - origin) / size
+        rows[row, column.tf_idf] = (_ONE + log_frequency) * rarity(greatest_rarity, usual[usual_rows[phrase], 0])
+        rows[row, column.first_place] = first_place
+        rows[row, column.in_title] = around & TITLE
+        rows[row, column.opening_phrase] = opening
+        rows[row, column.is_heading] = headings
+        rows[row, column.first_quoted] = around & QUOTED == QUOTED
+        rows[row, column.document_length] = log_size
+        rows[row, column.length] = lengths[phrase]
+        rows[row, column.single_word] = lengths[phrase] == 1
+        rows[row, column.whole_count] = log_count(whole + 1)
+        rows[row, column.starts_phrase] = np.float32(starts) / np.float32(frequency)
+        rows[row, column.ends_phrase] = np.float32(ends) / np.float32(frequency)
+        rows[row, column.compound] = flags[leader] & COMPOUND > 0
+        rows[row, column.apposition] = flags[leader] & APPOSITION > 0
+        rows[row, column.first_is_name] = (tags[first] == PROPN) | (tags[first] == X)
+        rows[row, column.last_is_name] = (tags[last] == PROPN) | (tags[last] == X)
+        rows[row, column.first_is_adjective] = tags[first] == ADJ
+        rows[row, column.first_word_frequency] = log_lemma_counts[lemma_numbers[first]]
+        rows[row, column.last_word_frequency] = log_lemma_counts[lemma_numbers[last]]
+        store(rows, row, column.usual_log_documents, load(usual, usual_rows[phrase], 0, _USUAL))
+        store(rows, row, column.seen_before, load(remembered, remembered_rows[phrase], 0, _REMEMBERED))

@@ -4,7 +4,7 @@ import numpy as np
 
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array, Bools, Bytes, Ints
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, CONJUNCTION, PARTICLE, PRON, PUNCT, VERB
 from mustalah.text.letters import ARABIC, LATIN, PLANE_SIZE, to_letters
 from mustalah.text.tokens import SENTENCE_START
@@ -16,10 +16,11 @@ SURROUNDINGS = (
     "sentence_end", "before_colon", "before_gloss", "before_verb", "before_pronoun", "before_quote", "before_mark",
 )  # fmt: skip
 (
-    _TITLE, _OPENING, _LEAD, _EARLY, _SENTENCE_START, _SHORT_LINE, _AFTER_PREPOSITION, _AFTER_VERB,
-    _AFTER_PRONOUN, _AFTER_QUOTE, _COORDINATED, _DEFINITE,
-    _SENTENCE_END, _BEFORE_COLON, _BEFORE_GLOSS, _BEFORE_VERB, _BEFORE_PRONOUN, _BEFORE_QUOTE, _BEFORE_MARK,
+    TITLE, OPENING, LEAD, EARLY, OPENS_SENTENCE, SHORT_LINE, AFTER_PREPOSITION, AFTER_VERB,
+    AFTER_PRONOUN, AFTER_QUOTE, COORDINATED, DEFINITE,
+    ENDS_SENTENCE, BEFORE_COLON, BEFORE_GLOSS, BEFORE_VERB, BEFORE_PRONOUN, BEFORE_QUOTE, BEFORE_MARK,
 ) = (1 << bit for bit in range(len(SURROUNDINGS)))  # fmt: skip
+OF_FIRST, QUOTED = ENDS_SENTENCE - 1, AFTER_QUOTE | BEFORE_QUOTE
 
 _LEAD_TOKENS, _EARLY_TOKENS, _HEADING_WORDS = 35, 120, 6
 _QUOTE, _COLON, _BRACKET, _STOP = range(1, 5)
@@ -32,16 +33,14 @@ class TokenSurroundings:
     def __init__(self, candidates: Candidates) -> None:
         tagged, tokens = candidates.tagged, candidates.tagged.tokens
         # Per token: its place in its title or text, and its sentence.
-        self.places, self.sentences, self._bits = np.zeros((3, len(tokens)), np.int32)
-        marks = _MARKS.take(tokens.letters.take(tokens.letter_bounds[:-1]))
+        self.places, self.sentences, self.bits = np.empty((3, len(tokens)), np.int32)
+        marks = _MARKS.take(tokens.initials())
         columns = (tokens.field_bounds, tokens.flags, tokens.kinds, marks, tagged.tags, tagged.clitics)
-        _find_surroundings(*columns, self.places, self.sentences, self._bits)
-        self.in_title: Bools = self._bits & _TITLE > 0
+        _find_surroundings(*columns, self.places, self.sentences, self.bits)
 
     def of(self, firsts: Array, lasts: Array) -> Array:
         """The `SURROUNDINGS` of runs of tokens, a bit each."""
-        of_first = _SENTENCE_END - 1
-        return np.asarray(self._bits.take(firsts) & of_first | self._bits.take(lasts) & ~of_first)
+        return np.asarray(self.bits.take(firsts) & OF_FIRST | self.bits.take(lasts) & ~OF_FIRST)
 
 
 def has_all(bits: Array, *names: str) -> Bools:
@@ -53,7 +52,7 @@ def is_quoted(bits: Array) -> Bools:
     return has_all(bits, "after_quote", "before_quote")
 
 
-@kernel
+@strict_kernel
 def _find_surroundings(
     field_bounds: Ints,
     flags: Bytes,
@@ -77,31 +76,25 @@ def _find_surroundings(
             is_heading = words <= _HEADING_WORDS and marks[end - 1] != _STOP
             for token in range(start, end):
                 place = token - origin
-                found = _SENTENCE_START * (token == first_word) | _SENTENCE_END * (token >= last_word)
+                found = OPENS_SENTENCE * (token == first_word) | ENDS_SENTENCE * (token >= last_word)
                 if field & 1:
-                    found |= (
-                        _LEAD * (place < _LEAD_TOKENS) | _EARLY * (place < _EARLY_TOKENS) | _SHORT_LINE * is_heading
-                    )
+                    found |= LEAD * (place < _LEAD_TOKENS) | EARLY * (place < _EARLY_TOKENS) | SHORT_LINE * is_heading
                     if not opened and tags[token] <= ADJ:
-                        found, opened = found | _OPENING, True
+                        found, opened = found | OPENING, True
                 else:
-                    found |= _TITLE
-                found |= _AFTER_PREPOSITION * (clitics[token] & PARTICLE != 0)
-                found |= _COORDINATED * (clitics[token] & CONJUNCTION != 0) | _DEFINITE * (
-                    clitics[token] & ARTICLE != 0
-                )
+                    found |= TITLE
+                found |= AFTER_PREPOSITION * (clitics[token] & PARTICLE != 0)
+                found |= COORDINATED * (clitics[token] & CONJUNCTION != 0) | DEFINITE * (clitics[token] & ARTICLE != 0)
                 if token > start:
                     tag = tags[token - 1]
                     found |= (
-                        _AFTER_PREPOSITION * (tag == ADP) | _AFTER_VERB * (tag == VERB) | _AFTER_PRONOUN * (tag == PRON)
+                        AFTER_PREPOSITION * (tag == ADP) | AFTER_VERB * (tag == VERB) | AFTER_PRONOUN * (tag == PRON)
                     )
-                    found |= _AFTER_QUOTE * (marks[token - 1] == _QUOTE)
+                    found |= AFTER_QUOTE * (marks[token - 1] == _QUOTE)
                 if token + 1 < end:
                     tag, mark = tags[token + 1], marks[token + 1]
-                    found |= _BEFORE_COLON * (mark == _COLON) | _BEFORE_QUOTE * (mark == _QUOTE)
-                    found |= _BEFORE_GLOSS * (mark == _BRACKET or kinds[token + 1] == LATIN)
-                    found |= (
-                        _BEFORE_VERB * (tag == VERB) | _BEFORE_PRONOUN * (tag == PRON) | _BEFORE_MARK * (tag == PUNCT)
-                    )
+                    found |= BEFORE_COLON * (mark == _COLON) | BEFORE_QUOTE * (mark == _QUOTE)
+                    found |= BEFORE_GLOSS * (mark == _BRACKET or kinds[token + 1] == LATIN)
+                    found |= BEFORE_VERB * (tag == VERB) | BEFORE_PRONOUN * (tag == PRON) | BEFORE_MARK * (tag == PUNCT)
                 places[token], sentences[token], bits[token] = place, start, found
             start = end

@@ -8,59 +8,37 @@ import numpy as np
 
 from mustalah.candidates.batch import KEPT, Candidates
 from mustalah.columns import Array, Bytes, Floats, Hashes, Ints
-from mustalah.compiled import kernel, subroutine
-from mustalah.keyphrases.features.evidence import Features, rows_of
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.compiled.lanes import prefetch
+from mustalah.keyphrases.features import column
+from mustalah.keyphrases.features.evidence import Shortlist
 from mustalah.keyphrases.knowledge import WORDING_MODELS, WORDING_SLOTS
-from mustalah.keyphrases.network import probability
+from mustalah.keyphrases.network import chance
 from mustalah.tagging.protocol import ARTICLE
 from mustalah.text.hashing import extend
 from mustalah.text.tokens import SENTENCE_START
 
-# A phrase's first occurrences stand for the rest.
-_SAMPLED = 8
-_TEMPLATES = 19
-
-
-def sampled_occurrences(candidates: Candidates, phrases: Array) -> tuple[Array, Array, Floats]:
-    """Some occurrences of each phrase, the bounds of each phrase's among those, and how many it has."""
-    starts, ends = candidates.occurrence_bounds.take(phrases), candidates.occurrence_bounds.take(phrases + 1)
-    return rows_of(starts, np.minimum(ends, starts + _SAMPLED))
+_TEMPLATES, _MODELS = 19, len(WORDING_MODELS)
 
 
 def wording_slots(candidates: Candidates, occurrences: Array) -> Ints:
     """For each occurrence, the rows of the weights that apply to it."""
     tagged, slots = candidates.tagged, np.empty((len(occurrences), _TEMPLATES), np.int32)
-    runs = candidates.firsts.take(occurrences), candidates.lasts.take(occurrences), candidates.flags.take(occurrences)
+    runs = candidates.firsts, candidates.lasts, candidates.flags, occurrences.astype(np.int32, copy=False)
     _find_slots(tagged.tokens.flags, tagged.tags, tagged.clitics, tagged.lemmas, *runs, slots)
     return slots
 
 
-def wording_features(candidates: Candidates, phrases: Ints, weights: Floats) -> Features:
-    rows, bounds, sizes = sampled_occurrences(candidates, phrases)
-    scores, starts = np.zeros((len(WORDING_MODELS), len(rows)), np.float32), bounds[:-1]
-    _add_weights(wording_slots(candidates, rows), weights, scores)
-    pooled: Features = {
-        "first": scores.take(starts, axis=1),
-        "mean": np.add.reduceat(scores, starts, axis=1) / sizes,
-        "most": np.maximum.reduceat(scores, starts, axis=1),
-        "total": np.log(np.add.reduceat(probability(scores), starts, axis=1) + 1e-4),
-    }
-    return {
-        f"{model}_{how}": row for how, both in pooled.items() for model, row in zip(WORDING_MODELS, both, strict=True)
-    }
+def add_wording(candidates: Candidates, shortlist: Shortlist, weights: Floats) -> None:
+    _pool(wording_slots(candidates, shortlist.sampled), shortlist.sampled_bounds, weights, shortlist.rows)
 
 
-@subroutine
-def _slot(template: int, one: np.uint64, other: np.uint64) -> int:
-    return int(extend(extend(template, one), other) & np.uint64(WORDING_SLOTS - 1))
-
-
-@subroutine
+@strict_subroutine
 def _form(tags: Bytes, clitics: Bytes, token: int) -> np.uint64:
     return np.uint64(1 + 16 * np.int64(tags[token]) + clitics[token])
 
 
-@kernel
+@strict_kernel
 def _find_slots(
     token_flags: Bytes,
     tags: Bytes,
@@ -69,10 +47,11 @@ def _find_slots(
     firsts: Ints,
     lasts: Ints,
     flags: Bytes,
+    occurrences: Ints,
     slots: Ints,
 ) -> None:
     none = np.uint64(0)
-    for row in range(len(firsts)):
+    for place, row in enumerate(occurrences):
         first, last = firsts[row], lasts[row]
         before = before_form = after = after_form = none
         if not token_flags[first] & SENTENCE_START:
@@ -93,14 +72,25 @@ def _find_slots(
             (tail, after_form), (tail, after),
         )  # fmt: skip
         for template in range(_TEMPLATES):
-            slots[row, template] = _slot(template, pairs[template][0], pairs[template][1])
+            one, other = pairs[template]
+            slots[place, template] = extend(extend(template, one), other) & np.uint64(WORDING_SLOTS - 1)
 
 
-@kernel
-def _add_weights(slots: Ints, weights: Floats, scores: Floats) -> None:
-    for row in range(len(slots)):
-        chosen = boundary = np.float32(0)
+@strict_kernel
+def _pool(slots: Ints, bounds: Ints, weights: Floats, rows: Floats) -> None:
+    for place in range(len(slots)):
         for template in range(_TEMPLATES):
-            slot = np.uint64(slots[row, template])
-            chosen, boundary = chosen + weights[slot, 0], boundary + weights[slot, 1]
-        scores[0, row], scores[1, row] = chosen, boundary
+            prefetch(weights, slots[place, template])
+    for row in range(len(rows)):
+        for model in range(_MODELS):
+            total, most, chances = np.float32(0), np.float32(-np.inf), np.float32(0)
+            for place in range(bounds[row], bounds[row + 1]):
+                score = np.float32(0)
+                for template in range(_TEMPLATES):
+                    score += weights[slots[place, template], model]
+                if place == bounds[row]:
+                    rows[row, column.wording_first + model] = score
+                total, most, chances = total + score, max(most, score), chances + chance(score)
+            rows[row, column.wording_mean + model] = total / (bounds[row + 1] - bounds[row])
+            rows[row, column.wording_most + model] = most
+            rows[row, column.wording_total + model] = np.log(chances + np.float32(1e-4))

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from mustalah.columns import Array, Bools, owners
+from mustalah.columns import Array, Bools, Hashes, owners
 from mustalah.entities.finder import NameFinder
 from mustalah.entities.grouping import list_forms, list_pairs
-from mustalah.entities.logistic import Columns
 from mustalah.entities.mentions import lift_mentions
 from mustalah.entities.model import EntityModel
 from mustalah.entities.network import TYPES
-from mustalah.entities.salience import salience_columns
+from mustalah.entities.salience import salience_rows
 from mustalah.training.entities.labels import OTHER
 from mustalah.training.entities.logistic import fit_logistic
 from mustalah.training.entities.recognition import LabelledBatch
@@ -32,7 +31,7 @@ def fit_documents(labelled: Sequence[LabelledBatch], model: EntityModel) -> Enti
     return replace(model, salience=fit_logistic([_salience_lesson(batch, finder) for batch in chosen], model.salience))
 
 
-def _pair_lesson(batch: LabelledBatch, model: EntityModel, random: np.random.Generator) -> tuple[Columns, Bools]:
+def _pair_lesson(batch: LabelledBatch, model: EntityModel, random: np.random.Generator) -> tuple[Hashes, Bools]:
     names = batch.marked.names.take(batch.marked.has_cut & (batch.marked.names.values != OTHER))
     noisy = np.where(
         random.random(len(names.values)) < _TYPE_NOISE, random.integers(TYPES - 2, size=len(names.values)), names.values
@@ -49,11 +48,11 @@ def _pair_lesson(batch: LabelledBatch, model: EntityModel, random: np.random.Gen
     numbers = {(document, key): number for (document, number, _), key in zip(given, keys, strict=True)}
     written = zip(owners(forms.bounds).tolist(), forms.keys.texts(forms.leaders), strict=True)
     things = np.array([numbers.get(form, -1) for form in written], np.int32)
-    short, full, columns = list_pairs(mentions, forms)
-    return _only(columns, things[short] == things[full], (things[short] >= 0) & (things[full] >= 0))
+    short, full, rows = list_pairs(mentions, forms)
+    return _only(rows, things[short] == things[full], (things[short] >= 0) & (things[full] >= 0))
 
 
-def _salience_lesson(batch: LabelledBatch, finder: NameFinder) -> tuple[Columns, Bools]:
+def _salience_lesson(batch: LabelledBatch, finder: NameFinder) -> tuple[Hashes, Bools]:
     """An entity is central if a keyphrase is one of its mentions, or ends in one: الرئيس ترامب, زلزال المكسيك."""
     tagged, respellings = batch.tagged, finder.model.respellings
     names, (mentions, letters) = finder.find(tagged), finder.find_mentions(tagged)
@@ -63,10 +62,10 @@ def _salience_lesson(batch: LabelledBatch, finder: NameFinder) -> tuple[Columns,
     is_chosen = [
         f" {key}|" in phrases[field >> 1] for key, field in zip(written, mentions.fields.tolist(), strict=True)
     ]
-    columns, _ = salience_columns(tagged, mentions, names.entities, names.entity_bounds, names.types, names.keys)
+    rows, _ = salience_rows(tagged, mentions, names.entities, names.entity_bounds, names.types, names.keys)
     has_labels = np.array([bool(document.keyphrases) for document in tagged.documents])[owners(names.entity_bounds)]
-    return _only(columns, np.bincount(names.entities, is_chosen, len(names.keys)) > 0, has_labels)
+    return _only(rows, np.bincount(names.entities, is_chosen, len(names.keys)) > 0, has_labels)
 
 
-def _only(columns: Columns, answers: Bools, kept: Array) -> tuple[Columns, Bools]:
-    return [column[kept] for column in columns], answers[kept]
+def _only(rows: Hashes, answers: Bools, kept: Array) -> tuple[Hashes, Bools]:
+    return rows[kept], answers[kept]

@@ -6,14 +6,14 @@ import numpy as np
 
 from mustalah.columns import Array, Bools, Floats, Hashes
 from mustalah.compiled import kernel
-from mustalah.entities.logistic import WEIGHT_BITS, Columns, slot
+from mustalah.entities.logistic import WEIGHT_BITS, slot
 
 
-def fit_logistic(batches: Sequence[tuple[Columns, Bools]], start: Floats, rate: float = 0.1, epochs: int = 4) -> Floats:
+def fit_logistic(batches: Sequence[tuple[Hashes, Bools]], start: Floats, rate: float = 0.1, epochs: int = 4) -> Floats:
     """Weights for batches of features with their answers, going on from `start`."""
     weights = start.copy()
     if batches:
-        rows = np.vstack([np.stack([column.astype(np.uint64) for column in columns], 1) for columns, _ in batches])
+        rows = np.vstack([rows for rows, _ in batches])
         answers, squares = np.concatenate([answers for _, answers in batches]), np.ones_like(weights)
         random = np.random.default_rng(0)
         for _ in range(epochs):

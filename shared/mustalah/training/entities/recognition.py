@@ -81,19 +81,19 @@ def _in_names(batch: LabelledBatch) -> Array:
     return is_name
 
 
-def _screening_lesson(batch: LabelledBatch, recogniser: Recogniser) -> tuple[list[Array], Array]:
+def _screening_lesson(batch: LabelledBatch, recogniser: Recogniser) -> tuple[Hashes, Array]:
     facts = recogniser.words.facts[recogniser.words.index.find(batch.words.hashes)]
     places = np.flatnonzero(batch.words.tokens >= 0)
-    columns = np.empty((SCREENING, len(places)), np.uint64)
+    columns = np.empty((len(places), SCREENING), np.uint64)
     _list_screening(batch.words.traits, facts, places, columns)
-    return list(columns), _in_names(batch)[places]
+    return columns, _in_names(batch)[places]
 
 
 @kernel
 def _list_screening(traits: Ints, facts: Array, places: Array, columns: Hashes) -> None:
     for row in range(len(places)):
         for column, value in enumerate(screening_values(traits, facts, places[row])):
-            columns[column, row] = value
+            columns[row, column] = value
 
 
 def _scores_of(types: Sequence[int]) -> int:

@@ -9,7 +9,6 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.utils.extmath import randomized_svd
 
 from mustalah.columns import Array, Floats
-from mustalah.entities.logistic import steps
 from mustalah.entities.words import CLASS, COMMON, COUNT, CUTS, MARGIN, NAME_SHARE, Words
 from mustalah.key_index import KeyIndex
 from mustalah.vectors import unit_rows
@@ -77,3 +76,8 @@ def _information(counts: sparse.csr_array) -> sparse.csr_array:
     counts.data = np.maximum(np.log(counts.data * expected.sum() / (totals * expected[counts.indices])), 0)
     counts.eliminate_zeros()
     return counts.astype(np.float32)
+
+
+def steps(counts: Array, per_doubling: float = 1) -> Array:
+    """Counts as categories, on a logarithmic scale."""
+    return np.asarray(np.log2(counts.astype(np.float32) + 1) * per_doubling + 0.001).astype(np.uint8)

@@ -11,7 +11,6 @@ from mustalah.candidates.grouping import number_within
 from mustalah.columns import Array, Floats, Hashes, owners
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex, KeyTable
-from mustalah.keyphrases.features.evidence import count_bits
 from mustalah.keyphrases.features.surroundings import TokenSurroundings, has_all, is_quoted
 from mustalah.keyphrases.knowledge import LOG_STEPS, Background
 from mustalah.keyphrases.ranker import eligible
@@ -59,10 +58,10 @@ def _phrase_counts(candidates: Candidates, around: TokenSurroundings, topics: Fl
         candidates.flags & OPEN_START == 0,
         candidates.tagged.clitics[candidates.firsts] & ARTICLE > 0,
     )
-    counts = count_bits(candidates.occurrence_bounds, np.packbits(kinds, axis=0, bitorder="little")[0], len(kinds))
+    counts = np.add.reduceat(kinds, candidates.occurrence_bounds[:-1], axis=1, dtype=np.float32)
     documents = candidates.phrase_documents()
     rows = _per_document(np.diff(candidates.occurrence_bounds), counts, topics[documents])
-    wanted = eligible(candidates, documents)
+    wanted = eligible(candidates)
     return candidates.keys[wanted], rows[wanted]
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mustalah.columns import Array
+from mustalah.columns import Array, Floats
 from mustalah.errors import InputError
 from mustalah.key_index import KeyTable
-from mustalah.keyphrases.features.evidence import Evidence, Features
-from mustalah.keyphrases.features.rivals import rival_features
-from mustalah.keyphrases.features.screening import screening_features
+from mustalah.keyphrases.features.column import NAMES, reranker_score
+from mustalah.keyphrases.features.evidence import Evidence
+from mustalah.keyphrases.features.rivals import add_rivals
+from mustalah.keyphrases.features.screening import screening_rows
 from mustalah.keyphrases.knowledge import Background, PhraseMemory, no_wording
 from mustalah.keyphrases.network import Network
 from mustalah.keyphrases.ranker import Ranker, eligible, reranker_inputs
@@ -85,8 +86,8 @@ def _scaled(memory: PhraseMemory, factor: float) -> PhraseMemory:
 def _screening_examples(shard: TrainingShard, evidence: Evidence, random: np.random.Generator) -> FeatureRows:
     candidates, chosen = shard.labelled.candidates, shard.labelled.chosen
     chances = _PASSED_OVER / np.diff(candidates.phrase_bounds)[evidence.documents]
-    rows = np.flatnonzero(eligible(candidates, evidence.documents) & (chosen | (random.random(len(chosen)) < chances)))
-    features = {name: column[rows] for name, column in screening_features(evidence).items()}
+    rows = np.flatnonzero(eligible(candidates) & (chosen | (random.random(len(chosen)) < chances)))
+    features = screening_rows(evidence, rows.astype(np.int32))
     return _examples(features, chosen[rows], shard.weight * np.where(chosen[rows], _CHOSEN_WEIGHT, 1))
 
 
@@ -94,12 +95,12 @@ def _reranking_examples(
     shard: TrainingShard, evidence: Evidence, screen: Network, reranker: Network | None = None
 ) -> FeatureRows:
     """The examples for the reranker or, given that, for the comparer."""
-    phrases, features = reranker_inputs(evidence, screen)
+    shortlist = reranker_inputs(evidence, screen)
     if reranker:
-        features |= rival_features(evidence, phrases, reranker.log_odds(features))
-    return _examples(features, shard.labelled.chosen[phrases], np.full(len(phrases), shard.weight))
+        add_rivals(evidence, shortlist, reranker.score(NAMES, shortlist.rows))
+    rows, phrases = shortlist.rows if reranker else shortlist.rows[:, :reranker_score], shortlist.phrases
+    return _examples(rows, shard.labelled.chosen[phrases], np.full(len(phrases), shard.weight))
 
 
-def _examples(features: Features, chosen: Array, weights: Array) -> FeatureRows:
-    rows = np.ascontiguousarray(np.array(list(features.values()), np.float32).T)
-    return FeatureRows(list(features), rows, chosen, weights.astype(np.float32))
+def _examples(rows: Floats, chosen: Array, weights: Array) -> FeatureRows:
+    return FeatureRows(list(NAMES[: rows.shape[1]]), np.ascontiguousarray(rows), chosen, weights.astype(np.float32))

@@ -94,7 +94,7 @@ def _phrase_counts(batch: Labelled) -> tuple[Hashes, Array]:
     often = np.diff(candidates.occurrence_bounds) >= 2 + np.diff(tokens.document_bounds)[documents] // 500
     prominent = in_title | often
     counts = np.column_stack([np.ones(len(chosen)), chosen, prominent, chosen & prominent, np.zeros(len(chosen))])
-    wanted = eligible(candidates, documents)
+    wanted = eligible(candidates)
     return candidates.keys[wanted], counts[wanted]
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from mustalah.columns import Array, Floats, Ints, ranges
 from mustalah.compiled import kernel
-from mustalah.keyphrases.features.wording import sampled_occurrences, wording_slots
+from mustalah.keyphrases.features.shortlist import sampled_occurrences
+from mustalah.keyphrases.features.wording import wording_slots
 from mustalah.keyphrases.ranker import eligible
 from mustalah.training.keyphrases.labels import Labelled
 from mustalah.training.keyphrases.shards import FOLDS, TrainingShard
@@ -36,11 +37,10 @@ def _examples(batch: Labelled, random: np.random.Generator) -> tuple[Ints, Array
     chosen = batch.chosen.repeat(np.diff(candidates.occurrence_bounds))
     in_keyphrase[ranges(candidates.firsts[chosen] + 1, candidates.lasts[chosen] + 2)[0]] = 1
     covered = in_keyphrase.cumsum()
-    rows, bounds, sizes = sampled_occurrences(
-        candidates, np.flatnonzero(eligible(candidates, candidates.phrase_documents()))
-    )
+    rows, bounds = sampled_occurrences(candidates, np.flatnonzero(eligible(candidates)).astype(np.int32))
+    sizes = np.diff(bounds)
     order = random.permutation(len(rows))
-    rows, counts = rows[order], (sizes**-0.5).repeat(np.diff(bounds))[order]
+    rows, counts = rows[order], (sizes.astype(np.float32) ** -0.5).repeat(sizes)[order]
     overlaps = covered[candidates.lasts[rows] + 1] > covered[candidates.firsts[rows]]
     return wording_slots(candidates, rows), chosen[rows], np.column_stack([counts, counts * overlaps])
 

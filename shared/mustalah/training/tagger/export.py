@@ -8,8 +8,9 @@ import numpy as np
 
 from mustalah.columns import Array, Floats, Hashes, Ints, owners
 from mustalah.model_files import PartArrays, make_part
+from mustalah.tagging.context import WEIGHT_UNIT
 from mustalah.tagging.protocol import NOUN, UPOS
-from mustalah.tagging.readings import BEAM, SCORE_UNIT, WEIGHT_UNIT
+from mustalah.tagging.readings import BEAM, SCORE_UNIT
 from mustalah.tagging.words import Analysis, Parts
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_words

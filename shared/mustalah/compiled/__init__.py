@@ -1,0 +1,99 @@
+"""Numba with the options that every hot loop shares.
+
+A kernel is compiled once per argument types, so pass writable, contiguous arrays of fixed dtypes. Kernels are scalar
+loops over arrays that the caller allocates: array expressions, sorting and typed containers are slow to compile, and
+the first run after installing waits for that.
+"""
+
+import importlib
+import logging
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, event
+
+from mustalah.compiled.pipeline import StrictCompiler
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_KERNEL = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SUBROUTINE = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk, and releases the GIL."""
+    _spare_scipy()
+    return cast(Function, numba.njit(cache=True, **_KERNEL)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call. It has no Python wrapper and allocates nothing."""
+    return cast(Function, numba.njit(_nrt=False, **_SUBROUTINE)(function))
+
+
+def strict_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, never indexes from the end, and writes to no array that overlaps another.
+
+    It compiles, loads and runs faster for that. Its loops are vectorised only with `lanes`.
+    """
+    dispatcher = numba.njit(_nrt=False, pipeline_class=StrictCompiler, **_KERNEL)(function)
+    dispatcher._cache = _StrictCache(function)
+    return cast(Function, dispatcher)
+
+
+def strict_subroutine(function: Function) -> Function:
+    """A subroutine under the same rules."""
+    return cast(Function, numba.njit(_nrt=False, pipeline_class=StrictCompiler, **_SUBROUTINE)(function))
+
+
+class _StrictCache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, a quarter of a start-up, for a runtime that isn't used."""
+        with self._guard_against_spurious_io_errors():
+            if (found := self._load_overload(signature, context)) is None:
+                _spare_scipy()
+            return found
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), _stamp(self._py_func)
+
+
+@cache
+def _stamp(function: Any) -> float:
+    """Changes with the files of the subroutines that a function calls. Numba watches only a kernel's own."""
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    called = [one.py_func for one in used if isinstance(one, numba.core.dispatcher.Dispatcher)]
+    return sum(_stamp(one) + Path(one.__code__.co_filename).stat().st_mtime for one in called)
+
+
+class _FirstRunNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the process is slow to answer."""
+
+    given = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("mustalah."):
+            self.given = True
+            logging.getLogger("mustalah").warning("Compiling Mustalah for this machine. Later runs will start at once.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+@cache
+def _spare_scipy() -> None:
+    """Numba imports scipy.linalg only to see if np.convolve can use it. That would be a fifth of every start-up."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
+
+
+event.register("numba:compile", _FirstRunNotice())
