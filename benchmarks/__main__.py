@@ -9,6 +9,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from benchmarks import (
+    archive,
     brief,
     entities,
     feeds,
@@ -36,6 +37,7 @@ SPEED = {
     "watchlists": watchlists.measure,
     "brief": brief.measure,
     "overload": overload.measure,
+    "archive": archive.measure,
     "scale": scale.measure,
 }
 ACCURACY = {

@@ -90,9 +90,9 @@ class Stack:
             _signal(pid, signal.SIGKILL)
         self.process.wait()
 
-    def signal(self, service, number=signal.SIGKILL):
-        """Signal `redis`, `gateway`, `tagging` and so on. The stack restarts what dies."""
-        _signal(pid := self.pids[service], number)
+    def signal(self, service, number=None):
+        """Kill, or signal, `redis`, `gateway`, `tagging` and so on. The stack restarts what dies."""
+        _signal(pid := self.pids[service], number or signal.SIGKILL)
         # Its other threads run on until the first has seen the signal.
         if number == signal.SIGSTOP and (state := Path(f"/proc/{pid}/stat")).exists():
             until(lambda: state.read_text().rpartition(")")[2].split()[0] in ("T", "Z"), f"{service} to stop")

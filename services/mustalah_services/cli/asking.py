@@ -100,6 +100,11 @@ class QuestionInput:
                 self.context.fail(f"{flag} goes with {'PATH..., not a corpus on a stack' if corpus else '--corpus'}.")
         return corpus
 
+    def with_watchlist_id(self, corpus: str, question: Question[Answer]) -> Question[Answer]:
+        """The command line also takes a watchlist's name."""
+        name = question.watchlist
+        return structs.replace(question, watchlist=self.remote.client.watchlist(corpus, name).id) if name else question
+
     @contextmanager
     def answering(
         self,
@@ -116,10 +121,7 @@ class QuestionInput:
         if corpus := self.remote_corpus(default_corpus):
             if len(against) > 1:
                 self.context.fail("With --corpus, --against names one other corpus.")
-            if question.watchlist:
-                question = structs.replace(
-                    question, watchlist=self.remote.client.watchlist(corpus, question.watchlist).id
-                )
+            question = self.with_watchlist_id(corpus, question)
             yield self.remote.client.ask(corpus, structs.replace(question, against=against[0]) if against else question)
             return
         from mustalah.corpus.api import ask

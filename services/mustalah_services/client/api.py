@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from mustalah.results import Failure, Outcome, Result
+from mustalah_services.client.archive import ArchiveMethods
 from mustalah_services.client.connection import JSON_HEADERS, corpus_path, segment
 from mustalah_services.client.corpora import CorpusMethods
 from mustalah_services.client.feeds import FeedMethods
@@ -42,7 +43,7 @@ class _Error(Struct):
     error: str | None = None
 
 
-class Client(CorpusMethods, FeedMethods):
+class Client(ArchiveMethods, CorpusMethods, FeedMethods):
     """`url` and `key` default to MUSTALAH_URL and MUSTALAH_API_KEY. Threads may share a client.
 
     A request is repeated through an outage of up to `patience` seconds, and for as long as the stack says that it is
@@ -149,11 +150,8 @@ class Client(CorpusMethods, FeedMethods):
 
     def back_up(self, path: Path) -> None:
         """Save a copy of everything committed."""
-        try:
-            with self._transport.stream("/v1/backup", timeout=None) as response, path.open("wb") as file:
-                file.writelines(response.iter_bytes())
-        except httpx.TransportError as error:
-            raise ApiError(f"the backup was cut short ({error})") from None
+        with self._download("/v1/backup", "backup") as chunks, path.open("wb") as file:
+            file.writelines(chunks)
 
     def _send_jobs(self, documents: Iterable[DocumentLike | Failure], **params: str) -> Iterator[_Sent]:
         for items in cut_into_jobs(documents):

@@ -1,6 +1,7 @@
 """Requests to a stack, with typed answers."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 from warnings import warn
@@ -72,6 +73,14 @@ class Connection:
             if page.next is None:
                 return
             params["cursor"] = page.next
+
+    @contextmanager
+    def _download(self, path: str, what: str, /, **params: Any) -> Iterator[Iterator[bytes]]:
+        try:
+            with self._transport.stream(path, timeout=None, params=params) as response:
+                yield response.iter_bytes()
+        except httpx.TransportError as error:
+            raise ApiError(f"the {what} was cut short ({error})") from None
 
     def _send(self, method: str, path: str, kind: type[Value], body: object, **params: Any) -> Value:
         return self.call(method, path, kind, content=encode_json(body), headers=JSON_HEADERS, params=params)

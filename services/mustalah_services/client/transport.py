@@ -50,7 +50,7 @@ class Transport:
             timeout=httpx.Timeout(120, connect=5),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=30),
             verify=address.scheme == "https",  # Loading certificates is slow, and plain HTTP has no use for them.
-            trust_env=not _is_local(address.host),  # A proxy can't reach this machine's loopback.
+            trust_env=not is_local(address.host),  # A proxy can't reach this machine's loopback.
         )
 
     def close(self) -> None:
@@ -119,7 +119,7 @@ def _refusal(response: httpx.Response) -> ApiError:
     )
 
 
-def _is_local(host: str) -> bool:
+def is_local(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -1,7 +1,8 @@
 """Asking one corpus of a store. The Python API, the command line and the service all ask here."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
@@ -25,7 +26,7 @@ from mustalah.readers.dates import time_zone
 from mustalah.search.matcher import compile_query
 from mustalah.search.matches import StoredMatches
 from mustalah.search.ranking import compile_words
-from mustalah.store.listing import filed_topics, has_stale_documents
+from mustalah.store.listing import exported_documents, filed_topics, has_stale_documents
 from mustalah.store.selection import Matching, Selection, select
 from mustalah.store.store import Store
 from mustalah.store.view import View
@@ -65,6 +66,11 @@ class Explorer(QuestionMethods):
         key = question, *map(self.store.revision, _others(question))
         return self.cache.get(self.corpus, key, lambda: self._compute(question))
 
+    def export(self, question: Question[None]) -> Iterator[bytes]:
+        """The documents that the filters select at one moment, with their results, as lines of JSON."""
+        with self._scope(question) as scope:
+            yield from exported_documents(scope.view)
+
     def stop_list(self) -> StopList:
         return stop_lists.read_stop_list(self.store, self.corpus)
 
@@ -74,7 +80,8 @@ class Explorer(QuestionMethods):
     def _ask_with(self, kind: type[Question[Answer]], /, *arguments: Any, **options: Any) -> Answer:
         return self.ask(kind(*arguments, **options))
 
-    def _compute(self, question: Question[Any]) -> EncodedAnswer:
+    @contextmanager
+    def _scope(self, question: Question[Any]) -> Iterator[QuestionScope]:
         if question.watchlist and self.watchlists is None:
             raise InputError("only a corpus on a stack has watchlists: give the query itself")
         times = _time(question.since), _time(question.until), time_zone(question.tz)
@@ -90,7 +97,11 @@ class Explorer(QuestionMethods):
                 entities = CorpusEntities(view, glossary)
                 view = naming(view, entities.mentions(view.of(Selection()), entities.find(question.entity))["doc"])
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
-            scope = QuestionScope(self.store, view, glossary, rules, self._term_model, found, self.watchlists)
+            yield QuestionScope(self.store, view, glossary, rules, self._term_model, found, self.watchlists)
+
+    def _compute(self, question: Question[Any]) -> EncodedAnswer:
+        with self._scope(question) as scope:
+            view = scope.view
             partial = has_stale_documents(view) or any(self.store.corpus(other).stale for other in _others(question))
             if isinstance(question, PagedQuestion):
                 # One item more tells whether there is a next page.

@@ -313,6 +313,10 @@ class TermQuestion(Question[TermProfile], frozen=True):
         return "glossary/term"
 
 
+class ExportQuestion(Question[None], frozen=True):
+    """Which documents to export. They come as a file, so it is not among the `QUESTIONS`."""
+
+
 class QuestionParameter(NamedTuple):
     """A field of a question. `default` is `msgspec.NODEFAULT` if it is required, and `choices` those of a `Literal`."""
 

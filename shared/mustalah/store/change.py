@@ -12,6 +12,7 @@ from mustalah.store.commits import KINDS, POSTING_TABLES
 from mustalah.store.database import Transaction, among
 from mustalah.store.jobs import erase_outcomes
 from mustalah.store.rollups import ROLLED_KINDS
+from mustalah.store.syncs import hold_for_syncs
 from mustalah.store.times import to_micros
 
 NEVER = -(2**63)
@@ -104,12 +105,14 @@ class Change:
         """Delete every version up to this one, also those still on their way. Returns whether one was stored."""
         self.counters.last_version = max(self.counters.last_version, version)
         self.sql.rows(f"INSERT INTO tombstones VALUES ({self.corpus.number}, {identity(id)}, {version:d})")
+        self._log_deletions(f"SELECT {identity(id)} AS identity", version)
         return self._erase(f"identity = {identity(id)} AND version <= {version:d}") > 0
 
     def delete_corpus(self, version: int) -> None:
         """Delete its values, and its documents up to this version."""
         if version > self.corpus.deleted:
             self.counters.last_version = max(self.counters.last_version, version)
+            self._log_deletions(f"FROM documents WHERE {self._own} AND corpus IN (SELECT corpus FROM syncs)", version)
             self._erase(f"version <= {version:d}")
             self.sql.rows(f"DELETE FROM tombstones WHERE {self._own} AND version <= {version:d}")
             kinds = self.sql.rows("SELECT DISTINCT kind FROM records WHERE corpus = $name", name=self.corpus.name)
@@ -119,8 +122,9 @@ class Change:
             self.cleared = True
 
     def delete_older_than(self, moment: datetime) -> int:
-        """Delete the documents and failures that arrived before that time. Returns how many."""
-        return self._erase(f"arrived < {to_micros(moment)}")
+        """Delete the documents and failures that arrived before that time, but for those that a sync waits for."""
+        older, unread = f"arrived < {to_micros(moment)}", hold_for_syncs(self.sql, self.corpus.number, moment)
+        return self._erase(older, unless=unread)
 
     def reindex(self, fingerprint: str) -> None:
         """Mark every document to be analysed again. Under another fingerprint, its counts are dropped until then."""
@@ -166,9 +170,14 @@ class Change:
         self._save_counters()
         return int(self.sql.value(f"DELETE FROM failures WHERE {self._own} AND {condition}"))
 
-    def _erase(self, condition: str) -> int:
-        """Delete documents and failures, and what their jobs hold of them."""
-        count = self.remove(condition) + self.forget_failures(condition)
+    def _log_deletions(self, identities: str, version: int) -> None:
+        numbers = f"{self.corpus.number}, {self.counters.last_number} + row_number() OVER ()"
+        rows = f"SELECT {numbers}, identity, {version:d} FROM ({identities})"
+        self.counters.last_number += self.sql.value(f"INSERT INTO deletions {rows}")
+
+    def _erase(self, condition: str, unless: str = "false") -> int:
+        """Delete documents, `unless` they meet a second condition, and failures, and what their jobs hold of them."""
+        count = self.remove(f"{condition} AND NOT {unless}") + self.forget_failures(condition)
         living = f"SELECT story FROM documents WHERE {self._own}"
         self.sql.rows(f"DELETE FROM merges WHERE {self._own} AND target NOT IN ({living})")
         erase_outcomes(self.sql, self.corpus.name, condition)

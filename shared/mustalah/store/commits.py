@@ -185,6 +185,14 @@ class StoredDocument(Struct):
         filed = {"topic": self.topic, "time": self.time, "result": self.result, "story": self.story}
         return msgspec.json.encode({**given, **filed, **more})
 
+    def to_export(self) -> Raw:
+        """As a line of an export: its result's fields, and its own. The labels that it came with are `given_`."""
+        document = self.document
+        own = {name: getattr(document, name) for name in ("title", "text", "published", "source", "url", "metadata")}
+        given = {"given_topic": document.topic, "given_keyphrases": document.keyphrases}
+        rest = msgspec.json.encode({"topic": self.topic or None, "story": self.story, "time": self.time} | own | given)
+        return Raw(b"%b,%b" % (bytes(self.result)[:-1], rest[1:]))
+
 
 class StoredFailure(Struct):
     number: int

@@ -20,7 +20,7 @@ from mustalah.store.view import View
 
 LabelField = Literal["topic", "source"]
 
-_WORDS_PER_READ = 500_000
+_WORDS_PER_READ, _EXPORTED_AT_ONCE = 500_000, 5_000
 
 
 def having_term(view: View, spellings: Sequence[str]) -> View:
@@ -54,6 +54,14 @@ def numbered_documents(view: View, docs: Array) -> Iterator[StoredDocument]:
         f"(FROM documents WHERE corpus = {view.corpus} AND doc IN {among(docs)}) JOIN places USING (doc) ORDER BY place"
     )
     return stored_documents(view, sql, places={"doc": docs, "place": np.arange(len(docs))})
+
+
+def exported_documents(view: View) -> Iterator[bytes]:
+    """Every document as a line of JSON, in the order in which they were stored."""
+    docs = view.columns(f"SELECT doc FROM {view.documents} ORDER BY doc")["doc"]
+    for start in range(0, len(docs), _EXPORTED_AT_ONCE):
+        for stored in numbered_documents(view, docs[start : start + _EXPORTED_AT_ONCE]):
+            yield bytes(stored.to_export()) + b"\n"
 
 
 def event_results(view: View, events: Sequence[int]) -> list[tuple[int, bytes]]:

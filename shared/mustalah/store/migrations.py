@@ -25,6 +25,9 @@ def _to_format_2(sql: Transaction) -> None:
         repeated BOOLEAN, subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER)""")
     sql.rows("CREATE TABLE merges (corpus INTEGER, story BIGINT, target BIGINT, doc BIGINT)")
     sql.rows("CREATE TABLE announced (watchlist BIGINT, story BIGINT, created BIGINT)")
+    sql.rows("CREATE TABLE deletions (corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT)")
+    sql.rows("""CREATE TABLE syncs (corpus INTEGER, name VARCHAR, target VARCHAR, event_offset BIGINT, round BIGINT,
+        run BIGINT, position BIGINT, seen BIGINT, missed BIGINT, reported BIGINT)""")
     for table in ("postings", "new_postings"):
         sql.rows(f"CREATE TABLE {table} (corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER)")
 

@@ -43,6 +43,10 @@ TABLES: dict[str, str] = {
     **dict.fromkeys(POSTING_TABLES, "corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER"),
     "entities": "corpus INTEGER, doc BIGINT, key BIGINT, form BIGINT, surname BIGINT, type UTINYINT, mentions INTEGER",
     "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
+    # For syncs: see `syncs.py`. `doc` is a number of the documents' series that no document has.
+    "deletions": "corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT",
+    "syncs": """corpus INTEGER, name VARCHAR, target VARCHAR, event_offset BIGINT, round BIGINT, run BIGINT,
+        position BIGINT, seen BIGINT, missed BIGINT, reported BIGINT""",
     "failures": """corpus INTEGER, number BIGINT, identity BIGINT, version BIGINT, arrived BIGINT, error VARCHAR,
         body BLOB""",
     # An outcome is the result of `doc`, or, where no document was stored, is held here.

@@ -27,6 +27,7 @@ from mustalah.store.listing import stored_documents
 from mustalah.store.outbox import Outbox
 from mustalah.store.selection import Selection
 from mustalah.store.story_writing import StoryWriter
+from mustalah.store.syncs import Syncs
 from mustalah.store.times import from_micros, to_micros
 from mustalah.store.view import View
 from mustalah.store.writing import DocumentWriter
@@ -44,6 +45,7 @@ class Store:
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self._stories = StoryWriter()
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
+        self.syncs = Syncs(self._database)
         # Called inside a commit's transaction, with the documents that are news.
         self.on_commit: list[Callable[[Change, list[Added]], None]] = []
         # Called after every change, before the next one begins.

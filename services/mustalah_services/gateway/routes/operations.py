@@ -14,9 +14,10 @@ from mustalah_services.gateway.inputs import CorpusName, Cursor
 from mustalah_services.gateway.monitoring import OWN_FIGURES, StackFigures
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
-from mustalah_services.gateway.stack import StackParameter
+from mustalah_services.gateway.stack import Stack, StackParameter
 from mustalah_services.pipeline.batches import STAGES
 from mustalah_services.pipeline.presence import alive
+from mustalah_services.protocol.calls import Call
 from mustalah_services.protocol.calls.corpora import BackUp
 from mustalah_services.protocol.calls.jobs import Admit, ListFailures, RetryFailures
 from mustalah_services.protocol.problems import (
@@ -90,7 +91,12 @@ async def retry_failures(
 @router.get("/v1/backup", response_class=Download)
 async def back_up(stack: StackParameter) -> Download:
     """A consistent copy of everything committed, for `mustalah restore`."""
-    response = await stack.statistics.open(BackUp(), None)
+    return await download(stack, BackUp(), "mustalah-backup.duckdb")
+
+
+async def download(stack: Stack, call: Call[None], name: str) -> Download:
+    """Pass on the file that statistics answers a call with, however long it takes to write."""
+    response = await stack.statistics.open(call, None)
 
     async def chunks() -> AsyncIterator[bytes]:
         try:
@@ -99,7 +105,7 @@ async def back_up(stack: StackParameter) -> Download:
         finally:
             await response.aclose()
 
-    disposition = 'attachment; filename="mustalah-backup.duckdb"'
+    disposition = f'attachment; filename="{name}"'
     return Download(
         chunks(), headers={"Content-Length": response.headers["content-length"], "Content-Disposition": disposition}
     )

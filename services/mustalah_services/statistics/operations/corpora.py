@@ -38,7 +38,9 @@ def get_document(context: Context, call: calls.GetDocument) -> bytes:
 @operation
 def delete_document(context: Context, call: calls.DeleteDocument) -> None:
     has_work, version = _prepare_delete(context, call.corpus)
-    if not corrections.delete_document(context.store, call.corpus, call.id, version) and not has_work:
+    was_stored = corrections.delete_document(context.store, call.corpus, call.id, version)
+    # One that has expired may still be in an index, to which a sync carries the delete.
+    if not (was_stored or has_work or context.store.syncs.of(call.corpus)):
         raise DocumentNotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
 
 

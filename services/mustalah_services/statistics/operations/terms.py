@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from mustalah.answers import EncodedAnswer
 from mustalah.corpus import stop_lists
 from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.models import MODEL_FILES
+from mustalah.corpus.questions import Question
 from mustalah.terminology.stop_lists import StopList
 from mustalah_services.pipeline.presence import alive
 from mustalah_services.protocol.calls import terms as calls
@@ -23,15 +25,21 @@ PAGE_BYTES = 8 * 2**20
 
 @operation
 def ask(context: Context, call: calls.Ask) -> EncodedAnswer:
-    question, watchlists = call.question, context.watchlists.of(call.corpus).saved
+    explorer, question = explorer_for(context, call.corpus, call.question)
+    return explorer.encode_answer(question)
+
+
+def explorer_for(context: Context, corpus: str, question: Question[Any]) -> tuple[Explorer, Question[Any]]:
+    """The corpus, and the question with its watchlist's query in it."""
+    watchlists = context.watchlists.of(corpus).saved
     if question.watchlist:
         search = Search(question.query or None, question.watchlist, question.boilerplate)
-        query, boilerplate = query_of(context, call.corpus, search)
+        query, boilerplate = query_of(context, corpus, search)
         question = replace(question, query=query, boilerplate=boilerplate, match="query")
-    topics = partial(_model_topics, context, call.corpus)
-    explorer = Explorer(context.store, call.corpus, context.answers, topics, PAGE_BYTES, context.settings.model)
+    topics = partial(_model_topics, context, corpus)
+    explorer = Explorer(context.store, corpus, context.answers, topics, PAGE_BYTES, context.settings.model)
     explorer.watchlists = watchlists
-    return explorer.encode_answer(question)
+    return explorer, question
 
 
 def _model_topics(context: Context, corpus: str) -> Collection[str] | None:

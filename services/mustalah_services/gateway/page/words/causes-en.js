@@ -36,6 +36,8 @@ export default {
 
   // What doesn't fit
   "error.conflict": "That conflicts with what is stored. Reload the page to see the latest changes.",
+  "error.sync_not_found": "No index is kept in step under this name. Check the list of syncs.",
+  "error.sync_taken_over": "A later run of this sync has started. Leave only one running.",
   "error.name_taken": "Another watchlist has this name. Choose a different one.",
   "error.feed_exists": "Another feed of this corpus has that address. Remove one of them, or give another address.",
   "error.fingerprint":

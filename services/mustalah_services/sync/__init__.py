@@ -1,0 +1,1 @@
+"""Keeping an OpenSearch or Elasticsearch index in step with a corpus."""
