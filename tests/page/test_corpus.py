@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mustalah.glossary.shapes import Decision
-from tests.page.browsing import button, downloaded, top_dialog
+from tests.page.browsing import PHONE, button, downloaded, settled, top_dialog
 
 TERM, OTHER = "القطاع الخاص", "الطاقة المتجددة"
 
@@ -80,6 +80,16 @@ def test_scores_are_labelled_with_their_measure(visit, articles):
 
     expect(page.locator("th.score")).to_have_text("C-value")
     expect(page.locator(".terms caption")).to_contain_text("frequency and length")
+
+
+def test_a_finger_can_hit_every_control(visit, stack, corpus, articles):
+    stack.client.decide(corpus, Decision("merge", [OTHER], TERM))
+    page = visit("corpus", f"&term={TERM}", **PHONE)
+    expect(button(page, f"Split off “{OTHER}”")).to_be_visible()
+    small = """controls => controls.filter((one) => one.checkVisibility())
+        .filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 40).map((one) => one.outerHTML)"""
+
+    assert settled(page).locator(":is(main, dialog) :is(button, select, summary, textarea)").evaluate_all(small) == []
 
 
 def test_an_export_holds_the_rows_that_a_search_shows(visit, articles, ask):

@@ -22,10 +22,11 @@ export function decisionList(status, { corpus, glossary }) {
   const isApproved = status === "approved";
   const item = (entry, place) => {
     const takeBack = onFirstClick(() => glossary.judge(isApproved ? "reset" : "restore", entry.text));
+    const spellings = h("div.chips", termButton(glossary, entry), aliasChips(glossary, entry));
     const define = () => openTerm(glossary, entry);
     return h(
       "li",
-      h("div.grow", h("div.chips", termButton(glossary, entry), aliasChips(glossary, entry)), detailLines(entry)),
+      h("div.grow.glossary-entry", spellings, detailLines(entry)),
       isApproved && iconButton("edit", t("action.define", entry), define, { "data-focus": `define ${place}` }),
       h("button", { onclick: takeBack, "data-focus": `reset ${place}` }, t(`action.reset.${status}`)),
     );
@@ -49,10 +50,8 @@ export function decisionList(status, { corpus, glossary }) {
   const list = region(async () => (await glossary.loaded()).filter((entry) => entry.status === status), drawRows);
   const save = ([format, extension]) =>
     exportButton(format, () => download(glossary.path, { format }, `${corpus}-glossary.${extension}`));
-  return {
-    element: card(t(`${status}.title`), isApproved && Object.entries(EXTENSIONS).map(save), list),
-    reload: list.reload,
-  };
+  const exports = isApproved && h("div.actions", Object.entries(EXTENSIONS).map(save));
+  return { element: card(t(`${status}.title`), exports, list), reload: list.reload };
 }
 
 export function suggestionList({ glossary, signal }) {

@@ -63,12 +63,12 @@ export function openTerm(glossary, { text, since, until }, filters = {}) {
   const dialog = openDialog(
     "drawer",
     text,
-    filterChips(filters, () => reopen(text)),
     h(
       "div.term-columns",
       h("div.stack.term-entry", entry, details.element),
       h(
         "div.stack",
+        filterChips(filters, () => reopen(text)),
         chart.element,
         h(
           "section.uses",
@@ -99,7 +99,7 @@ function filterChips(filters, clear) {
   const chips = Object.entries(filters).map(([name, value]) =>
     name === "watchlist"
       ? h("span.chip", t("filter.watchlist"))
-      : h("span.chip", `${t(`filter.${name}`)}:`, quoted(name === "topic" ? topicName(value) : value)),
+      : h("span.chip", h("span", `${t(`filter.${name}`)}: `, quoted(name === "topic" ? topicName(value) : value))),
   );
   const all = h("button.quiet", { onclick: clear }, t("term.unfiltered"));
   return chips.length > 0 && labelled(t("term.filtered"), [...chips, all]);
