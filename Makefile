@@ -65,6 +65,7 @@ models: .venv/.has-base .venv/.has-places ## Retrain the bundled models, each on
 	$(BIN)/mustalah train topics build/topics.jsonl $(addprefix --archive ,$(SECTIONED)) --out $(MODELS)
 	$(BIN)/mustalah train terms $(SECTIONED) $(DATA)/entities/aqmar-train.jsonl.xz --from-scratch \
 		--judgements labels/terms/train.tsv --out $(MODELS)
+	$(BIN)/python -m labels.glosses.examples $(DATA) $(MODELS)
 
 wheel: .venv/.has-dev
 	$(BIN)/python -m build --wheel
