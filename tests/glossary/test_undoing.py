@@ -8,12 +8,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mustalah.corpus.explorer import Explorer
 from mustalah.glossary import editing
 from mustalah.glossary.changes import GlossaryChange, UndoConflictError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.editing import ChangeNotFoundError, MergeIntoRejectedError, MergeIntoUnknownError, read_glossary
 from mustalah.glossary.editor import GlossaryEditor
 from mustalah.glossary.shapes import Decision, GlossaryEntry
+from mustalah.text.documents import Document
+from tests.corpus.building import commit
 from tests.glossary.deciding import decide
 from tests.glossary.test_counting import fill
 
@@ -209,9 +212,12 @@ def test_a_cautious_merge_is_refused_if_the_target_is_hidden_or_nowhere(store):
 
 
 def test_any_written_form_finds_a_term_as_the_table_has_it(store):
-    corpus = fill(store, ["كأس العالم. كاس العالم. كؤوس العالم. كأس العالم. أسعار النفط"])
+    # A look-up reads names from the results, which only the real analyzer writes.
+    text = "كأس العالم. كاس العالم. بطولة العالم. كأس العالم. أسعار النفط"
+    store.commit([commit([Document(text, id="1")], [1], analyzer=None)])
+    corpus = Explorer(store, "news")
     [row] = corpus.terms(search="لكأس العالم")
-    assert [one.text for one in corpus.terms(search="العال", measure="frequency")] == ["كأس العالم", "كؤوس العالم"]
+    assert [one.text for one in corpus.terms(search="العال", measure="frequency")] == ["كأس العالم", "بطولة العالم"]
     decide(store, "approve", "كأس العالم")
     found = corpus.term("لكأس العالم")
     assert (found.status, found.frequency) == ("approved", 3)
