@@ -109,6 +109,7 @@ DEFINING_VERBS = {
     **dict.fromkeys(_words("يعني تعني"), "means"),
     "عباره": "consists",
 }
+TERM_LABELS = _words("عباره مصطلح كلمه تعبير لفظ لفظه")
 DEFINITION_HEADINGS = _words("تعريفات التعريفات تعاريف التعاريف المعاني مصطلحات المصطلحات والمصطلحات بالمصطلحات مسرد")
 
 # The classes that the term model has a feature for.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mustalah.candidates.batch import Candidates
-from mustalah.lexicon.word_classes import COPULAS, DEFINING_VERBS, DEFINITION_HEADINGS
+from mustalah.lexicon.word_classes import COPULAS, DEFINING_VERBS, DEFINITION_HEADINGS, TERM_LABELS
 from mustalah.tagging.protocol import ADJ, NOUN, NUM, PROPN, VERB, X
 from mustalah.text.letters import ARABIC, DIGIT, LATIN, PUNCTUATION, fold
 from mustalah.text.tokens import GLUED, LINE_START, SENTENCE_START
@@ -118,6 +118,9 @@ def _definition_cue(text: BatchWords, first: int, low: int, high: int) -> Cue | 
     while last + 1 < high and text.words[last + 1] in _CUE_WORDS and last - first < 3:
         last += 1
         names.append(_CUE_WORDS[text.words[last]])
+    # In تعني عبارة «…», the second word is no cue, and the term follows it.
+    if names[-2:] == ["means", "consists"] and text.words[last + 1 : last + 2] != ["عن"]:
+        last, names = last - 1, names[:-1]
     name = next((name for name in reversed(names) if name in DEFINING_VERBS.values()), names[-1])
     if last + 3 >= high or (name == "is" and text.tags[last + 1] == VERB):
         return None
@@ -125,7 +128,10 @@ def _definition_cue(text: BatchWords, first: int, low: int, high: int) -> Cue | 
     cue.terms.extend(_before(text, cue))
     if name == ":":  # Only after a heading or the head of a list's item.
         cue.terms[:] = [term for term in cue.terms if opens_sentence(text, term[0], low)]
-    elif name in ("meant", "defined"):
+    elif name == "meant":  # Without ب, يقصد is to head for a place.
+        marked = next((at for at in range(last + 1, min(high, last + 5)) if text.words[at].startswith("ب")), high)
+        cue.terms.extend(term for term in _after(text, cue, _GAP_WORDS) if term[0] >= marked)
+    elif name == "defined" or (name == "means" and text.stem(last + 1) in TERM_LABELS):
         cue.terms.extend(_after(text, cue, _GAP_WORDS))
     return cue
 

@@ -18,12 +18,14 @@ from mustalah.text.documents import Document
 from mustalah.text.letters import ARABIC, DIGIT
 
 PART, FORMAT = "glosses", 1
-LEAST_CHANCE = 0.5
+# Under a half, since a reviewer corrects a wrong cell more quickly than they fill an empty one.
+LEAST_CHANCE = 0.3
 
 Weights = Mapping[str, Mapping[str, float]]
 
 _LEAST_DEFINITION_WORDS, _DEFINITION_CHARACTERS = 2, 700
 _LEAD_INS = frozenset(["عباره", "عن", "به", "بها", "بهم", "هنا", "بانه", "بانها"])
+_SCOPE = re.compile(r"في (?:مجال )?(?:تطبيق )?(?:احكام )?هذ[اه] ال\w+")
 _FRENCH = re.compile(r"[éèêàçô]|\b(?:d[eu]s?|les?|et|pour)\b |\b[ld]['’]")
 
 
@@ -83,6 +85,8 @@ def _definition(text: BatchWords, cue: Cue, term_end: int) -> str:
     if cue.name == "defined":
         reach = range(first, min(last, first + 12))
         first = next((at + size for at in reach if (size := introduces_definition(text, at, last))), first)
+    if cue.name in ("meant", "means") and (scope := _SCOPE.match(" ".join(text.words[first : min(last, first + 6)]))):
+        first += len(scope[0].split())
     while first < last and _is_lead_in(text, first, term_end > cue.last):
         is_bracket = text.words[first] == "(" and ")" in text.words[first:last]
         first = (text.words.index(")", first) if is_bracket else first) + 1
