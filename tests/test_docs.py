@@ -5,12 +5,16 @@ import os
 import re
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from mustalah.store.store import Store
-from tests.stack import PATIENCE, Stack, clean_environment
+from tests.articles import ARTICLES
+from tests.feeds.site import Site
+from tests.mail import MailServer
+from tests.stack import PATIENCE, Stack, clean_environment, until
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -20,7 +24,9 @@ PAGES = [
     ROOT / "shared/mustalah/models/README.md",
 ]
 # These guides have tests of their own, which also look at what they achieve.
-FOLLOWED = CMS, PRODUCTION = [ROOT / f"docs/guides/{guide}.md" for guide in ("cms", "production")]
+FOLLOWED = CMS, MONITORING, PRODUCTION = [
+    ROOT / f"docs/guides/{guide}.md" for guide in ("cms", "monitoring", "production")
+]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
 
@@ -37,7 +43,7 @@ def examples(page):
 @pytest.fixture(scope="module")
 def own_stack(tmp_path_factory):
     """The examples use fixed corpus names."""
-    with Stack(tmp_path_factory.mktemp("docs")) as stack:
+    with Stack(tmp_path_factory.mktemp("docs"), feed_allow_hosts="127.0.0.1") as stack:
         yield stack
 
 
@@ -73,6 +79,29 @@ def test_the_cms_guide_gives_house_tags_and_learns_from_a_correction(own_stack, 
     run_example(*steps[2], own_stack)
 
 
+def test_the_monitoring_guide_gives_an_alert_and_mails_a_brief(own_stack, run_example):
+    published = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    items = [
+        {"id": one.id, "title": one.title, "content_text": one.text, "date_published": published} for one in ARTICLES
+    ]
+    with Site() as site, MailServer() as mail:
+        site.put("/", '<html><link rel="alternate" type="application/feed+json" href="/feed.json"></html>')
+        site.put(
+            "/feed.json", json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": items})
+        )
+        site.put("/energy")
+        for language, shown in examples(MONITORING):
+            code = re.sub(r"https://\w+\.example", site.url, shown).replace("smtp://mail.example", mail.url)
+            run_example(language, code, own_stack)
+            if "feeds add" in code:
+                until(lambda: own_stack.client.corpus("monitor").documents == len(ARTICLES), "the feed's articles")
+        alerts = until(lambda: site.visits_to("/energy"), "an alert")
+    assert ARTICLES[0].title in [one["title"] for alert in alerts for one in json.loads(alert.body)["documents"]]
+    [message] = mail.messages
+    assert message["subject"] == "Morning brief"
+    assert ARTICLES[0].title in message.get_body(["html"]).get_content()
+
+
 def test_the_production_guide_gives_a_private_stack_and_a_backup_that_restores(run_example, tmp_path):
     choosing, *steps = examples(PRODUCTION)
     run_example(*choosing)
@@ -81,7 +110,7 @@ def test_the_production_guide_gives_a_private_stack_and_a_backup_that_restores(r
         assert stack.http.get("/v1/corpora").status_code == 401
         run_example("sh", "".join(code for _, code in steps), stack)
     with Store(tmp_path / "rehearsal/store.duckdb") as store:
-        assert store.corpus("news").documents == 21
+        assert store.corpus("news").documents == len(ARTICLES)
 
 
 def test_the_readme_shows_real_output():
