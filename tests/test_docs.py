@@ -24,9 +24,8 @@ PAGES = [
     ROOT / "shared/mustalah/models/README.md",
 ]
 # These guides have tests of their own, which also look at what they achieve.
-FOLLOWED = CMS, MONITORING, PRODUCTION = [
-    ROOT / f"docs/guides/{guide}.md" for guide in ("cms", "monitoring", "production")
-]
+CMS, MONITORING, PRODUCTION = (ROOT / f"docs/guides/{guide}.md" for guide in ("cms", "monitoring", "production"))
+FOLLOWED = (CMS, MONITORING, PRODUCTION)
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
 
