@@ -66,6 +66,9 @@ models: .venv/.has-base .venv/.has-places ## Retrain the bundled models, each on
 	$(BIN)/mustalah train terms $(SECTIONED) $(DATA)/entities/aqmar-train.jsonl.xz --from-scratch \
 		--judgements labels/terms/train.tsv --out $(MODELS)
 	$(BIN)/python -m labels.glosses.examples $(DATA) $(MODELS)
+	$(BIN)/python -m labels.stories.documents $(DATA) build/stories
+	$(BIN)/mustalah train stories $(DATA)/stories/stories-train.jsonl.xz build/stories/days.jsonl \
+		--reprints build/stories/reprints.jsonl --out $(MODELS)
 
 wheel: .venv/.has-dev
 	$(BIN)/python -m build --wheel

@@ -77,6 +77,8 @@ def test_nothing_is_lost_or_counted_twice(tmp_path):
             assert [(type(result), result.id) for result in results] == [(Result, one["id"]) for one in job]
         events = [event.result.id for event in stack.client.events("disturbed", 0, follow=False)]
         assert sorted(events) == sorted(document["id"] for document in documents)
+        told = [id for story in stack.client.stories("disturbed", top=0) for id in story.documents]
+        assert sorted(told) == sorted(events)
         assert stack.metric("mustalah_documents_done_total") == DOCUMENTS
         assert stack.metric("mustalah_backlog_bytes") == 0
         stack.add(documents, "undisturbed")

@@ -101,6 +101,12 @@ def test_stored_documents_have_the_new_topics(upgraded):
     assert (stored["topic"], best["id"]) == (best["label"], IPTC_IDS[best["label"]])
 
 
+def test_stored_documents_have_stories(upgraded):
+    stories = upgraded.get("/v1/corpora/followed/stories?top=0")["items"]
+    documents = upgraded.get("/v1/corpora/followed/documents")["items"]
+    assert {id: one["id"] for one in stories for id in one["documents"]} == {d["id"]: d["story"] for d in documents}
+
+
 def test_a_pinned_snapshot_is_used(upgraded):
     path = "/v1/corpora/archive/settings"
     pinned = until(lambda: (now := upgraded.get(path))["snapshot"] in now["snapshots"] and now["snapshot"], "the pin")

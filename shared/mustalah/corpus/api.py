@@ -55,6 +55,8 @@ def ask(
     for `keyness` to compare with. `glossary` has the decisions that apply.
     """
     detail = "topics" if (question.topic or question.query) and question.needs == "counts" else question.needs
+    if question.story or (detail == "stories" and (question.topic or question.query)):
+        detail = "results"
     with explore((), analyzer, stop_list=stop_list) as corpus:
         if against is not None:
             question = replace(question, against="reference")
@@ -129,6 +131,7 @@ def _add_documents(
 ) -> None:
     stages = analyzer or default_analyzer()
     fingerprint, arrived, versions = stages.fingerprint, datetime.now(UTC), count(store.highest_version() + 1)
+    is_filtered = detail not in ("counts", "stories")
     phrases = PhraseLists([keep] if isinstance(keep, str) else list(keep)) if keep else None
 
     def analyse(repeated: RepeatedSegments | None, numbered: tuple[list[Document], list[int]]) -> Commit:
@@ -137,10 +140,10 @@ def _add_documents(
         if detail == "results":
             classified = stages.classify(candidates, phrases=phrases)
         else:
-            fields = ["topics"] if detail != "counts" and not all(document.topic for document in batch) else []
-            fields += ["entities"] if detail == "entities" else []
+            fields = ["topics"] if is_filtered and not all(document.topic for document in batch) else []
+            fields += {"entities": ["entities"], "stories": ["keyphrases"]}.get(detail, [])
             classified = stages.classify(candidates, fields=fields, phrases=phrases)
-        prepared = prepare(*classified, searchable=detail != "counts", model=stages.model)
+        prepared = prepare(*classified, searchable=is_filtered, model=stages.model)
         prepared.aliases = prepared.identities  # So that a question can still name a document by its id.
         prepared.identities = np.array([*map(_identity, batch, numbers)], np.int64)
         return Commit(corpus, fingerprint, arrived, slots=[Slot("", 0, n) for n in numbers], prepared=prepared)

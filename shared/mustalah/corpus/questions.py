@@ -53,7 +53,8 @@ Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
 Arguments = ParamSpec("Arguments")
 # How much of each document's result to work out. Counts need none, nor the word index. Filters need only topics.
-Detail = Literal["counts", "topics", "entities", "results"]
+# Stories need keyphrases, and without them fewer documents are found to belong together.
+Detail = Literal["counts", "stories", "topics", "entities", "results"]
 
 MAX_COUNT = 2**31 - 1
 
@@ -175,7 +176,7 @@ class _WindowQuestion(Question[Answer], frozen=True, kw_only=True):
 class TrendsQuestion(_WindowQuestion[list[Trend]], frozen=True):
     """The terms and names that rise in a window, against the time before it."""
 
-    needs = "counts"
+    needs = "stories"
 
     top: Top = 20
     window: Annotated[str, Meta(description="Such as 30m, 24h, 7d or 2w.")] = "24h"

@@ -120,7 +120,7 @@ def find_related(view: View, id: str, top: int) -> list[Raw]:
     docs = stored.sharing_subjects(view, *own, max(_RELATED_CANDIDATES, 2 * top))["doc"]
     found = stored.stories_of(view.of(Selection(), docs))
     docs, times = found["doc"][~found["is_reprint"]], found["time"][~found["is_reprint"]]
-    words, group = stored.profiles_of(view, np.append(docs, doc))["words"], np.zeros(len(docs) + 1, np.int64)
+    words, group = stored.profiles_of(view, np.append(docs, doc)), np.zeros(len(docs) + 1, np.int64)
     cosines = similarities(words[:-1], group[:-1], words[-1:], group[-1:]).clip(max=1)
     ages = np.abs(times - time)
     scores = cosines * (1 - _AGE_DISCOUNT * ages / (ages + _HALF_AGE))

@@ -79,7 +79,7 @@ def prepare(
         labelled=np.array([bool(document.topic) for document in documents], np.bool_),
         sources=sources,
         words=tokens.count_per_document(ARABIC, LATIN, DIGIT),
-        stories=_story_input(candidates, documents, story_model(model)),
+        stories=_story_input(candidates, results, documents, story_model(model)),
         bodies=[pack_document(document) for document in documents],
         analyses=pack_analyses(candidates),
         results=[pack_json(msgspec.structs.replace(r, id=storable(r.id))) for r in results],
@@ -139,9 +139,15 @@ def _are_keyphrases(candidates: Candidates, results: Sequence[Result]) -> Array:
     return index.find(candidates.keys + candidates.phrase_documents().astype(np.uint64)) >= 0
 
 
-def _story_input(candidates: Candidates, documents: Sequence[Document], model: StoryModel) -> StoryInput:
+def _story_input(
+    candidates: Candidates, results: Sequence[Result], documents: Sequence[Document], model: StoryModel
+) -> StoryInput:
     """A story's number comes from its first document, so that the same documents give the same ids anywhere."""
-    profiles = make_profiles(candidates, model)
+    profiles = make_profiles(candidates, results, model)
     times = (to_micros(one.published) if one.published else 0 for one in documents)
-    names = (f"{one.id} {time} {crc32(row.data)}" for one, time, row in zip(documents, times, profiles, strict=True))
-    return StoryInput(profiles, np.array([identity(name) % 2**63 | 1 for name in names], np.int64), model.decisions)
+    names = (
+        f"{one.id} {time} {crc32(row.tobytes())}"
+        for one, time, row in zip(documents, times, profiles["sketch"], strict=True)
+    )
+    seeds = np.array([identity(name) % 2**63 | 1 for name in names], np.int64)
+    return StoryInput(profiles.view(np.uint8).reshape(-1, profiles.itemsize), seeds, model.decisions)

@@ -13,13 +13,14 @@ from mustalah.store.bodies import unpack_json
 from mustalah.store.database import Columns, Transaction, among
 from mustalah.store.jobs import read_bodies, read_results
 from mustalah.store.view import View
+from mustalah.stories.headlines import rank_titles
 from mustalah.stories.profiles import read_profiles, similarities
 
 StoryOrder = Literal["size", "latest"]
 
 _ID = re.compile("[0-7][0-9a-f]{15}")
 _ROWS_AT_ONCE, _OPENING_LETTERS = 2_000, 100
-_SAMPLE = 200
+_SAMPLE, _LEAST_TITLES, _MOST_TITLES = 200, 8, 30
 _SUBJECT_TABLES = "keyphrases", "entities"
 
 
@@ -56,12 +57,12 @@ def stories_of(view: View, stories: Array | None = None) -> Columns:
     """The documents that have a story, or one of some, in order of time.
 
     The columns are `doc`, `story`, `wording`, `time`, `source`, `topic` and `is_reprint`, which says whether an earlier
-    one of them has the same wording.
+    one of its story has the same wording.
     """
     wanted = "story != 0" if stories is None else f"story IN {among(stories)}"
     sql = f"SELECT doc, story, wording, time, source, topic FROM {view.documents} WHERE {wanted} ORDER BY time, version"
     found = view.columns(sql)
-    return found | {"is_reprint": ~are_first(found["wording"])}
+    return found | {"is_reprint": ~are_first(found["wording"] + 2 * found["story"])}
 
 
 def are_first(wordings: Array) -> Array:
@@ -82,19 +83,29 @@ def rank_stories(view: View, limit: int, order: StoryOrder, least: int) -> tuple
 def typical_documents(view: View, found: Columns) -> dict[int, list[int]]:
     """For each story among the columns of `stories_of`, its original documents, the most typical first.
 
-    Those are the ones most similar to the others. Of a very large story, only an even sample is ranked.
+    Those are the ones most similar to the others, and in a large story those whose titles agree most.
+    Of a very large story, only an even sample is ranked.
     """
     originals = np.flatnonzero(~found["is_reprint"])
     members = rows_by_story(found["story"][originals])
     samples = [own[:: -(-len(own) // _SAMPLE)] for own in members.values()]
     rows = originals[[row for sample in samples for row in sample]]
     groups = np.arange(len(samples)).repeat([len(sample) for sample in samples])
-    words = profiles_of(view, found["doc"][rows])["words"]
+    words = profiles_of(view, found["doc"][rows])
     alone = np.arange(len(rows))
     # Of two articles, both are as typical, so the first stands.
     scores = (similarities(words, groups, words, groups) - similarities(words, alone, words, alone)).round(6)
     ranked = rows[np.lexsort((-scores, groups))]
-    return {story: found["doc"][ranked[own]].tolist() for story, own in rows_by_story(found["story"][ranked]).items()}
+    typical = {
+        story: found["doc"][ranked[own]].tolist() for story, own in rows_by_story(found["story"][ranked]).items()
+    }
+    large = [docs for docs in typical.values() if len(docs) >= _LEAST_TITLES]
+    headings = headings_of(view, [doc for docs in large for doc in docs[:_MOST_TITLES]])
+    for docs in large:
+        docs[:_MOST_TITLES] = [
+            docs[place] for place in rank_titles([headings[doc].title for doc in docs[:_MOST_TITLES]])
+        ]
+    return typical
 
 
 def rows_by_story(stories: Array) -> dict[int, list[int]]:

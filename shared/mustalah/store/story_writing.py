@@ -12,10 +12,10 @@ from mustalah.stories.placing import PERIOD_HOURS
 from mustalah.stories.profiles import read_profiles, similarities
 
 # The most stored documents to bring into one index, and the most room that all corpora's indexes have together.
-MOST_LOADED, MOST_HELD = 300_000, 450_000
+MOST_LOADED, MOST_HELD = 250_000, 350_000
 _LEAST_ROOM, _ROWS_AT_ONCE = 4_000, 30_000
 # A replacement stays in its story if it is this similar to what it replaces.
-_SAME_SUBJECT = 0.5
+_SAME_SUBJECT = 0.4
 _PERIOD_MICROS = PERIOD_HOURS * HOUR_MICROS
 
 
@@ -98,7 +98,7 @@ def _inherited(profiles: Array, replaced: list[tuple[int, int, bytes] | None]) -
         rows, (old_stories, old_wordings, packed) = np.array([*earlier]), zip(*earlier.values(), strict=True)
         old, new = read_profiles(packed), profiles[rows]
         is_same = (old["sketch"] == new["sketch"]).all(axis=1)
-        is_alike = similarities(new["words"], rows, old["words"], rows) >= _SAME_SUBJECT
+        is_alike = similarities(new, rows, old, rows) >= _SAME_SUBJECT
         stories[rows], wordings[rows] = (is_same | is_alike) * old_stories, is_same * old_wordings
     return Placement(stories, wordings, {})
 

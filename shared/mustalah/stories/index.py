@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from mustalah.columns import Array, Floats
+from mustalah.columns import Array, Floats, Ints
 from mustalah.stories import placing
 from mustalah.stories.model import StoryDecisions
 from mustalah.stories.placing import COPY_OF, HOUR, LENGTH, PARENT, PERIOD_HOURS, REACH_HOURS, UNDECIDED, VOTES
-from mustalah.stories.profiles import OPENING_BINS, TEXT_BINS, WORDS
+from mustalah.stories.profiles import PROFILE
 
 HOUR_MICROS = 3_600_000_000
 _NO_LOG = np.empty((0, placing.LOG_COLUMNS), np.float32)
@@ -37,6 +37,14 @@ def periods_near(times: Array) -> set[int]:
     return set(np.unique(hours // PERIOD_HOURS).tolist())
 
 
+def new_slots(times: Array, profiles: Array) -> Ints:
+    """The slots of documents that have yet to be placed."""
+    slots = np.full((len(times), placing.COLUMNS), UNDECIDED, np.int32)
+    slots[:, HOUR], slots[:, LENGTH] = times // HOUR_MICROS, profiles["length"]
+    slots[:, placing.SOURCE], slots[:, VOTES], slots[:, placing.SIZE] = profiles["source"], 0, 0
+    return slots
+
+
 class StoryIndex:
     """Holds up to `capacity` documents. Its owner notes which `periods` it has added."""
 
@@ -44,8 +52,7 @@ class StoryIndex:
         assert capacity < 1 << placing.SLOT_BITS
         self.capacity, self.size = capacity, 0
         self.periods: set[int] = set()
-        self._words = np.zeros((capacity, WORDS), np.uint32)
-        self._sketches = np.zeros((capacity, TEXT_BINS + OPENING_BINS), np.uint8)
+        self._profiles = np.zeros(capacity, PROFILE)
         self._slots = np.zeros((capacity, placing.COLUMNS), np.int32)
         self._buckets = np.zeros((1 << capacity.bit_length(), placing.BUCKET), np.uint32)
         # Only a root has a story, and only a slot that is its own `COPY_OF` has a wording.
@@ -64,14 +71,12 @@ class StoryIndex:
         """Also return the comparisons that were made, as far as `log` has room, for training to learn from."""
         start, slots = self.size, self._slots
         new = slice(start, start + len(docs))
-        self._docs[new], self._words[new], self._sketches[new] = docs, profiles["words"], profiles["sketch"]
-        slots[new] = -1
-        slots[new, HOUR], slots[new, LENGTH] = times // HOUR_MICROS, profiles["length"] & 0x3FFFFFFF
-        slots[new, VOTES] = slots[new, placing.SIZE] = 0
+        self._docs[new], self._profiles[new] = docs, profiles
+        slots[new] = new_slots(times, profiles)
         slots[new, PARENT] = _link(self._stories[: new.stop], known.stories, seeds)
         slots[new, COPY_OF] = _link(self._wordings[: new.stop], known.wordings, seeds)
         was_root = np.flatnonzero(self._stories[:start])
-        arrays = self._words, self._sketches, slots, self._buckets
+        arrays = self._profiles, slots, self._buckets
         logged = placing.place(*arrays, range(start, new.stop), decisions, log)
         self.size, own = new.stop, np.arange(start, new.stop)
 

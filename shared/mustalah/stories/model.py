@@ -17,15 +17,19 @@ WORD_FEATURES = (
     "bias", "frequency", "title", "position", "length", "rarity", "burstiness", "lead", "topical", "unknown",
     "person", "organisation", "place", "other_name", "verb", "adjective", "number", "latin",
 )  # fmt: skip
-STORY_FEATURES = ("bias", "centroid", "mean", "nearest", "names", "size", "other_size", "gap", "closest_gap")
-REPRINT_FEATURES = ("bias", "resemblance", "containment", "opening", "words")
+# The ways in which documents are compared. All but the last are lists of weighted keys, of these lengths.
+ASPECTS = {"words": 48, "lead": 14, "keyphrases": 10, "names": 10, "countries": 4, "meaning": 0}
+STORY_FEATURES = (
+    *(f"{measure} {aspect}" for aspect in ASPECTS for measure in ("centroid", "mean")),
+    "gap", "nearest", "nearest gap", "smaller size", "larger size", "merge", "bias",
+)  # fmt: skip
+REPRINT_FEATURES = ("bias", "resemblance", "containment", "opening", "words", "same source", "gap")
 
 
 class StoryDecisions(Struct):
-    """Weights of log-odds: that a document joins a story, that two stories merge, and that a document is a reprint."""
+    """The weights of the log-odds that two groups are one story, and that a document is a reprint."""
 
-    join: Floats
-    merge: Floats
+    story: Floats
     reprint: Floats
 
 
@@ -39,14 +43,18 @@ class StoryModel:
 
     @classmethod
     def load(cls, folder: Path | None) -> "StoryModel":
-        arrays, story = load_part(folder, PART, FORMAT).arrays, (len(STORY_FEATURES),)
+        arrays = load_part(folder, PART, FORMAT).arrays
         width = np.size(arrays.get("output", ()))
-        shapes = {"hidden": (len(WORD_FEATURES), width), "output": (width,)}
-        shapes |= {"join": story, "merge": story, "reprint": (len(REPRINT_FEATURES),)}
+        shapes = {
+            "hidden": (len(WORD_FEATURES), width),
+            "output": (width,),
+            "story": (len(STORY_FEATURES),),
+            "reprint": (len(REPRINT_FEATURES),),
+        }
         # The kernel checks no bounds, and a model may come from anywhere.
         if {name: one.shape for name, one in arrays.items() if np.isfinite(one).all()} != shapes:
             raise ModelError("the model's stories part is damaged: its weights don't fit together")
-        hidden, output, *decisions = (arrays[name].astype(np.float32) for name in shapes)
+        hidden, output, *decisions = (np.ascontiguousarray(arrays[name], np.float32) for name in shapes)
         return cls(hidden, output, StoryDecisions(*decisions))
 
     def save(self, folder: Path) -> None:

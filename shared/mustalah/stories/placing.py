@@ -4,51 +4,64 @@ A document has a slot. A story goes by one slot, its root, to which its members'
 document is bounded: a few buckets of a word index give its neighbours, and a story is judged by its latest members.
 """
 
-from typing import Any
-
 import numpy as np
 
 from mustalah.columns import Array, Floats, Ints
-from mustalah.compiled import kernel, subroutine
-from mustalah.stories.model import STORY_FEATURES
-from mustalah.stories.profiles import FULL_WEIGHT, IS_NAME, KEY_SHIFT, OPENING_BINS, TEXT_BINS, WORDS
+from mustalah.compiled import strict_kernel, strict_subroutine
+from mustalah.stories.model import STORY_FEATURES, StoryDecisions
+from mustalah.stories.profiles import (
+    ASPECT_BOUNDS,
+    ENTRIES,
+    FULL_WEIGHT,
+    KEY_SHIFT,
+    MEANING_LENGTH,
+    MEANING_SIZE,
+    OPENING_BINS,
+    TEXT_BINS,
+    WORDS,
+)
 
 # A document's neighbours are at most this far away. The word index keeps each period apart.
-REACH_HOURS, PERIOD_HOURS = 72, 48
+REACH_HOURS, PERIOD_HOURS = 96, 48
 # The columns of a slot. `LENGTH` is -1 once the document is gone. `COPY_OF` is a slot with the same wording.
 # Only roots have a `SIZE`, which leaves out reprints, and `MEMBERS`: the latest first, and then -1.
-HOUR, LENGTH, PARENT, COPY_OF, SIZE, VOTES, MEMBERS = range(7)
+HOUR, LENGTH, SOURCE, PARENT, COPY_OF, SIZE, VOTES, MEMBERS = range(8)
 SAMPLE = 16
 COLUMNS, UNDECIDED = MEMBERS + SAMPLE, -1
 
 # An entry of the word index is some bits of its word and period, over its slot + 1.
 BUCKET, SLOT_BITS, INDEXED_WORDS, _MOST_PER_WORD = 16, 20, 12, 8
-_NEIGHBOURS, _RIVALS = 12, 4
+_KEYS, _NEIGHBOURS, _RIVALS = INDEXED_WORDS + 6, 12, 4
+MOST_COMPARISONS = _RIVALS * _RIVALS
 # Words are summed in a table of this size, by the top bits of their hashes.
 TABLE_BITS = 16
 _TABLE_SHIFT, _SLOT_MASK = 32 - TABLE_BITS, (1 << SLOT_BITS) - 1
 _LEAST_SIMILARITY = 0.1
-_MOST_VOTED = INDEXED_WORDS * BUCKET * (2 * REACH_HOURS // PERIOD_HOURS + 2)
-# A row of the log has whether it is about a merge, the features, and the two groups that were compared.
-FEATURES = len(STORY_FEATURES)
-LOG_COLUMNS = 1 + FEATURES + 2 * (SAMPLE + 1)
+_MOST_VOTED = _KEYS * BUCKET * (2 * REACH_HOURS // PERIOD_HOURS + 2)
+_SKETCH, _MEANING = 4 * ENTRIES + MEANING_SIZE, 4 * ENTRIES
+_BOUNDS, _ASPECTS = np.array(ASPECT_BOUNDS), len(ASPECT_BOUNDS)
+_GAP, _NEAREST, _NEAREST_GAP, _SMALLER, _LARGER, _MERGE, _BIAS, FEATURES = range(2 * _ASPECTS, len(STORY_FEATURES) + 1)
+# A row of the log has the features, and the two groups that were compared.
+LOG_COLUMNS = FEATURES + 2 * (SAMPLE + 1)
 
 
-def place(words: Array, sketches: Array, slots: Ints, buckets: Array, new: range, weights: Any, log: Floats) -> int:
+def place(profiles: Array, slots: Ints, buckets: Array, new: range, decisions: StoryDecisions, log: Floats) -> int:
     """Decide what is `UNDECIDED` in the new slots, in order, and index them. Returns the rows written to `log`."""
+    words, letters = (profiles.view(kind).reshape(len(profiles), -1) for kind in (np.uint32, np.int8))
     tables, lists = np.zeros((2, 1 << TABLE_BITS), np.float32), np.empty((5, _MOST_VOTED), np.int32)
-    cosines, features = np.empty(_NEIGHBOURS, np.float32), np.empty(FEATURES, np.float32)
+    cosines, features = np.empty(_NEIGHBOURS, np.float32), np.ones(FEATURES, np.float32)
     return _place(
-        words, sketches, slots, buckets, new.start, new.stop, np.stack([weights.join, weights.merge]),
-        weights.reprint, tables, lists, cosines, features, log,
+        words, letters, slots, buckets, new.start, new.stop, decisions.story,
+        decisions.reprint, tables, lists, cosines, features, log,
     )  # fmt: skip
 
 
-@kernel
+@strict_kernel
 def _place(
-    words: Array, sketches: Array, slots: Ints, buckets: Array, start: int, stop: int, weights: Floats,
+    words: Array, letters: Array, slots: Ints, buckets: Array, start: int, stop: int, story: Floats,
     reprint: Floats, tables: Floats, lists: Ints, cosines: Floats, features: Floats, log: Floats,
 ) -> int:  # fmt: skip
+    """`words` and `letters` are the profiles, in fours of bytes and byte by byte."""
     logged = 0
     near, rivals, own, other = lists[1], lists[2], lists[3], lists[4]
     for slot in range(start, stop):
@@ -57,9 +70,12 @@ def _place(
             count = _neighbours(words, slots, buckets, slot, tables[0], lists[0], near, cosines)
             slots[slot, COPY_OF], best = slot, 0.0
             for at in range(count):
-                odds = _reprint_odds(sketches, slots, slot, near[at], cosines[at], reprint)
+                odds = reprint_odds(letters, slots, slot, near[at], cosines[at], reprint)
                 if odds > best and (is_free or _root(slots, near[at]) == _root(slots, slot)):
-                    slots[slot, COPY_OF], best = slots[near[at], COPY_OF], odds
+                    # Or a daily forecast would be a copy of a copy, for weeks.
+                    first = slots[near[at], COPY_OF]
+                    if slots[first, LENGTH] < 0 or reprint_odds(letters, slots, slot, first, cosines[at], reprint) > -1:
+                        slots[slot, COPY_OF], best = first, odds
         is_copy = slots[slot, COPY_OF] != slot
         if is_free:
             slots[slot, PARENT] = slots[slot, COPY_OF]
@@ -80,17 +96,17 @@ def _place(
                     continue
                 rivals[seen], seen = rival, seen + 1
                 other_size = _sample(slots, near[at], slot, other)
-                _compare(words, slots, own, size, other, other_size, tables, features)
-                features[3] = cosines[at]
-                features[5], features[6] = np.log(slots[root, SIZE] + 0.0), np.log(max(slots[rival, SIZE], 1.0))
-                features[8] = np.log1p(abs(slots[slot, HOUR] - slots[near[at], HOUR]) / 24)
-                odds = 0.0
+                _compare(words, letters, slots, own, size, other, other_size, tables, features)
+                sizes = np.log(slots[root, SIZE] + 0.0), np.log(max(slots[rival, SIZE], 1.0))
+                features[_SMALLER], features[_LARGER] = min(sizes[0], sizes[1]), max(sizes[0], sizes[1])
+                features[_NEAREST], features[_MERGE], odds = cosines[at], round > 0, 0.0
+                features[_NEAREST_GAP] = np.log1p(abs(slots[slot, HOUR] - slots[near[at], HOUR]) / 24)
                 for feature in range(FEATURES):
-                    odds += weights[min(round, 1), feature] * features[feature]
+                    odds += story[feature] * features[feature]
                 if odds > best:
                     best, chosen = odds, rival
                 if logged < len(log):
-                    _write_log(log[logged], round, features, own, size, other, other_size)
+                    _write_log(log[logged], features, own, size, other, other_size)
                     logged += 1
             if chosen < 0:
                 break
@@ -102,26 +118,40 @@ def _place(
     return logged
 
 
-@subroutine
+@strict_subroutine
 def _root(slots: Ints, slot: int) -> int:
     while slots[slot, PARENT] != slot:
         slot = slots[slot, PARENT]
     return slot
 
 
-@subroutine
-def _address(word: Any, period: int, buckets: int) -> tuple[int, int]:
+@strict_subroutine
+def _indexed(words: Array, slot: int, rank: int) -> int:
+    """One of a slot's keys in the index, over its weight: a word, or three filled bins of its sketch. Else 0.
+
+    In a large story many articles have the same words, and the bins still lead a reprint to its original.
+    """
+    if rank < INDEXED_WORDS:
+        return np.int64(words[slot, rank])  # type: ignore[return-value]
+    bins = np.int64(words[slot, _SKETCH // 4 + rank - INDEXED_WORDS])
+    is_filled = bins >> 24 != 0 and bins >> 16 & 0xFF != 0 and bins >> 8 & 0xFF != 0
+    return bins | FULL_WEIGHT if is_filled else 0  # type: ignore[return-value]
+
+
+@strict_subroutine
+def _address(word: int, period: int, buckets: int) -> tuple[int, int]:
     """A word's bucket in a period, and the bits that tell its entries from others'."""
-    mixed = ((int(word) >> KEY_SHIFT) + period * 0x2545F491) * 0x5851F42D4C957F2D
+    mixed = ((word >> KEY_SHIFT) + period * 0x2545F491) * 0x5851F42D4C957F2D
     return mixed >> 28 & buckets - 1, mixed >> 52 & 0xFFF
 
 
-@subroutine
+@strict_subroutine
 def _index(words: Array, slots: Ints, buckets: Array, slot: int) -> None:
     """Put a slot first in its words' buckets. The oldest entry goes: of a word that has its share, else of any."""
-    for rank in range(INDEXED_WORDS):
-        if words[slot, rank]:
-            bucket, tag = _address(words[slot, rank], slots[slot, HOUR] // PERIOD_HOURS, len(buckets))
+    for rank in range(_KEYS):
+        key = _indexed(words, slot, rank)
+        if key:
+            bucket, tag = _address(key, slots[slot, HOUR] // PERIOD_HOURS, len(buckets))
             entry, alike = tag << SLOT_BITS | slot + 1, 0
             for at in range(BUCKET):
                 entry, buckets[bucket, at] = int(buckets[bucket, at]), entry
@@ -130,16 +160,17 @@ def _index(words: Array, slots: Ints, buckets: Array, slot: int) -> None:
                     break
 
 
-@subroutine
+@strict_subroutine
 def _neighbours(
     words: Array, slots: Ints, buckets: Array, slot: int, table: Floats, voted: Ints, near: Ints, cosines: Floats
 ) -> int:
     """Find the most similar slots, the nearest first. Returns how many."""
     hour, size = slots[slot, HOUR], 0
     for period in range((hour - REACH_HOURS) // PERIOD_HOURS, (hour + REACH_HOURS) // PERIOD_HOURS + 1):
-        for rank in range(INDEXED_WORDS):
-            weight = int(words[slot, rank]) & FULL_WEIGHT
-            bucket, tag = _address(words[slot, rank], period, len(buckets))
+        for rank in range(_KEYS):
+            key = _indexed(words, slot, rank)
+            weight = key & FULL_WEIGHT
+            bucket, tag = _address(key, period, len(buckets))
             for at in range(BUCKET if weight else 0):
                 entry = int(buckets[bucket, at])
                 if entry and entry >> SLOT_BITS == tag:
@@ -173,24 +204,28 @@ def _neighbours(
     return count
 
 
-@subroutine
-def _reprint_odds(sketches: Array, slots: Ints, slot: int, other: int, cosine: float, weights: Floats) -> float:
+@strict_subroutine
+def reprint_odds(letters: Array, slots: Ints, slot: int, other: int, cosine: float, weights: Floats) -> float:
     same = filled = 0
     resemblance = 0.0
     for at in range(TEXT_BINS + OPENING_BINS):
         if at == TEXT_BINS:
             resemblance, same, filled = same / max(filled, 1), 0, 0
-        one, two = sketches[slot, at], sketches[other, at]
+        one, two = letters[slot, _SKETCH + at], letters[other, _SKETCH + at]
         same += one == two and one != 0
         filled += one != 0 or two != 0
     length, other_length = slots[slot, LENGTH], slots[other, LENGTH]
     shared = resemblance * (length + other_length) / (1 + resemblance)
     containment, opening = min(shared / max(min(length, other_length), 1), 1.0), same / max(filled, 1)
-    odds: float = weights[0] + weights[1] * resemblance + weights[2] * containment + weights[3] * opening
-    return odds + weights[4] * cosine  # type: ignore[no-any-return]
+    # An outlet's updates repeat its own background paragraphs, and its daily items their template.
+    is_own = slots[slot, SOURCE] == slots[other, SOURCE] and slots[slot, SOURCE] != 0
+    gap = np.log1p(abs(slots[slot, HOUR] - slots[other, HOUR]) / 6)
+    wording = weights[1] * resemblance + weights[2] * containment + weights[3] * opening + weights[4] * cosine
+    odds: float = weights[0] + wording + (weights[5] * is_own + weights[6] * gap) / 2
+    return odds
 
 
-@subroutine
+@strict_subroutine
 def _sample(slots: Ints, member: int, slot: int, sample: Ints) -> int:
     """List a member and the latest others of its story, if they are near `slot` in time. Returns how many."""
     root, sample[0], size = _root(slots, member), member, 1
@@ -202,40 +237,40 @@ def _sample(slots: Ints, member: int, slot: int, sample: Ints) -> int:
     return size
 
 
-@subroutine
+@strict_subroutine
 def _compare(
-    words: Array, slots: Ints, own: Ints, size: int, other: Ints, other_size: int, tables: Floats, features: Floats
-) -> None:
-    """Fill in the features that depend on all the members of two samples."""
-    square = other_square = product = names = gap = np.float32(0)
-    for at in range(size + other_size):
-        side = int(at >= size)
-        member = other[at - size] if side else own[at]
-        grown = shared = named = np.float32(0)
-        for rank in range(WORDS):
-            word = words[member, rank]
-            place, weight = word >> _TABLE_SHIFT, np.float32(word & FULL_WEIGHT)
-            grown += (np.float32(2) * tables[side, place] + weight) * weight
-            tables[side, place] += weight
-            shared += tables[0, place] * weight
-            named += tables[0, place] * weight * np.float32(word & IS_NAME != 0)
-        if side:
-            other_square, product, names = other_square + grown, product + shared, names + named
-            for one in range(size):
-                gap += np.float32(abs(slots[member, HOUR] - slots[own[one], HOUR]))
-        else:
-            square += grown
-    for at in range(size + other_size):
-        side = int(at >= size)
-        member = other[at - size] if side else own[at]
-        for rank in range(WORDS):
-            tables[side, words[member, rank] >> _TABLE_SHIFT] = 0
-    lengths, pairs = np.sqrt(square * other_square), size * other_size
-    features[0], features[1], features[2] = 1, product / lengths, product / (pairs * FULL_WEIGHT**2)
-    features[4], features[7] = names / lengths, np.log1p(gap / (24 * pairs))
+    words: Array, letters: Array, slots: Ints, own: Ints, size: int, other: Ints, other_size: int, tables: Floats,
+    features: Floats,
+) -> None:  # fmt: skip
+    """Fill in the features that depend on all the members of two samples, which are summed in a table each."""
+    for aspect in range(_ASPECTS):
+        is_meaning = aspect == _ASPECTS - 1
+        first, end = (0, MEANING_SIZE) if is_meaning else (_BOUNDS[aspect], _BOUNDS[aspect + 1])
+        square = other_square = product = 0.0
+        # The second pass reads each sum once, and clears it.
+        for turn in range(2 * (size + other_size)):
+            at = turn % (size + other_size)
+            side = int(at >= size)
+            member = other[at - size] if side else own[at]
+            for rank in range(first, end):
+                word = np.int64(words[member, rank])
+                place = rank if is_meaning else word >> _TABLE_SHIFT
+                if turn == at:
+                    tables[side, place] += letters[member, _MEANING + rank] if is_meaning else word & FULL_WEIGHT
+                else:
+                    one, two = tables[0, place], tables[1, place]
+                    square, other_square, product = square + one * one, other_square + two * two, product + one * two
+                    tables[0, place] = tables[1, place] = 0
+        length = MEANING_LENGTH if is_meaning else FULL_WEIGHT
+        features[2 * aspect] = product / np.sqrt(square * other_square + 1)
+        features[2 * aspect + 1] = product / (size * other_size * length * length)
+    gap = 0
+    for at in range(size * other_size):
+        gap += abs(slots[own[at % size], HOUR] - slots[other[at // size], HOUR])
+    features[_GAP] = np.log1p(gap / (24 * size * other_size))
 
 
-@subroutine
+@strict_subroutine
 def _absorb(slots: Ints, root: int, absorbed: int, latest: Ints) -> None:
     slots[absorbed, PARENT] = root
     slots[root, SIZE] += slots[absorbed, SIZE]
@@ -250,11 +285,10 @@ def _absorb(slots: Ints, root: int, absorbed: int, latest: Ints) -> None:
         slots[root, MEMBERS + at] = latest[at]
 
 
-@subroutine
-def _write_log(row: Floats, round: int, features: Floats, own: Ints, size: int, other: Ints, other_size: int) -> None:
-    row[0] = round > 0
+@strict_subroutine
+def _write_log(row: Floats, features: Floats, own: Ints, size: int, other: Ints, other_size: int) -> None:
     for at in range(FEATURES):
-        row[1 + at] = features[at]
+        row[at] = features[at]
     for at in range(SAMPLE + 1):
-        row[1 + FEATURES + at] = own[at] if at < size else -1
-        row[2 + FEATURES + SAMPLE + at] = other[at] if at < other_size else -1
+        row[FEATURES + at] = own[at] if at < size else -1
+        row[1 + FEATURES + SAMPLE + at] = other[at] if at < other_size else -1

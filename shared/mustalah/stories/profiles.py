@@ -1,26 +1,44 @@
-"""What is kept of each document to compare it with others: its weightiest words, and a sketch of its wording."""
+"""What is kept of each document to compare it with others: what it is about, and a sketch of its wording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from mustalah.candidates.batch import Candidates
 from mustalah.candidates.grouping import number_within
+from mustalah.candidates.names import Names
 from mustalah.columns import Array, Floats, Hashes, owners
 from mustalah.keyphrases.knowledge import LOG_STEPS, bundled_background
-from mustalah.results import EVENT, ORGANISATION, PERSON, PLACE
-from mustalah.stories.model import WORD_FEATURES, StoryModel
+from mustalah.results import EVENT, ORGANISATION, PERSON, PLACE, Result
+from mustalah.stories.model import ASPECTS, WORD_FEATURES, StoryModel
 from mustalah.tagging.protocol import ADJ, NUM, VERB, Tagged
+from mustalah.text.hashing import hash_keys, hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
+from mustalah.vectors import sum_rows, unit_rows
 
-# A word is the top of its lemma's hash, over a flag and its weight. The weights' squares sum to FULL_WEIGHT².
-WORDS, KEY_SHIFT, IS_NAME, FULL_WEIGHT = 64, 9, 256, 255
+# An entry is the top of a key's hash, over its weight. The squares of an aspect's weights sum to FULL_WEIGHT².
+KEY_SHIFT, FULL_WEIGHT = 8, 255
+ASPECT_BOUNDS = tuple(accumulate([*ASPECTS.values()][:-1], initial=0))
+WORDS, ENTRIES = ASPECT_BOUNDS[1], ASPECT_BOUNDS[-1]
+MEANING_SIZE, MEANING_LENGTH = 48, 127
+_LEAD_TOKENS = 35
 # A sketch has a byte of the least hash in each bin: of the text's pairs of words, then of its opening words.
 TEXT_BINS, OPENING_BINS, _OPENING_WORDS = 96, 28, 30
-PROFILE = np.dtype([("words", "<u4", WORDS), ("sketch", "u1", TEXT_BINS + OPENING_BINS), ("length", "<u4")])
+PROFILE = np.dtype(
+    [
+        ("entries", "<u4", ENTRIES),
+        ("meaning", "i1", MEANING_SIZE),
+        ("sketch", "u1", TEXT_BINS + OPENING_BINS),
+        ("length", "<u2"),
+        ("source", "<u2"),  # Its hash, or 0 for none.
+    ]
+)
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_SHARES = np.repeat([0.55, 0.15, 0.15, 0.15], np.diff(ASPECT_BOUNDS[:-1]))
 _NO_HASH = np.uint32(2**32 - 1)
 
 
@@ -29,16 +47,31 @@ class DocumentWords(NamedTuple):
 
     bounds: Array
     lemmas: Hashes
-    is_name: Array
+    is_in_lead: Array
     features: Floats
 
 
-def make_profiles(candidates: Candidates, model: StoryModel) -> Array:
-    """A row of bytes for each document, which `PROFILE` describes."""
-    words = describe_words(candidates)
+def make_profiles(candidates: Candidates, results: Sequence[Result], model: StoryModel) -> Array:
+    """A `PROFILE` for each document."""
+    words, size = describe_words(candidates), len(results)
+    documents, weights, lead = owners(words.bounds), model.word_weights(words.features), words.is_in_lead
+    keyphrases = hash_keys([one.key for result in results for one in result.keyphrases])
+    counts = [len(result.keyphrases) for result in results]
+    aspects: dict[str, tuple[Array, Hashes, Array]] = {
+        "words": (documents, words.lemmas, weights),
+        "lead": (documents[lead], words.lemmas[lead] * _MIXER, weights[lead]),
+        "keyphrases": (np.arange(size).repeat(counts), keyphrases, np.ones(len(keyphrases))),
+        **(_name_aspects(candidates.names) if candidates.names else {}),
+    }
     profiles = sketch_texts(candidates.tagged)
-    profiles["words"] = weightiest_words(words, model.word_weights(words.features))
-    return profiles.view(np.uint8).reshape(-1, PROFILE.itemsize)
+    for (name, width), start in zip(ASPECTS.items(), ASPECT_BOUNDS, strict=True):
+        if name in aspects:
+            _keep_weightiest(*aspects[name], profiles["entries"][:, start : start + width])
+    vectors = bundled_background().vectors
+    frequencies = 1 + words.features[WORD_FEATURES.index("frequency")]
+    meanings = sum_rows(vectors.values, vectors.index.find(words.lemmas), frequencies, words.bounds)
+    profiles["meaning"] = np.rint(unit_rows(meanings) * MEANING_LENGTH)
+    return profiles
 
 
 def read_profiles(rows: Iterable[bytes]) -> Array:
@@ -82,22 +115,34 @@ def describe_words(candidates: Candidates) -> DocumentWords:
     rows = np.empty((len(WORD_FEATURES), len(lemmas)), np.float32)
     for row, name in zip(rows, WORD_FEATURES, strict=True):
         row[:] = features[name]
-    return DocumentWords(bounds, lemmas, types >= 0, rows)
+    return DocumentWords(bounds, lemmas, (places[leaders] < 0) | (positions < _LEAD_TOKENS), rows)
 
 
-def weightiest_words(words: DocumentWords, weights: Floats) -> Array:
-    """Each document's `WORDS` words, the weightiest first, and then zeros."""
-    documents, size = owners(words.bounds), len(words.bounds) - 1
+def _name_aspects(names: Names) -> dict[str, tuple[Array, Hashes, Array]]:
+    """Names by their mentions, and places by their salience. The known places of one country count together."""
+    mentions = np.bincount(names.entities[names.firsts >= 0], minlength=len(names.keys))
+    (named,) = np.nonzero(mentions)
+    places = named[names.types[named] == PLACE]
+    keys = hash_words([names.countries[row] or names.key_texts[row] for row in places.tolist()])
+    numbers, bounds, leaders = number_within(keys, places.searchsorted(names.entity_bounds))
+    saliences = np.bincount(numbers, names.saliences[places], len(leaders))
+    return {
+        "names": (owners(names.entity_bounds)[named], names.keys[named], 1 + np.log(mentions[named])),
+        "countries": (owners(bounds), keys[leaders], saliences + 1e-6),
+    }
+
+
+def _keep_weightiest(documents: Array, keys: Hashes, weights: Array, entries: Array) -> None:
+    """Fill each document's row of `entries` with its weightiest keys, in order."""
     # A positive float's bits sort as it does.
-    order = (documents.astype(np.int64) << 32 | ~weights.view(np.uint32)).argsort(kind="stable")
-    ranks = np.arange(len(order)) - words.bounds[documents]
-    kept, documents, ranks = order[ranks < WORDS], documents[ranks < WORDS], ranks[ranks < WORDS]
-    lengths = np.sqrt(np.bincount(documents, weights[kept] ** 2, size))
-    levels = np.rint(weights[kept] * FULL_WEIGHT / lengths[documents]).astype(np.uint32)
-    keys = (words.lemmas[kept] >> np.uint64(32 + KEY_SHIFT)).astype(np.uint32)
-    rows = np.zeros((size, WORDS), np.uint32)
-    rows[documents, ranks] = keys << KEY_SHIFT | words.is_name[kept] * np.uint32(IS_NAME) | levels
-    return rows
+    lighter = ~weights.astype(np.float32, copy=False).view(np.uint32) >> 11
+    order = np.sort((documents.astype(np.int64) << 21 | lighter) << 26 | np.arange(len(keys))) & (1 << 26) - 1
+    ranks = np.arange(len(order)) - documents.searchsorted(np.arange(len(entries)))[documents]
+    (fitting,) = np.nonzero(ranks < entries.shape[1])
+    kept, documents = order[fitting], documents[fitting]
+    weights = weights[kept].astype(np.float64)
+    levels = np.rint(weights * (FULL_WEIGHT / np.sqrt(np.bincount(documents, weights**2)[documents])))
+    entries[documents, ranks[fitting]] = (keys[kept] >> 32 + KEY_SHIFT << KEY_SHIFT) + levels.astype(np.uint64)
 
 
 def sketch_texts(tagged: Tagged) -> Array:
@@ -115,18 +160,21 @@ def sketch_texts(tagged: Tagged) -> Array:
         bins = first + ((hashes >> np.uint64(48)).astype(np.int64) * count >> 16)
         np.minimum.at(least.reshape(-1), own * least.shape[1] + bins, (hashes >> np.uint64(16)).astype(np.uint32))
     profiles = np.zeros(size, PROFILE)
-    profiles["sketch"], profiles["length"] = (least % 255 + 1) * (least != _NO_HASH), np.diff(bounds)
+    profiles["sketch"] = (least % 255 + 1) * (least != _NO_HASH)
+    profiles["length"] = np.diff(bounds).clip(max=0xFFFF)
+    profiles["source"] = [crc32(one.source.encode(errors="replace")) & 0xFFFF for one in tagged.documents]
     return profiles
 
 
-def similarities(words: Array, groups: Array, others: Array, other_groups: Array) -> Array:
-    """For each row of `words`, the sum of its cosines with the rows of `others` that are in its group."""
+def similarities(profiles: Array, groups: Array, other_profiles: Array, other_groups: Array) -> Array:
+    """For each profile, the sum of its similarities to the others in its group, by all but countries and meaning."""
+    words, others = (own["entries"][:, : ASPECT_BOUNDS[-2]] for own in (profiles, other_profiles))
     keys, rows = np.unique(other_groups[:, None].astype(np.int64) << 32 | others >> KEY_SHIFT, return_inverse=True)
     sums = np.append(np.bincount(rows.ravel(), (others & FULL_WEIGHT).ravel()), 0)
     wanted = groups[:, None].astype(np.int64) << 32 | words >> KEY_SHIFT
     places = keys.searchsorted(wanted)
     shared = sums[places] * (np.append(keys, -1)[places] == wanted)
-    return np.asarray((shared * (words & FULL_WEIGHT)).sum(axis=1) / FULL_WEIGHT**2)
+    return np.asarray((shared * (words & FULL_WEIGHT)) @ _SHARES / FULL_WEIGHT**2)
 
 
 def _are_words(tagged: Tagged) -> Array:

@@ -27,6 +27,7 @@ export default {
   "error.corpus_not_found": "This corpus doesn't exist, and may have been deleted. Choose another.",
   "error.document_not_found": "This document is no longer in the corpus. Reload the page to renew the list.",
   "error.entity_not_found": "This name isn't in the corpus. Try searching for another form of it.",
+  "error.story_not_found": "This story is no longer in the corpus: its articles may have been deleted. Go back to the list.",
   "error.feed_not_found": "This feed has been removed. Follow it again if you want it.",
   "error.watchlist_not_found": "This watchlist has been removed. Choose another, or make it again.",
   "error.correction_not_found": "This correction is no longer kept. Reload the page.",
