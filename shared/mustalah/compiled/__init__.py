@@ -47,7 +47,11 @@ def strict_kernel(function: Function) -> Function:
 
 def strict_subroutine(function: Function) -> Function:
     """A subroutine under the same rules."""
-    return cast(Function, numba.njit(_nrt=False, pipeline_class=StrictCompiler, **_SUBROUTINE)(function))
+    dispatcher = numba.njit(_nrt=False, pipeline_class=StrictCompiler, **_SUBROUTINE)(function)
+    # Numba would compile it again for each constant that it is given. Inlining makes as much of those.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: resolve(tuple(map(numba.types.unliteral, given)), named)
+    return cast(Function, dispatcher)
 
 
 class _StrictCache(caching.FunctionCache):  # type: ignore[misc]

@@ -5,11 +5,11 @@ from typing import Any
 from numba import types
 from numba.core import cgutils, codegen, compiler, compiler_machinery, lowering, typed_passes, untyped_passes
 
-# For array expressions, `literal_unroll`, `with` and parallel loops.
+# For array expressions, inner functions, `literal_unroll`, `with` and parallel loops.
 _UNUSED_PASSES = (
     untyped_passes.WithLifting, untyped_passes.FindLiterallyCalls, untyped_passes.LiteralUnroll,
     untyped_passes.LiteralPropagationSubPipelinePass, untyped_passes.InlineInlinables, typed_passes.NopythonRewrites,
-    typed_passes.InlineOverloads, typed_passes.DumpParforDiagnostics,
+    typed_passes.InlineOverloads, typed_passes.DumpParforDiagnostics, untyped_passes.InlineClosureLikes,
 )  # fmt: skip
 
 

@@ -44,12 +44,14 @@ def extract(
 ) -> None:
     """Print each document's keyphrases, topic, names and any house tags. Needs no server."""
     from mustalah.analysis.analyzer import Analyzer
+    from mustalah.analysis.first_run import compiling_ahead
     from mustalah.keyphrases.phrase_lists import PhraseLists
+    from mustalah.parallel import available_cores
 
     analyzer = Analyzer(model, tagger, vocabulary=vocabulary, names=names)
     phrases = PhraseLists(read_list(keep), read_list(never))
     files = reading.read(paths)
-    with files:
+    with files, compiling_ahead((jobs or available_cores()) - 1):
         batches = analyzer.analyze_in_batches(
             files.with_failures(), jobs=jobs, top=top, min_score=min_score, phrases=phrases, explain=explain
         )
