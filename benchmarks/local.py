@@ -11,6 +11,7 @@ import mustalah
 from benchmarks.reference import count_words
 from benchmarks.tables import row
 from benchmarks.workload import Workload
+from mustalah.entities.finder import list_entities
 from mustalah.text.documents import batches
 from tests.articles import EXAMPLES
 from tests.stack import MUSTALAH
@@ -41,8 +42,8 @@ def timed(work: Callable[[], object]) -> float:
 def measure(workload: Workload) -> None:
     reference, short = workload.reference, EXAMPLES / "article.txt"
     first, _ = run("extract", short, NUMBA_CACHE_DIR=str(reference.scratch / "compiled"))
-    row("`extract` on one short file, first run after installing", f"{first:.1f} s", "under 15 s")
-    row("The same, later", f"{run('extract', short, times=5)[0]:.2f} s", "under 1.5 s")
+    row("`extract` on one short file, first run after installing", f"{first:.1f} s", "12 s")
+    row("The same, later", f"{run('extract', short, times=5)[0]:.2f} s", "0.7 s")
 
     articles = workload.articles(round(LARGE_WORDS / workload.words_per_article))
     large, words = reference.file("large", articles), count_words(articles)
@@ -53,12 +54,13 @@ def measure(workload: Workload) -> None:
     one, memory = run("extract", large, "--format", "jsonl", "--jobs", 1, times=3)
     two, _ = run("extract", large, "--format", "jsonl", "--jobs", 2, times=3)
     result = f"{workload.beside_yake(words, one)}, {memory:.0f} MiB"
-    row(f"`extract --jobs 1`, {words / 1e6:.1f} million words", result, "20 × YAKE, above TF-IDF and TextRank; 600 MB")
+    row(f"`extract --jobs 1`, {words / 1e6:.1f} million words", result, "40 × YAKE; under 400 MB")
     row("`extract --jobs 2`", f"{one / two:.2f} × `--jobs 1`", "1.7 ×")
     seconds, memory = run("extract", *[large] * 10, "--format", "jsonl", "--jobs", 1)
     row("`--jobs 1`, that input ten times", f"{workload.beside_yake(10 * words, seconds)}, {memory:.0f} MiB", "")
 
     _python(workload)
+    _names(workload)
     _tagging(workload, large, words)
     seconds, memory = run("terms", reference.path("sanad-train"), "--format", "jsonl")
     result = f"{workload.beside_yake(count_words(reference.documents('sanad-train')), seconds)}, {memory:,.0f} MiB"
@@ -69,10 +71,25 @@ def _python(workload: Workload) -> None:
     mustalah.extract("نص قصير")
     sample, rest = workload.real[:2000], workload.real[2000:]
     seconds = timed(lambda: [mustalah.extract(article.text, article.title) for article in sample])
-    row("`mustalah.extract`, an article per call", workload.beside_yake(count_words(sample), seconds), "5 × YAKE")
+    row("`mustalah.extract`, an article per call", workload.beside_yake(count_words(sample), seconds), "12 × YAKE")
     huge = "\n".join(article.text for article in rest).encode()[:5_000_000].decode(errors="ignore")
     ratio = timed(lambda: mustalah.extract(huge)) / len(huge.split()) / (seconds / count_words(sample))
     row("`mustalah.extract`, a 5 MB document", f"{ratio:.2f} × an article's time per word", "at most 2 ×")
+
+
+def _names(workload: Workload) -> None:
+    """From text to entities, so tagging and finding the body count too."""
+    analyzer, words = mustalah.Analyzer(), count_words(workload.real)
+    analyzer.warm_up()
+    seconds = timed(
+        lambda: [len(list_entities(analyzer.find_names(analyzer.tag(one)))) for one in batches(workload.real)]
+    )
+    result = f"{words / seconds:,.0f} words/s"
+    if python := os.environ.get("BERT_PYTHON"):
+        _, bert = workload.reference.peer("bert", workload.reference.file("bert", workload.real[:30]), python=python)
+        row("A BERT-base tagger, one core, without start-up", f"{bert:,.0f} words/s", "")
+        result += f", {words / seconds / bert:,.0f} × BERT"
+    row("Names, from text to entities, one core", result, "300 × BERT")
 
 
 def _tagging(workload: Workload, large: Path, words: int) -> None:
@@ -88,4 +105,4 @@ def _tagging(workload: Workload, large: Path, words: int) -> None:
         stanza = workload.reference.peer("stanza", sample)[1]
     for name, seconds in timings.items():
         beside = f", {words / seconds / stanza:,.0f} × Stanza" if stanza else ""
-        row(name, f"{words / seconds:,.0f} words/s{beside}", "300 × Stanza")
+        row(name, f"{words / seconds:,.0f} words/s{beside}", "1,000 × Stanza")

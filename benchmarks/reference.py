@@ -36,11 +36,11 @@ class Reference:
             file.writelines(msgspec.json.encode({"title": ""} | msgspec.to_builtins(r)) + b"\n" for r in records)
         return path
 
-    def peer(self, name: str, *files: Path) -> tuple[Path, float]:
+    def peer(self, name: str, *files: Path, python: str = sys.executable) -> tuple[Path, float]:
         """Its output, and its words per second without start-up."""
         output = self.scratch / f"{name}.out"
         with output.open("w") as file:
-            command = [sys.executable, "-m", "benchmarks.peers", name, *files]
+            command = [python, "-m", "benchmarks.peers", name, *files]
             environment = os.environ | {"DATA": str(self.data)}
             run = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, env=environment, text=True, check=True)
         return output, json.loads(run.stderr.splitlines()[-1])["words_per_second"]

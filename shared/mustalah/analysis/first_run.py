@@ -50,7 +50,7 @@ def rehearse() -> list[tuple[Dispatcher, tuple[Any, ...]]]:
     """The analysis's kernels and their argument types, in order. The process can analyse nothing afterwards."""
     from unittest.mock import patch
 
-    from mustalah import extract
+    from mustalah.analysis.analyzer import extract
 
     calls = []
 
