@@ -8,7 +8,7 @@ from mustalah.corpus.api import ask, explore
 from mustalah.corpus.questions import BriefQuestion
 from mustalah.errors import InputError
 from mustalah.text.documents import Document
-from tests.brief.news import FIRE, NEWS
+from tests.brief.news import BUDGET, FIRE, NEWS, article
 
 DAY = "2026-11-18"
 FIRST, SECOND = "أعلنت الوزارة خطة جديدة لتطوير الموانئ الجنوبية.", "وتبدأ الأعمال في مطلع العام المقبل بحسب البيان."
@@ -105,3 +105,24 @@ def test_a_lead_is_the_opening_of_the_body(text, boilerplate, lead):
 def test_a_headline_is_short_and_never_empty():
     assert len(find_headline(Document("", "كلمة " * 10_000), "")) <= 161
     assert (find_headline(Document(FIRST), FIRST), find_headline(Document("", id="a"), "")) == (FIRST, "a")
+
+
+@pytest.mark.parametrize("teaser", ["شاهد.. {}", "بالفيديو: {}", "{} (صور)", "هل {}؟"])
+def test_a_teaser_gives_way_to_a_statement(teaser):
+    first, second = BUDGET
+    [story] = ask([replace(first, title=teaser.format(first.title)), second], BriefQuestion()).stories
+    assert (story.title, second.text.startswith(story.lead)) == (second.title, True)
+
+
+def test_names_that_articles_only_cite_are_not_the_most_mentioned():
+    def cite(one):
+        own = f"وقال مصدر لـ«عكاظ» إن {one.title} أمر مهم. " * (one.source == "المساء")
+        text = f"{one.text} {own}وقالت الأمم المتحدة على تويتر إنها تتابع الأمر، بحسب رويترز."
+        return replace(one, text=text, topic=one.id.partition("-")[0])
+
+    others = [article(str(n), f"خبر {n}", "", "المساء" if n < 2 else "الصباح", n) for n in range(6)]
+    with explore(map(cite, [*NEWS, *others])) as corpus:
+        named = {one.text for one in corpus.entities(type="organisation")}
+        listed = {one.text for one in corpus.brief(window="7d").organisations}
+    assert "الأمم المتحدة" in listed
+    assert {text.split()[-1] for text in named - listed} >= {"عكاظ", "تويتر", "رويترز"}

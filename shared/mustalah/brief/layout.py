@@ -155,7 +155,9 @@ class BriefLayout:
         count = Run(self._say.count("articles", watchlist.documents), "muted")
         yield Paragraph("subhead", [Run(watchlist.name or watchlist.query), _DOT, count])
         for hit in watchlist.hits:
-            others = [_DOT, Run(self._say.count("same story", hit.others), "muted")] if hit.others else []
+            # Broken over two lines, English would read out of order among the Arabic.
+            more = self._say.count("same story", hit.others).replace(" ", "\u00a0")
+            others = [_DOT, Run(more, "muted")] if hit.others else []
             is_title = hit.snippet == hit.title
             title = _marked(hit, "strong", hit.url) if is_title else [Run(hit.title, "strong", hit.url)]
             yield Paragraph("item", [*title, Run(" "), *self._origin(hit), *others], keep=not is_title)
@@ -190,7 +192,8 @@ class BriefLayout:
 
     def _trend(self, trend: Trend) -> list[list[Paragraph]]:
         texts = [trend.text]
-        for text in trend.related:
+        # Those of a trend with no story may be about anything.
+        for text in trend.related if trend.story else ():
             texts += [text] if set(text.split()).isdisjoint(" ".join(texts).split()) else []
         phrases = [Run(trend.text, "strong"), *map(Run, texts[1:_LISTED_PHRASES])]
         described = [Paragraph("cell", _joined(phrases, Run("، ")))]

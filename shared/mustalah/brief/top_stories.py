@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.brief.extracts import find_headline, find_lead, title_words
+from mustalah.brief.extracts import find_headline, find_lead, is_teaser, title_words
 from mustalah.brief.shapes import BriefArticle, BriefStory
 from mustalah.columns import Array
 from mustalah.results import Result
@@ -20,7 +20,7 @@ from mustalah.store.stories import rank_stories, stories_of, story_id, typical_d
 from mustalah.store.times import MICROSECOND, from_micros
 from mustalah.store.view import View
 
-_LISTED_ARTICLES, _READ_ARTICLES = 4, 16
+_LEADING_ARTICLES, _LISTED_ARTICLES, _READ_ARTICLES = 4, 4, 16
 # So many more stories than are listed may change places with them.
 _RIVALS = 200
 _RANKED_BY = "story", "wording", "source", "topic"
@@ -67,8 +67,8 @@ def find_top_stories(view: View, top: int, bounds: Array, zone: tzinfo) -> list[
 def _rank(view: View, top: int) -> tuple[Array, dict[int, int]]:
     """The top stories, and the documents that each had before the window.
 
-    The largest come first, counting one outlet's copies of a text once. On a quiet day most are of one size: then come
-    those of more outlets, those that were large before, and public affairs before other topics.
+    The largest come first, counting one outlet's copies of a text once. On a quiet day most are of one size: then it
+    counts to have more outlets, to have been large before, and to be about public affairs.
     """
     numbers = rank_stories(view, top + _RIVALS, "size", 1)[0]
     assert view.selection.since is not None
@@ -80,9 +80,9 @@ def _rank(view: View, top: int) -> tuple[Array, dict[int, int]]:
         copies.setdefault(story, set()).add((wording, source))
         topics.setdefault(story, topic)
 
-    def weight(story: int) -> tuple[int, int, float]:
+    def weight(story: int) -> tuple[int, float]:
         outlets = len({source for _, source in copies[story]})
-        return len(copies[story]), outlets, log2(1 + earlier.get(story, 0)) + _TOPIC_WEIGHTS.get(topics[story], 0)
+        return len(copies[story]), outlets + log2(1 + earlier.get(story, 0)) + _TOPIC_WEIGHTS.get(topics[story], 0)
 
     return np.array(sorted(numbers.tolist(), key=weight, reverse=True)[:top], np.int64), earlier
 
@@ -96,7 +96,9 @@ def describe_article(stored: StoredDocument, zone: tzinfo) -> tuple[BriefArticle
 
 
 def _choose_articles(ranked: Sequence[StoredDocument], zone: tzinfo) -> tuple[str, list[BriefArticle]]:
-    """The most typical article with its lead, and then others in order of time."""
+    """The most typical article with its lead, and then others in order of time. A teaser gives way to a statement."""
+    first = min(ranked[:_LEADING_ARTICLES], key=lambda one: is_teaser(one.document.title))
+    ranked = [first, *(one for one in ranked if one is not first)]
     main, lead = describe_article(ranked[0], zone)
     others = [describe_article(one, zone)[0] for one in _differing(ranked)]
     return "" if lead == main.title else lead, [main, *sorted(others, key=lambda one: one.time)]

@@ -201,9 +201,10 @@ def _add_table(container: Any, table: Table, width: float) -> None:
                 cell._tc.tcPr.append(_xml(_SHADE.format(PANEL)))
             if table.style == "list":
                 cell._tc.tcPr.append(_xml('<w:vAlign w:val="center"/>'))
+            if gap := _COLUMN_GAP * (table.style == "columns" and place < len(widths) - 1):
+                cell._tc.tcPr.append(_xml(f'<w:tcMar><w:right w:w="{20 * gap}" w:type="dxa"/></w:tcMar>'))
             cell._tc.clear_content()
-            gap = _COLUMN_GAP if table.style == "columns" and place < len(widths) - 1 else start + end
-            _add_blocks(cell, blocks or [Paragraph("cell", [])], own - gap)
+            _add_blocks(cell, blocks or [Paragraph("cell", [])], own - start - end - gap)
     if is_nested:
         # python-docx has added the paragraph that a cell must end with.
         container.paragraphs[-1]._p.style = _style_id(_STYLES["gap"])

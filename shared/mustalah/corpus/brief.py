@@ -6,15 +6,15 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.answers import CountedEntity, Interval, Trend
+from mustalah.answers import Interval, Trend
 from mustalah.brief.hits import WatchedQuery, find_hits
 from mustalah.brief.shapes import Brief
 from mustalah.brief.top_stories import find_top_stories
+from mustalah.corpus.brief_names import most_mentioned
 from mustalah.corpus.entities import CorpusEntities
 from mustalah.corpus.questions import BriefQuestion, parameters_of
 from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
-from mustalah.lexicon.boilerplate_words import CUE_CLASSES
 from mustalah.readers.dates import time_zone
 from mustalah.search.matcher import CompiledQuery, compile_query
 from mustalah.store.coverage import count_coverage, document_stories
@@ -23,7 +23,6 @@ from mustalah.store.periods import time_span
 from mustalah.store.selection import Selection
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
-from mustalah.text.letters import fold
 from mustalah.trends.rising import LONGEST_WINDOW, parse_window
 from mustalah.trends.time_range import window_end
 from mustalah.trends.timeline import period_starts
@@ -31,11 +30,8 @@ from mustalah.watchlists.shapes import SavedWatchlist
 
 MAX_BRIEF_WATCHLISTS = 100
 
-_NAMES, _TRENDS, _LABELS = 8, 8, 100
+_TRENDS, _LABELS = 8, 100
 _FILTERS = ("watchlist", "query", "topic", "source", "entity", "story")
-# A name in one document is not among the most mentioned.
-_LEAST_DOCUMENTS = 2
-_AGENCIES = frozenset(fold(CUE_CLASSES["agency"]).split())
 # The longest window, in days, that is charted by each.
 _INTERVALS: dict[Interval, int] = {"hour": 2, "day": 62, "week": 366, "month": 1_830, "year": 3_660}
 
@@ -72,10 +68,8 @@ def compile_brief(
     bounds = np.array([*map(to_micros, brief.periods), to_micros(end) + 1])
     brief.series = np.diff(np.sort(document_stories(view)["time"]).searchsorted(bounds)).tolist()
     brief.stories = find_top_stories(view, question.top, bounds, zone)
-    entities = CorpusEntities(view, glossary)
-    brief.people, brief.organisations, brief.places = (
-        _most_mentioned(entities.rank(view, 2 * _NAMES, type, compare=brief.previous is not None), brief.documents)
-        for type in ("person", "organisation", "place")
+    brief.people, brief.organisations, brief.places = most_mentioned(
+        view, CorpusEntities(view, glossary), [story.title for story in brief.stories], brief.previous is not None
     )
     brief.trends = find_trends(view.of(replace(view.selection, since=None)), _TRENDS, length)
     brief.sources, brief.topics = count_labels(view, "source", _LABELS), count_labels(view, "topic", _LABELS)
@@ -95,16 +89,6 @@ def _filters(question: BriefQuestion, watchlists: Mapping[str, SavedWatchlist]) 
         question = replace(question, watchlist=watchlists[question.watchlist].name, query=None)
     given = ((one, getattr(question, one.name)) for one in parameters_of(BriefQuestion) if one.name in _FILTERS)
     return {one.http_name: value for one, value in given if value}
-
-
-def _most_mentioned(ranked: list[CountedEntity], documents: int) -> list[CountedEntity]:
-    """News agencies are left out: articles name them as their sources."""
-    least = min(_LEAST_DOCUMENTS, documents)
-    return [
-        one
-        for one in ranked
-        if one.documents >= least and not (one.type == "organisation" and fold(one.text.split()[-1]) in _AGENCIES)
-    ][:_NAMES]
 
 
 def _default_end(view: View, zone: tzinfo) -> datetime | None:

@@ -26,6 +26,6 @@ def count_by_story(view: View, stories: Array) -> dict[int, int]:
 
 
 def document_stories(view: View) -> Columns:
-    """The `doc`, in order, `story`, `time` and `event` of each document, and a hash of its `outlet`."""
-    columns = f"doc, {_STORY} AS story, time, event, hash(source) AS outlet"
+    """The `doc`, in order, `story`, `time` and `event` of each document, and hashes of its `outlet` and `topic`."""
+    columns = f"doc, {_STORY} AS story, time, event, hash(source) AS outlet, hash(topic) AS topic"
     return view.columns(f"SELECT {columns} FROM {view.documents} ORDER BY doc")

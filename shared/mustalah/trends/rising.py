@@ -55,8 +55,8 @@ _MOST_PER_DOCUMENT, _MOST_WITHOUT_PAST = 2.5, 1.0
 _SINGLE_WORD_WEIGHT = 0.6
 # For a phrase that belongs to a story, and for one that doesn't.
 _LEAST_PROMINENCE, _LEAST_PROMINENCE_ALONE = 0.3, 0.5
-# A phrase that this share of a story's documents have scores for all of them.
-_LEAST_COVERAGE = 1 / 3
+# A phrase scores for all of its story's documents, up to so many times its own.
+_MOST_REACH = 3
 # For what no story, or only one outlet, bears out. With no past, it is more often an everyday subject than news.
 _WEIGHT_ALONE, _WEIGHT_WITHOUT_PAST = 0.4, 0.1
 SAMPLE_WORDS, _LEAST_SAMPLE = 500_000, 1_000
@@ -144,7 +144,9 @@ def _choose(
     rises *= np.where(has_story, spread.concentration, _WEIGHT_ALONE if has_past else _WEIGHT_WITHOUT_PAST)
     as_names = rises * qualities * spread.prominence**1.5 * np.where(terms.lengths == 1, _SINGLE_WORD_WEIGHT, 1)
     stories = spread.group(rank(terms, _prefer_full_names(terms, as_names))[: int(rising.sum())])
-    reach = np.where(has_story & (spread.coverage >= _LEAST_COVERAGE), 1 / spread.coverage, 1)
+    # Two documents of a story don't speak for the others.
+    most = np.clip(terms.documents * spread.concentration - 1, 1, _MOST_REACH)
+    reach = np.where(has_story, np.minimum(1 / spread.coverage, most), 1)
     scores = rises * reach * np.sqrt(qualities * spread.prominence) * np.where(spread.is_one_outlets, _WEIGHT_ALONE, 1)
     return {row: stories[row] for row in sorted(stories, key=lambda row: -scores[row])[:top]}, scores
 
