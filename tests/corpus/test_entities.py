@@ -119,3 +119,12 @@ def test_a_shorter_and_a_fuller_name_are_suggested_until_they_are_decided():
         decide(corpus.store, "merge", "عادل بن أحمد الجبير", into="عادل الجبير", corpus=corpus.corpus)
         decide(corpus.store, "dismiss", "أرامكو", into="أرامكو السعودية", corpus=corpus.corpus)
         assert (corpus.suggestions(), corpus.entity("عادل الجبير").documents) == ([], 3)
+
+
+def test_in_a_large_corpus_a_surname_is_of_whoever_bore_it_lately(monkeypatch):
+    dated = [(TEXTS[3], 1), (TEXTS[4], 15), ("وقال اللاعب الخطيب إنه سيعود.", 20)]
+    with explore(Document(text, published=datetime(2026, 11, day, tzinfo=UTC)) for text, day in dated) as corpus:
+        before = documents_of(corpus, since="2026-11-14", type="person")
+        monkeypatch.setattr("mustalah.store.entity_counts.LARGE_CORPUS", 2)
+        after = documents_of(corpus, since="2026-11-15", type="person")
+    assert (before, after) == ({"محمود الخطيب": 1, "الخطيب": 1}, {"محمود الخطيب": 2})

@@ -109,3 +109,10 @@ def test_corpora_with_little_or_no_past():
 def test_a_bad_window(window):
     with pytest.raises(InputError, match="window must be like"):
         trends([], window=window)
+
+
+def test_a_week_of_a_large_stream_is_baseline_enough(monkeypatch):
+    with explore([*USUAL, *reports(6, "كأس العالم"), *reports(2, "كأس العالم", 10)], RULES) as corpus:
+        assert corpus.trends()[0].expected > 0
+        monkeypatch.setattr("mustalah.trends.rising.AMPLE_BASELINE", 40)
+        assert corpus.trends(top=1)[0].expected == 0

@@ -50,6 +50,6 @@ def _is_outlets_own(outlets: Array, topics: Array, rows: Array) -> bool:
     """Whether one outlet alone uses a name, and on any subject. `rows` are the documents that have it."""
     values, counts = np.unique(outlets[rows], return_counts=True)
     own, others = int(counts.max()), len(rows) - int(counts.max())
-    chance = np.mean(outlets == values[counts.argmax()]) ** (own - others)
+    chance = np.mean(outlets == values[counts.argmax()]) ** max(own - others, 0)
     is_on_one_topic = np.unique(topics[rows], return_counts=True)[1].max() >= _TOPIC_SHARE * len(rows)
     return bool(own >= _OUTLET_SHARE * len(rows) and chance < _CHANCE and not is_on_one_topic)

@@ -1,19 +1,31 @@
 """Counting the things that a view's documents name."""
 
+from datetime import timedelta
+
 import numpy as np
 
 from mustalah.columns import Array
 from mustalah.store.database import Columns, among
 from mustalah.store.entities import NameGroups
+from mustalah.store.selection import Selection
+from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
+
+LARGE_CORPUS = 200_000
+_WEEK = timedelta(weeks=1) // MICROSECOND
 
 
 def surname_bearers(view: View, share: float) -> Columns:
-    """Each surname that stands alone somewhere (`key`), with the full name that has a share of its uses (`thing`)."""
-    rows = f"entities WHERE corpus = {view.corpus}"
-    return view.columns(f"""SELECT surname AS key, arg_max(key, uses) AS thing FROM (
-        SELECT surname, key, count(*) AS uses FROM {rows} AND surname != 0 GROUP BY ALL
-    ) WHERE surname IN (SELECT key FROM {rows} AND surname = 0)
+    """Each surname that stands alone somewhere (`key`), with the full name that has a share of its uses (`thing`).
+
+    The whole corpus decides. In a large one, a view's own time and the week before it do, so that less is read.
+    """
+    since, until, read = view.selection.since, view.selection.until, view.of(Selection())
+    if since is not None and read.size[0] > LARGE_CORPUS:
+        read = view.of(Selection(since=from_micros(to_micros(since) - _WEEK), until=until))
+    return read.columns(f"""SELECT surname AS key, arg_max(key, uses) AS thing FROM (
+        SELECT surname, key, count(*) AS uses FROM {read.occurrences("entities", "surname != 0")} GROUP BY ALL
+    ) WHERE surname IN (SELECT key FROM {read.occurrences("entities", "surname = 0")})
     GROUP BY surname HAVING max(uses) >= {share:f} * sum(uses)""")
 
 

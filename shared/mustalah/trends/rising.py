@@ -40,6 +40,8 @@ _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(day
 LONGEST_WINDOW = timedelta(days=3660)
 # Long enough to have seen whatever comes round every week.
 _SHORTEST_BASELINE = timedelta(days=28) // MICROSECOND
+# In a stream with so many documents a week, the last week says as much.
+AMPLE_BASELINE, _WEEK = 100_000, timedelta(weeks=1) // MICROSECOND
 # The least that a baseline may hold, as a share of the window's documents.
 _LEAST_BASELINE_SHARE = 0.1
 _MAX_CANDIDATES = 3_000
@@ -183,7 +185,9 @@ def _baseline(view: View, counts: KeyCounts, documents: int, end: int, length: i
     is smaller than the window has missed much by chance, so the background makes up for what it lacks.
     """
     latest = latest_counted_time(view, end) or end
-    before = _between(view, latest - length, latest)
+    before = _between(view, latest - _WEEK, latest)
+    if before.size[0] < max(AMPLE_BASELINE, documents):
+        before = _between(view, latest - length, latest)
     if before.size[0] < _LEAST_BASELINE_SHARE * documents:
         return *background_documents(counts.keys), False
     earlier = count_documents_with(before, counts.keys)
