@@ -25,7 +25,6 @@ _ENDS_A_STATEMENT = re.compile(r"(?<!\.)\.[\"'»”)\s]*$")
 _HASHTAG_SIGNS = re.compile("#(?=[\u0621-\u064a]|$)|(?<=[\u0621-\u064a])_(?=[\u0621-\u064a])")
 # An outlet and a city, where the analysis left them in the body.
 _DATELINE = re.compile(r"^\w+(?: \w+)? ?[-–] ?\w+(?: \w+)? ?: ")
-_TEASER = re.compile(r"^\W*(?:شاهد|شاهدوا|(?:بال)?(?:فيديو|صور|صوره))\b|\W(?:بال)?(?:فيديو|صور)\)\W*$|[؟?!]|^\.\.")
 _CLAUSE_END = re.compile("[،؛,;] ")
 
 
@@ -33,11 +32,6 @@ def find_headline(document: Document, lead: str) -> str:
     """The title, or else the start of the lead."""
     title = _on_one_line(_without_markup(document.title[:_READ_CHARACTERS])).strip()
     return _shorten(title or lead, _HEADLINE_CHARACTERS) or document.id
-
-
-def is_teaser(title: str) -> bool:
-    """Whether it asks, exclaims or invites to watch, in place of saying what happened."""
-    return bool(_TEASER.search(fold(title[:_READ_CHARACTERS])))
 
 
 def find_lead(document: Document, boilerplate: Sequence[Span]) -> str:

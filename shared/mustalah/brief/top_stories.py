@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from mustalah.brief.extracts import find_headline, find_lead, is_teaser, title_words
+from mustalah.brief.extracts import find_headline, find_lead, title_words
 from mustalah.brief.shapes import BriefArticle, BriefStory
 from mustalah.columns import Array
 from mustalah.results import Result
@@ -20,7 +20,7 @@ from mustalah.store.stories import rank_stories, stories_of, story_id, typical_d
 from mustalah.store.times import MICROSECOND, from_micros
 from mustalah.store.view import View
 
-_LEADING_ARTICLES, _LISTED_ARTICLES, _READ_ARTICLES = 4, 4, 16
+_LISTED_ARTICLES, _READ_ARTICLES = 4, 16
 # So many more stories than are listed may change places with them.
 _RIVALS = 200
 _RANKED_BY = "story", "wording", "source", "topic"
@@ -96,9 +96,7 @@ def describe_article(stored: StoredDocument, zone: tzinfo) -> tuple[BriefArticle
 
 
 def _choose_articles(ranked: Sequence[StoredDocument], zone: tzinfo) -> tuple[str, list[BriefArticle]]:
-    """The most typical article with its lead, and then others in order of time. A teaser gives way to a statement."""
-    first = min(ranked[:_LEADING_ARTICLES], key=lambda one: is_teaser(one.document.title))
-    ranked = [first, *(one for one in ranked if one is not first)]
+    """The most typical article with its lead, and then others in order of time."""
     main, lead = describe_article(ranked[0], zone)
     others = [describe_article(one, zone)[0] for one in _differing(ranked)]
     return "" if lead == main.title else lead, [main, *sorted(others, key=lambda one: one.time)]

@@ -13,7 +13,7 @@ from mustalah.store.bodies import unpack_json
 from mustalah.store.database import Columns, Transaction, among
 from mustalah.store.jobs import read_bodies, read_results
 from mustalah.store.view import View
-from mustalah.stories.headlines import rank_titles
+from mustalah.stories.headlines import is_teaser, rank_titles
 from mustalah.stories.profiles import read_profiles, similarities
 
 StoryOrder = Literal["size", "latest"]
@@ -84,7 +84,7 @@ def typical_documents(view: View, found: Columns) -> dict[int, list[int]]:
     """For each story among the columns of `stories_of`, its original documents, the most typical first.
 
     Those are the ones most similar to the others, and in a large story those whose titles agree most.
-    Of a very large story, only an even sample is ranked.
+    Teasers come later. Of a very large story, only an even sample is ranked.
     """
     originals = np.flatnonzero(~found["is_reprint"])
     members = rows_by_story(found["story"][originals])
@@ -99,12 +99,14 @@ def typical_documents(view: View, found: Columns) -> dict[int, list[int]]:
     typical = {
         story: found["doc"][ranked[own]].tolist() for story, own in rows_by_story(found["story"][ranked]).items()
     }
-    large = [docs for docs in typical.values() if len(docs) >= _LEAST_TITLES]
-    headings = headings_of(view, [doc for docs in large for doc in docs[:_MOST_TITLES]])
-    for docs in large:
-        docs[:_MOST_TITLES] = [
-            docs[place] for place in rank_titles([headings[doc].title for doc in docs[:_MOST_TITLES]])
-        ]
+    several = [docs for docs in typical.values() if len(docs) > 1]
+    headings = headings_of(view, [doc for docs in several for doc in docs[:_MOST_TITLES]])
+    for docs in several:
+        if len(docs) < _LEAST_TITLES:
+            docs.sort(key=lambda doc: is_teaser(headings[doc].title))
+        else:
+            places = rank_titles([headings[doc].title for doc in docs[:_MOST_TITLES]])
+            docs[:_MOST_TITLES] = [docs[place] for place in places]
     return typical
 
 
