@@ -127,6 +127,7 @@ def write_results(batches: Iterable[Sequence[Outcome]], output_format: PrintForm
             write(csv_text(chain.from_iterable(map(_csv_rows, outcomes))))
         else:
             write("".join(map(_describe, outcomes)))
+        del outcomes  # Freeing them is several times quicker while they are still in the processor's cache.
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

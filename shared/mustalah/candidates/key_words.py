@@ -75,9 +75,10 @@ def _closed_words() -> KeyTable:
         _FORMULA_START: FORMULA_STARTS,
         _FORMULA_END: FORMULA_ENDS,
     }
-    keys = np.unique(hash_words([word for words in lists.values() for word in words]))
-    bits = np.sum([bit * np.isin(keys, hash_words(words)) for bit, words in lists.items()], axis=0)
-    return KeyTable(keys, bits.astype(np.uint16))
+    keys, rows = np.unique(hash_words([word for words in lists.values() for word in words]), return_inverse=True)
+    bits = np.zeros(len(keys), np.uint16)
+    np.bitwise_or.at(bits, rows, np.array([bit for bit, words in lists.items() for _ in words], np.uint16))
+    return KeyTable(keys, bits)
 
 
 @strict_kernel

@@ -7,6 +7,7 @@ import numpy as np
 
 from mustalah.columns import Array, Bools, Bytes, Floats, Hashes, Ints, Letters
 from mustalah.compiled import strict_kernel
+from mustalah.compiled.lanes import prefetch
 from mustalah.entities.features import (
     HARVESTED,
     LABELLED,
@@ -21,7 +22,7 @@ from mustalah.entities.logistic import WEIGHT_BITS, combine, log_odds, slot
 from mustalah.entities.matching import Runs, match_names
 from mustalah.entities.network import NameNetwork, best_names
 from mustalah.entities.words import CLASS, COUNT, CUTS, MARGIN, NAME_SHARE, Words, WordTable, can_cut, hash_word
-from mustalah.key_index import KeyTable, find_row
+from mustalah.key_index import AHEAD, KeyTable, find_row
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.hashing import extend
 from mustalah.text.letters import ARABIC, DIGIT, FOLDED
@@ -93,6 +94,7 @@ def _screen(
 ) -> int:
     """Fill in each place's `facts`, and list the places that pass."""
     for at in range(len(rows)):
+        prefetch(table, rows[min(at + AHEAD, len(rows) - 1)])
         for column in range(NAME_SHARE + 1):
             facts[at, column] = table[rows[at], column]
     count = 0

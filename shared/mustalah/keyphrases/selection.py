@@ -47,7 +47,7 @@ def select(
 
 @cache
 def _designators() -> KeyIndex:
-    return KeyIndex(np.unique(hash_words(list(DESIGNATORS))))
+    return KeyIndex(np.sort(hash_words(list(DESIGNATORS))))
 
 
 @strict_kernel

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import PurePath
 from stat import S_ISREG
@@ -163,6 +163,9 @@ def utf8_length(data: bytes | bytearray) -> int:
 
 
 def encoding_of(data: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf_8_sig"
     from charset_normalizer import from_bytes
 
     # With no threshold, valid UTF-8 and marked UTF-16 match however odd their text: neither happens by luck.

@@ -6,6 +6,7 @@ import numpy as np
 
 from mustalah.columns import Array, Hashes, Ints, Letters
 from mustalah.compiled import strict_subroutine
+from mustalah.compiled.lanes import prefetch
 from mustalah.tagging.protocol import ADJ, NOUN, PROPN, VERB
 from mustalah.text.hashing import EMPTY, extend
 
@@ -33,6 +34,16 @@ class Lexicon(NamedTuple):
     entries: Array
     lemmas: Hashes
     weights: Array  # In WEIGHT_UNIT: a row for each feature of a split, a column for each part of speech.
+
+
+@strict_subroutine
+def fetch_stems(lexicon: Lexicon, splits: Array, count: int) -> None:
+    """Ask for all the splits' entries at once, so that `find_stem` doesn't wait for each in turn."""
+    for index in range(count):
+        entry = lexicon.buckets[np.int64(splits[index].key >> _BUCKET_SHIFT)]
+        prefetch(lexicon.keys, entry)
+        prefetch(lexicon.entries, entry)
+        prefetch(lexicon.lemmas, entry)
 
 
 @strict_subroutine

@@ -15,6 +15,7 @@ from mustalah.tagging.lexicon import (
     TAG,
     WORD,
     Lexicon,
+    fetch_stems,
     find_entry,
     find_stem,
     find_verb,
@@ -81,7 +82,9 @@ def read_word(
     keys, entries, weights = lexicon.keys, lexicon.entries, lexicon.weights
     count = 0
     doubt = 0.0
-    for index in range(list_splits(letters, first, last, detached, folded, splits) - 1, -1, -1):
+    listed = list_splits(letters, first, last, detached, folded, splits)
+    fetch_stems(lexicon, splits, listed)
+    for index in range(listed - 1, -1, -1):
         split = splits[index]
         entry = find_stem(lexicon, split)
         known = entry >= 0
