@@ -24,7 +24,8 @@ MAX_STORIES = 100_000
 _STORIES_AT_ONCE = 2_000
 # So many of a story's most typical articles give it so many keyphrases and names.
 _DESCRIBING, _LISTED = 20, 8
-_RELATED_CANDIDATES, _LEAST_RELATED = 400, 0.15
+_HEADED = 5  # The first of so many that has a title gives the headline.
+_RELATED_CANDIDATES, _LEAST_RELATED = 400, 0.18
 # An article that is long before or after counts for up to this share less.
 _AGE_DISCOUNT, _HALF_AGE = 0.25, timedelta(days=14) // MICROSECOND
 
@@ -68,14 +69,14 @@ def describe_stories(view: View, numbers: Array) -> Iterator[Story]:
     found = stored.stories_of(view, numbers)
     members = stored.rows_by_story(found["story"])
     typical = stored.typical_documents(view, found)
-    docs, times, sources, topics = (found[name].tolist() for name in ("doc", "time", "source", "topic"))
-    headings = stored.headings_of(view, docs)
+    ids, times, sources, topics = (found[name].tolist() for name in ("id", "time", "source", "topic"))
+    headings = stored.headings_of(view, [doc for own in typical.values() for doc in own[:_HEADED]])
     results = stored.results_of(view, [doc for own in typical.values() for doc in own[:_DESCRIBING]])
     for number in numbers.tolist():
         rows, best = members[number], typical[number]
         subjects = [_decode_subjects(results[doc]) for doc in best[:_DESCRIBING]]
         keyphrases = _commonest([one.keyphrases for one in subjects])
-        heading = next((headings[doc] for doc in best if headings[doc].title), headings[best[0]])
+        heading = next((headings[doc] for doc in best[:_HEADED] if headings[doc].title), headings[best[0]])
         outlets = Counter(sources[row] for row in rows if sources[row])
         filed = Counter(topics[row] for row in rows if topics[row])
         entities = _commonest([[name for name in one.entities or () if name.salience] for one in subjects])
@@ -85,7 +86,7 @@ def describe_stories(view: View, numbers: Array) -> Iterator[Story]:
             typical=heading.id,
             url=heading.url,
             size=len(rows),
-            documents=[headings[docs[row]].id for row in rows],
+            documents=[ids[row] for row in rows],
             sources=dict(outlets),
             first_source=sources[rows[0]],
             first=from_micros(times[rows[0]]),

@@ -54,6 +54,7 @@ class Postings(Struct):
 class Prepared(Struct):
     """A batch as the store keeps it. The lists and arrays have a row for each document."""
 
+    ids: list[str]
     identities: Array
     aliases: Array
     published: Array  # Microseconds, or UNDATED.

@@ -33,18 +33,20 @@ def _to_format_2(sql: Transaction) -> None:
 
 
 def _add_document_columns(sql: Transaction) -> None:
-    """Whether each document has a date, and the content id of one whose id was made for it. Stories come later."""
+    """Each document's id, whether it has a date, and its content id if its id was made for it. Stories come later."""
     docs = sql.columns("SELECT doc FROM bodies ORDER BY doc")["doc"]
     dated, aliases = np.zeros(len(docs), np.bool_), np.zeros(len(docs), np.int64)
+    ids = np.empty(len(docs), object)
     for start in range(0, len(docs), _ROWS_AT_ONCE):
         part = docs[start : start + _ROWS_AT_ONCE]
         bodies = sql.rows(f"SELECT body FROM bodies WHERE doc BETWEEN {part[0]} AND {part[-1]} ORDER BY doc")
         for row, (body,) in enumerate(bodies, start):
             document = unpack_document(body)
+            ids[row] = document.id
             dated[row], aliases[row] = bool(document.published), identity(name) if (name := other_id(document)) else 0
     columns = """documents.* EXCLUDE (band0, band1, band2, band3, band4, band5), dated, alias, stale AS outdated,
-        0::BIGINT AS story, 0::BIGINT AS wording, ''::BLOB AS profile"""
-    found = {"doc": docs, "dated": dated, "alias": aliases}
+        0::BIGINT AS story, 0::BIGINT AS wording, ''::BLOB AS profile, id::VARCHAR AS id"""
+    found = {"doc": docs, "dated": dated, "alias": aliases, "id": ids}
     _rebuild(sql, "documents", columns, "JOIN found USING (doc) ORDER BY doc", found=found)
 
 

@@ -72,6 +72,7 @@ def prepare(
     topics = [storable(d.topic or (r.topic.label if r.topic else "")) for d, r in zip(documents, results, strict=True)]
     sources = [storable(document.source) for document in documents]
     return Prepared(
+        ids=[storable(document.id) for document in documents],
         identities=np.array([identity(document.id) for document in documents], np.int64),
         aliases=np.array([identity(name) if name else 0 for name in map(other_id, documents)], np.int64),
         published=np.array([to_micros(d.published) if d.published else UNDATED for d in documents], np.int64),

@@ -30,7 +30,7 @@ TABLES: dict[str, str] = {
     # counts, and an `outdated` one waits to be analysed again. `story` and `wording` are 0 until it has a `profile`.
     "documents": """corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
         time BIGINT, topic VARCHAR, labelled BOOLEAN, source VARCHAR, words INTEGER, stale BOOLEAN,
-        dated BOOLEAN, alias BIGINT, outdated BOOLEAN, story BIGINT, wording BIGINT, profile BLOB""",
+        dated BOOLEAN, alias BIGINT, outdated BOOLEAN, story BIGINT, wording BIGINT, profile BLOB, id VARCHAR""",
     # The story that each merged one now belongs to, and the last `doc` of the commit that merged it.
     "merges": "corpus INTEGER, story BIGINT, target BIGINT, doc BIGINT",
     "bodies": "corpus INTEGER, doc BIGINT, body BLOB, analysis BLOB",

@@ -20,7 +20,7 @@ StoryOrder = Literal["size", "latest"]
 
 _ID = re.compile("[0-7][0-9a-f]{15}")
 _ROWS_AT_ONCE, _OPENING_LETTERS = 2_000, 100
-_SAMPLE, _LEAST_TITLES, _MOST_TITLES = 200, 8, 30
+_SAMPLE, _LEAST_TITLES, _MOST_TITLES = 100, 8, 20
 _SUBJECT_TABLES = "keyphrases", "entities"
 
 
@@ -56,12 +56,12 @@ def merged_into(transaction: Transaction, corpus: int, stories: Iterable[int]) -
 def stories_of(view: View, stories: Array | None = None) -> Columns:
     """The documents that have a story, or one of some, in order of time.
 
-    The columns are `doc`, `story`, `wording`, `time`, `source`, `topic` and `is_reprint`, which says whether an earlier
-    one of its story has the same wording.
+    The columns are `doc`, `id`, `story`, `wording`, `time`, `source`, `topic` and `is_reprint`, which says whether an
+    earlier one of its story has the same wording.
     """
     wanted = "story != 0" if stories is None else f"story IN {among(stories)}"
-    sql = f"SELECT doc, story, wording, time, source, topic FROM {view.documents} WHERE {wanted} ORDER BY time, version"
-    found = view.columns(sql)
+    found = view.columns(f"""SELECT doc, id, story, wording, time, source, topic FROM {view.documents}
+        WHERE {wanted} ORDER BY time, version""")
     return found | {"is_reprint": ~are_first(found["wording"] + 2 * found["story"])}
 
 
@@ -73,7 +73,8 @@ def are_first(wordings: Array) -> Array:
 
 def rank_stories(view: View, limit: int, order: StoryOrder, least: int) -> tuple[Array, int]:
     """The first stories with at least so many documents, and how many such there are."""
-    sizes = "count(*) DESC, count(DISTINCT wording) DESC"
+    # Mere copies come last among their size. Counting the wordings would take longer than all the rest.
+    sizes = "count(*) DESC, min(wording) = max(wording)"
     first = f"{sizes}, max(time) DESC" if order == "size" else f"max(time) DESC, {sizes}"
     found = view.columns(f"""SELECT story, count(*) OVER () AS total FROM {view.documents} WHERE story != 0
         GROUP BY story HAVING count(*) >= {least:d} ORDER BY {first}, story LIMIT {limit:d}""")
@@ -144,13 +145,11 @@ def originals_of(view: View, docs: Array) -> dict[int, str]:
     rows = f"documents WHERE corpus = {view.corpus} AND wording != 0"
     sql = f"""WITH own AS MATERIALIZED (
             SELECT doc, wording FROM {rows} AND doc BETWEEN {docs.min()} AND {docs.max()} AND doc IN {among(docs)})
-        SELECT doc, original FROM own JOIN (
-            SELECT wording, arg_min(doc, (time, version)) AS original
+        SELECT doc, id FROM own JOIN (
+            SELECT wording, arg_min(doc, (time, version)) AS original, arg_min(id, (time, version)) AS id
             FROM {rows} AND wording IN (SELECT wording FROM own) GROUP BY wording
         ) USING (wording) WHERE doc != original"""
-    originals = dict(view.rows(sql))
-    headings = headings_of(view, set(originals.values()))
-    return {doc: headings[original].id for doc, original in originals.items()}
+    return dict(view.rows(sql))
 
 
 def without_reprints(view: View) -> View:

@@ -58,6 +58,7 @@ class _Arrival:
         """Take the id that the same content is stored under."""
         prepared, row = self.prepared, self.index
         prepared.aliases[row], prepared.identities[row], self.identity = self.identity, number, number
+        prepared.ids[row] = id
         prepared.bodies[row] = pack_document(replace(unpack_document(prepared.bodies[row]), id=id))
         prepared.results[row] = pack_json(msgspec.json.decode(unpack_json(prepared.results[row])) | {"id": id})
 
@@ -252,6 +253,7 @@ def _tables(prepared: Prepared, rows: Array, docs: Array, undated_times: Array) 
     tables = {
         "documents": {
             "doc": docs,
+            "id": objects(prepared.ids)[rows],
             "identity": prepared.identities[rows],
             "alias": prepared.aliases[rows],
             "time": np.where(published == UNDATED, undated_times, published),
