@@ -181,7 +181,7 @@ def test_synonyms_escape_their_syntax():
 
 
 def test_opensearch_loads_the_synonyms_with_the_documented_set_up(opensearch):
-    manual = (Path(__file__).parents[2] / "docs/termbase.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/glossary.md").read_text(encoding="utf-8")
     body, http = json.loads(re.search("```json(.*?)```", manual, re.DOTALL)[1]), opensearch.http
     (path := opensearch.config / "synonyms.txt").write_bytes(to_synonyms(MERGED))
     path.chmod(0o644)
