@@ -194,6 +194,16 @@ def test_the_columns_of_a_table_are_offered_when_none_is_known_as_the_text(visit
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def test_a_file_with_no_documents_says_so_alone_or_among_others(visit, visitor):
+    visitor.expected.add(422)
+    page, empty = visit("analyse"), upload("a.json", b"[]")
+    page.locator("input[type=file]").set_input_files(empty)
+    expect(page.get_by_role("alert")).to_contain_text("No documents were found")
+
+    page.locator("input[type=file]").set_input_files([empty, upload("b.txt", ARTICLES[0].text.encode())])
+    expect(page.locator(".warnings")).to_contain_text("no documents")
+
+
 def test_a_pdf_is_analysed(visit):
     setter, lines = Typesetter(), ["ارتفعت أسعار النفط في الأسواق.", "وتراجع سعر الذهب."]
     page = visit("analyse")
@@ -231,6 +241,8 @@ def test_scores_are_labelled_and_nothing_covers_the_focused_control(visit, scree
     page.get_by_label("Number of phrases").select_option("20")
     expect(page.locator(".phrases li")).to_have_count(20)
     expect(page.get_by_text("Importance (out of 1)")).to_be_visible()
+    name, row = (page.locator(selector).first.bounding_box() for selector in (".phrases .name", ".phrases li"))
+    assert name["width"] > row["width"] / 2
     page.locator(".phrases input").first.focus()
     is_clear = """() => {
         const { x, y, width, height } = document.activeElement.getBoundingClientRect();

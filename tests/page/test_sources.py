@@ -130,6 +130,13 @@ def test_an_upload_offers_the_columns_of_a_table_whose_text_is_not_found(visit, 
     assert stack.http.get(f"/v1/corpora/{corpus}/documents/a1").json()["text"] == ARTICLES[0].text
 
 
+def test_an_english_title_runs_left_to_right_around_an_arabic_file_name(visit):
+    page = visit("sources")
+    page.locator(FILES).set_input_files([upload(name, name.encode()) for name in ("خبر.txt", "تقرير.txt")])
+
+    expect(page.locator(".jobs strong bdi")).to_have_css("direction", "ltr")
+
+
 def test_a_feed_says_why_it_fails_and_is_checked_edited_and_not_reset(visit, stack, corpus):
     page = visit("sources")
     with Site() as site:

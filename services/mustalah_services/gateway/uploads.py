@@ -29,6 +29,10 @@ _MEMORY_PER_BYTE = 8
 _MEMORY_PER_ITEM = 600
 
 
+class NoDocumentsError(InputError):
+    """Files that were read, and hold nothing."""
+
+
 class ReceivedJob(NamedTuple):
     """A document that can't be read is a failure in its place. Files and CSV have a `log`, but not JSON or NDJSON."""
 
@@ -84,7 +88,7 @@ class _JobReader:
         else:
             named = self._read_json() if body.size <= _INLINE_BYTES else await body.run(self._read_json)
         if not self._items:
-            raise InputError("documents: the job has none")
+            raise (NoDocumentsError if self._log else InputError)("documents: the job has none")
         if corpus and named is not None and named != corpus:
             raise InputError("corpus: the body names one corpus and the query another")
         try:

@@ -28,14 +28,14 @@ export function findings({ keyphrases, topics, tags = [] }, article) {
   return [
     h("h2", t("analyse.topic")),
     topicsOf(topics),
-    ranking("phrases", t("analyse.keyphrases"), t("analyse.importance"), phraseRows),
-    ranking("tags", t("analyse.tags"), t("analyse.confidence"), tagRows),
+    tagList("phrases", t("analyse.keyphrases"), t("analyse.importance"), phraseRows),
+    tagList("tags", t("analyse.tags"), t("analyse.confidence"), tagRows),
     sheet.copyBar,
   ];
 }
 
-const ranking = (kind, title, scoreName, rows) =>
-  rows.length > 0 && [h("div.columns", h("h2", title), h("span.hint", scoreName)), h(`ol.ranking.${kind}`, rows)];
+const tagList = (kind, title, scoreName, rows) =>
+  rows.length > 0 && [h("div.columns", h("h2", title), h("span.hint", scoreName)), h(`ol.tag-list.${kind}`, rows)];
 
 function topicsOf(topics) {
   const topic = ({ label, score }) =>

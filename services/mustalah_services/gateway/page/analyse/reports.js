@@ -8,6 +8,8 @@ import { headline } from "../parts/documents.js";
 import { columnChoice, placeOf, warningList } from "../parts/files.js";
 
 const FAILURES_LISTED = 3;
+// Dates and extra columns play no part in analysing one text.
+const WARNINGS_SHOWN = ["no_documents", "not_stories", "dialect", "unreadable_pages"];
 
 export function documentPicker({ documents, readable, position }, onChoose) {
   const options = documents.map((found, index) => [index, `${index + 1}. ${headline(found)}`]);
@@ -31,8 +33,7 @@ export function readingFaults({ failures, failure_origins, unreadable, warning_c
   };
   const listed = failures.slice(0, FAILURES_LISTED).map(item);
   const more = unreadable > listed.length && h("li", t("failures.unlisted", { n: unreadable - listed.length }));
-  // Dates and extra columns play no part in analysing one text.
-  const warnings = Object.keys(warning_counts).filter((code) => ["dialect", "unreadable_pages"].includes(code));
+  const warnings = WARNINGS_SHOWN.filter((code) => code in warning_counts);
   return [
     unreadable > 0 &&
       h("div.refusal", { role: "alert" }, t("analyse.unreadable", { n: unreadable }), h("ul.failures", listed, more)),

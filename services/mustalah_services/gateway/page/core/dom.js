@@ -2,6 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const ARABIC_LETTER = /(?=\p{L})\p{Script=Arabic}/u;
+const ISOLATED = /\u2068[^\u2069]*\u2069/g;
 
 /** `h("a.button.quiet", { href, onclick }, "text", child)`. The attributes may be left out. */
 export function h(selector, ...rest) {
@@ -47,7 +48,12 @@ export const heirOf = ({ dataset: { focus } }, within) =>
 export const scriptOf = (text) => (ARABIC_LETTER.test(text) ? { dir: "rtl", lang: "ar" } : { dir: "auto" });
 
 /** Users' text inside ours, isolated so that its direction can't disturb what is around it. */
-export const quoted = (text) => h("bdi", scriptOf(text), text);
+export function quoted(text) {
+  // A title of ours in English runs left to right, whatever is isolated inside it.
+  const around = String(text).replace(ISOLATED, "");
+  const isOurs = around !== String(text) && /[a-z]/i.test(around) && !ARABIC_LETTER.test(around);
+  return h("bdi", isOurs ? { dir: "ltr" } : scriptOf(text), text);
+}
 
 /** A link to an address from a document or a feed, or null unless that is a web address. */
 export function outsideLink(address, ...children) {

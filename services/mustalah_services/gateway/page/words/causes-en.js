@@ -82,6 +82,7 @@ export default {
   "error.no_header": "The table has no header. Add a first row that names its columns.",
   "error.unknown_field": "Documents have no such field. Choose one such as the text, the title or the date.",
   "error.empty_document": "There is neither a title nor a text. Add the text, or remove the empty row.",
+  "error.no_documents": "No documents were found in what you chose. Check that it is the right file, and not empty.",
   "error.not_a_story": "This is a draft, a picture or the like. Export only published stories.",
   "error.not_an_article":
     "The page holds no article, and may be a paywall or a list. Open the article itself and save that.",
