@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.coverage import document_stories
+from mustalah.store.coverage import document_stories, event_shares
 from mustalah.store.occurrences import first_mentions
+from mustalah.store.stories import stories_of
 from mustalah.store.view import View
 
 # A first mention at this token counts half: the headline and the lead come before it.
@@ -15,7 +16,8 @@ _OPENING_TOKENS = 40
 _REPEAT = 0.25
 # A phrase belongs to the story that has this share of its documents. Half of it will do if most of the story has it.
 _STORY_SHARE = 0.5
-_MANY_OUTLETS, _OUTLET_SHARE = 4, 0.8
+_MANY_OUTLETS, _OUTLET_SHARE, _OUTLET_CHANCE = 4, 0.8, 0.001
+_LEAST_EVENT_SHARE = 0.5
 _MOST_RELATED = 8
 
 
@@ -39,9 +41,14 @@ class PhraseSpread:
         self.coverage, self.concentration = inside / size, inside / sizes
         least = np.where((self.coverage >= _STORY_SHARE) & (inside > 2), _STORY_SHARE / 2, _STORY_SHARE)
         self.story = np.where((inside >= 2) & (self.concentration >= least), story, 0)
+        shares = event_shares(view, stories_of(view, np.unique(self.story[self.story > 0])))
+        self.story[np.isin(self.story, [story for story, share in shares.items() if share < _LEAST_EVENT_SHARE])] = 0
+
         _, inside, size = _commonest(rows, documents["outlet"], places)
-        is_minor = (3 * size <= len(documents["doc"])) & (len(np.unique(documents["outlet"])) >= _MANY_OUTLETS)
-        self.is_one_outlets = is_minor & (inside >= _OUTLET_SHARE * sizes)
+        share = size / len(documents["doc"])
+        is_no_chance = (share <= 1 / 3) | (share**inside < _OUTLET_CHANCE)
+        has_many = len(np.unique(documents["outlet"])) >= _MANY_OUTLETS
+        self.is_one_outlets = has_many & is_no_chance & (inside >= _OUTLET_SHARE * sizes)
 
     def documents_in_story(self, row: int) -> Array:
         """The documents of a phrase's story that have the phrase."""
