@@ -1,5 +1,6 @@
 from datetime import timedelta
 from itertools import count
+from random import Random
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -96,7 +97,11 @@ def test_filters_deletes_and_another_corpus_see_merged_counts(store):
 
 def test_spellings_too_rare_to_trend_alone_trend_together(store):
     def texts(first, words):
-        return [f"كلمة{first + n}أ. {word}. كلمة{first + n}ب" for n, word in enumerate(words)]
+        """Each has words of its own, so that none is a reprint."""
+        own = (
+            ". ".join("".join(Random(f"{first + n} {k}").choices("سصطدرزمكح", k=6)) for k in range(9)) for n in count()
+        )
+        return [f"{word}. {next(own)}" for word in words]
 
     fill(store, texts(0, ["النفط"] * 60 + ["جوجل"]), published=ARRIVED - timedelta(days=3))
     corpus = fill(store, texts(100, ["غوغل", "غوغل. جوجل", "جوجل", "قوقل", "النفط"]), first=100, published=ARRIVED)

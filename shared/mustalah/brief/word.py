@@ -173,7 +173,16 @@ def _add_picture(target: Any, chart: ColumnChart | Bar, width: float) -> None:
     target.add_run().add_picture(file, *map(Pt, size))._inline.docPr.set("descr", description)
 
 
+def _with_gaps(table: Table, width: float) -> Table:
+    """Empty columns part the others, since programs differ on where a table goes in a wider cell."""
+    gap = 100 * _COLUMN_GAP / width
+    scale = 1 - gap * (len(table.widths) - 1) / 100
+    widths = [one for share in table.widths for one in (gap, share * scale)][1:]
+    return Table(table.style, widths, [[one for cell in row for one in ((), cell)][1:] for row in table.rows])
+
+
 def _add_table(container: Any, table: Table, width: float) -> None:
+    table = _with_gaps(table, width) if table.style == "columns" else table
     is_nested, widths = hasattr(container, "_tc"), [width * share / 100 for share in table.widths]
     if table.style == "figures":
         _add_gap(container)
@@ -195,16 +204,14 @@ def _add_table(container: Any, table: Table, width: float) -> None:
         row._tr.get_or_add_trPr().append(_xml("<w:cantSplit/>"))
         if table.style == "list" and not number:
             row._tr.trPr.append(_xml("<w:tblHeader/>"))
-        for place, (cell, blocks, own) in enumerate(zip(row.cells, cells, widths, strict=True)):
+        for cell, blocks, own in zip(row.cells, cells, widths, strict=True):
             cell.width = Pt(own)
             if table.style == "figures" or (table.style == "list" and not number):
                 cell._tc.tcPr.append(_xml(_SHADE.format(PANEL)))
             if table.style == "list":
                 cell._tc.tcPr.append(_xml('<w:vAlign w:val="center"/>'))
-            if gap := _COLUMN_GAP * (table.style == "columns" and place < len(widths) - 1):
-                cell._tc.tcPr.append(_xml(f'<w:tcMar><w:right w:w="{20 * gap}" w:type="dxa"/></w:tcMar>'))
             cell._tc.clear_content()
-            _add_blocks(cell, blocks or [Paragraph("cell", [])], own - start - end - gap)
+            _add_blocks(cell, blocks or [Paragraph("cell", [])], own - start - end)
     if is_nested:
         # python-docx has added the paragraph that a cell must end with.
         container.paragraphs[-1]._p.style = _style_id(_STYLES["gap"])
