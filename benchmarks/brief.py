@@ -1,5 +1,6 @@
 """A day's brief through the services, at 20,000 articles a day."""
 
+import os
 from datetime import timedelta
 from itertools import islice
 
@@ -14,7 +15,8 @@ from benchmarks.workload import Workload
 from mustalah.watchlists.shapes import NewWatchlist
 from tests.stack import Stack
 
-DAILY_ARTICLES, DAYS, WATCHLISTS = 20_000, 5, 20
+DAILY_ARTICLES, WATCHLISTS = 20_000, 20
+DAYS = int(os.environ.get("DAYS", 5))
 
 
 def measure(workload: Workload) -> None:
