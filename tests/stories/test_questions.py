@@ -89,3 +89,9 @@ def test_documents_without_arabic_dates_or_titles_have_stories():
 def test_a_columns_title_is_not_the_headline():
     titles = ["ماذا بعد؟", *(one.title for one in FIRE[1:])]
     assert rank_titles(titles)[-1] == 0
+
+
+def test_a_towns_news_is_not_one_story():
+    events = ["إجراء عمليات العيون", "إنقاذ صيادين من الغرق", "افتتاح مهرجان المانجو", "إغلاق مطاعم مخالفة"]
+    local = [Document(f"{event} في منطقة جازان.", f"{event} في جازان") for event in events]
+    assert [story.size for story in ask(local, StoriesQuestion())] == [1] * 4

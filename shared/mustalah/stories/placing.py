@@ -37,6 +37,8 @@ MOST_COMPARISONS = _RIVALS * _RIVALS
 TABLE_BITS = 16
 _TABLE_SHIFT, _SLOT_MASK = 32 - TABLE_BITS, (1 << SLOT_BITS) - 1
 _LEAST_SIMILARITY = 0.1
+# All of a town's news shares its name. One story's articles are this similar even without their two weightiest words.
+_LEAST_BREADTH = 0.08
 _MOST_VOTED = _KEYS * BUCKET * (2 * REACH_HOURS // PERIOD_HOURS + 2)
 _SKETCH, _MEANING = 4 * ENTRIES + MEANING_SIZE, 4 * ENTRIES
 _BOUNDS, _ASPECTS = np.array(ASPECT_BOUNDS), len(ASPECT_BOUNDS)
@@ -96,14 +98,14 @@ def _place(
                     continue
                 rivals[seen], seen = rival, seen + 1
                 other_size = _sample(slots, near[at], slot, other)
-                _compare(words, letters, slots, own, size, other, other_size, tables, features)
+                breadth = _compare(words, letters, slots, own, size, other, other_size, tables, features)
                 sizes = np.log(slots[root, SIZE] + 0.0), np.log(max(slots[rival, SIZE], 1.0))
                 features[_SMALLER], features[_LARGER] = min(sizes[0], sizes[1]), max(sizes[0], sizes[1])
                 features[_NEAREST], features[_MERGE], odds = cosines[at], round > 0, 0.0
                 features[_NEAREST_GAP] = np.log1p(abs(slots[slot, HOUR] - slots[near[at], HOUR]) / 24)
                 for feature in range(FEATURES):
                     odds += story[feature] * features[feature]
-                if odds > best:
+                if odds > best and breadth >= _LEAST_BREADTH:
                     best, chosen = odds, rival
                 if logged < len(log):
                     _write_log(log[logged], features, own, size, other, other_size)
@@ -241,12 +243,16 @@ def _sample(slots: Ints, member: int, slot: int, sample: Ints) -> int:
 def _compare(
     words: Array, letters: Array, slots: Ints, own: Ints, size: int, other: Ints, other_size: int, tables: Floats,
     features: Floats,
-) -> None:  # fmt: skip
-    """Fill in the features that depend on all the members of two samples, which are summed in a table each."""
+) -> float:  # fmt: skip
+    """Fill in the features that depend on all the members of two samples, which are summed in a table each.
+
+    Returns the mean cosine of their words, without the two that add most to it.
+    """
+    breadth = 0.0
     for aspect in range(_ASPECTS):
         is_meaning = aspect == _ASPECTS - 1
         first, end = (0, MEANING_SIZE) if is_meaning else (_BOUNDS[aspect], _BOUNDS[aspect + 1])
-        square = other_square = product = 0.0
+        square = other_square = product = largest = second = 0.0
         # The second pass reads each sum once, and clears it.
         for turn in range(2 * (size + other_size)):
             at = turn % (size + other_size)
@@ -260,14 +266,18 @@ def _compare(
                 else:
                     one, two = tables[0, place], tables[1, place]
                     square, other_square, product = square + one * one, other_square + two * two, product + one * two
+                    largest, second = max(largest, one * two), max(second, min(largest, one * two))
                     tables[0, place] = tables[1, place] = 0
         length = MEANING_LENGTH if is_meaning else FULL_WEIGHT
         features[2 * aspect] = product / np.sqrt(square * other_square + 1)
         features[2 * aspect + 1] = product / (size * other_size * length * length)
+        if aspect == 0:
+            breadth = (product - largest - second) / (size * other_size * length * length)
     gap = 0
     for at in range(size * other_size):
         gap += abs(slots[own[at % size], HOUR] - slots[other[at // size], HOUR])
     features[_GAP] = np.log1p(gap / (24 * size * other_size))
+    return breadth
 
 
 @strict_subroutine

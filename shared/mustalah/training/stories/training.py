@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -17,8 +18,14 @@ from mustalah.training.stories.word_weights import find_pairs, fit_word_weights
 
 LEAST_GROUPED = 100
 _ROUNDS, _FREEDOM = 3, 0.1
-# Taken from the log-odds, as a wrong merge is never undone. Chosen by cross-validation.
-_CAUTION = {"bias": 0.3, "merge": 0.3}
+_OVERLAY = 0.25  # Its weight, chosen by cross-validation.
+
+
+class _Stream(NamedTuple):
+    profiles: Array
+    times: Array
+    stories: Array
+    weight: float = 1
 
 
 def train_stories(spans: Sequence[LabelledSpan]) -> StoryModel:
@@ -30,19 +37,26 @@ def train_stories(spans: Sequence[LabelledSpan]) -> StoryModel:
     start, reprint = np.zeros(FEATURES, np.float32), story_model().decisions.reprint
     start[STORY_FEATURES.index("mean words")], start[STORY_FEATURES.index("bias")] = 1, -0.3
     model = StoryModel(*fit_word_weights(pairs), StoryDecisions(start, reprint))
-    profiles = [make_profiles(*span.analysed, model) for span in spans]
-    return replace(model, decisions=fit_decisions(spans, profiles, model.decisions))
+    streams = [_Stream(make_profiles(*span.analysed, model), span.times, span.stories) for span in spans]
+    return replace(model, decisions=_fit_decisions([*streams, _overlay(streams)], model.decisions))
 
 
-def fit_decisions(
-    spans: Sequence[LabelledSpan], profiles: Sequence[Array], decisions: StoryDecisions
-) -> StoryDecisions:
+def _overlay(streams: Sequence[_Stream]) -> _Stream:
+    """All the days as if they were the same days. A busy stream has many events about one place or person at once."""
+    times = np.concatenate([one.times - one.times[0] for one in streams])
+    stories = np.concatenate([one.stories * len(streams) + number for number, one in enumerate(streams)])
+    order = times.argsort(kind="stable")
+    return _Stream(np.concatenate([one.profiles for one in streams])[order], times[order], stories[order], _OVERLAY)
+
+
+def _fit_decisions(streams: Sequence[_Stream], decisions: StoryDecisions) -> StoryDecisions:
     """Each round places the documents as the round before has learnt to: in order of time, and shuffled."""
     random, examples = np.random.default_rng(0), []
     for _ in range(_ROUNDS):
-        for span, own in zip(spans, profiles, strict=True):
-            for order in (np.arange(len(own)), random.permutation(len(own))):
-                examples.append(_examples(group(own[order], span.times[order], decisions)[1], span.stories[order]))
+        for profiles, times, stories, weight in streams:
+            for order in (np.arange(len(times)), random.permutation(len(times))):
+                features, shares, moved = _examples(group(profiles[order], times[order], decisions)[1], stories[order])
+                examples.append((features, shares, moved * weight))
         weights = _fit(*(np.concatenate(column) for column in zip(*examples, strict=True)))
         decisions = structs.replace(decisions, story=weights)
     return decisions
@@ -64,5 +78,4 @@ def _fit(features: Floats, shares: Array, importance: Array) -> Floats:
     parts = np.concatenate([importance * (1 - shares), importance * shares])
     fitted = LogisticRegression(C=_FREEDOM, max_iter=500).fit(inputs, np.repeat([0, 1], len(shares)), parts)
     weights = fitted.coef_[0] / scales
-    weights = np.append(weights, fitted.intercept_ - means @ weights)
-    return np.array(weights - [_CAUTION.get(name, 0) for name in STORY_FEATURES], np.float32)
+    return np.append(weights, fitted.intercept_ - means @ weights).astype(np.float32)
