@@ -28,7 +28,7 @@ def with_embedded_runs(candidates: Candidates) -> Candidates:
         (tagged.tags == VERB) & (tagged.clitics & PRONOUN == 0) & np.roll(candidates.traits & ACCUSATIVE == 0, -1)
     )
     starts, stops = np.flatnonzero(is_nominal | is_doubtful), np.append(np.flatnonzero(~follows), size)
-    ends = np.minimum(stops[stops.searchsorted(starts, "right")], starts + MAX_WORDS)
+    ends = np.minimum(stops[(~follows).cumsum(dtype=np.int32)[starts]], starts + MAX_WORDS)
     lasts, sources = ranges(starts + 1, ends)
     firsts = starts[sources]
 
@@ -45,8 +45,9 @@ def with_embedded_runs(candidates: Candidates) -> Candidates:
 
 
 def _grouped(candidates: Candidates, firsts: Array, lasts: Array, flags: Array) -> Candidates:
-    order = (firsts.astype(np.int64) << 32 | lasts).argsort()
-    runs = firsts[order].astype(np.int32), lasts[order].astype(np.int32), flags[order]
+    packed = np.sort(firsts.astype(np.int64) << 32 | (lasts - firsts).astype(np.int64) << 8 | flags)
+    firsts = (packed >> 32).astype(np.int32)
+    runs = firsts, firsts + (packed >> 8 & 0xFFFFFF).astype(np.int32), packed.astype(np.uint8)
     return replace(
         group_occurrences(candidates.tagged, candidates.words, candidates.traits, *runs), names=candidates.names
     )

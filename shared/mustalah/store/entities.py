@@ -19,7 +19,7 @@ from mustalah.text.hashing import hash_keys, hash_words
 from mustalah.text.letters import fold
 
 _PERSON = "person:"
-_ARTICLES_AND_GAPS = re.compile(r"\bال(?=\w\w)|[^\w\n]")
+_ARTICLES_AND_GAPS = re.compile(r"[^\w\n]|ا(?<!\wا)ل(?=\w\w)")
 
 
 class NameGroups(NamedTuple):
@@ -52,6 +52,8 @@ def entity_rows(names: Names) -> Columns:
 
 def _surname(key: str) -> str:
     """The key of a person's last name, unless that is a father's, as in محمد بن سلمان."""
+    if not key.startswith(_PERSON):
+        return ""
     *others, last = key.split()
-    is_full = others and key.startswith(_PERSON) and others[-1].removeprefix(_PERSON) not in NAME_LINKS
+    is_full = others and others[-1].removeprefix(_PERSON) not in NAME_LINKS
     return _PERSON + last if is_full else ""

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mustalah.columns import Array, Bytes, Hashes, Letters
-from mustalah.compiled import kernel
+from mustalah.compiled import strict_kernel
 from mustalah.store.bodies import identity, storable
 from mustalah.text.hashing import EMPTY, extend
 from mustalah.text.letters import FOLDED, PLANE_SIZE, fold, to_letters
@@ -16,6 +16,8 @@ KEY_LETTERS, _HASH_VALUES = 9, 256
 
 _ALPHABET = "ءابتثجحخدذرزسشصضطظعغفقكلمنهويabcdefghijklmnopqrstuvwxyz0123456789.,"
 _BASE = len(_ALPHABET) + 1
+# Letters past those count for nothing.
+_PLACE_VALUES = np.append(_BASE ** np.arange(KEY_LETTERS, dtype=np.int64)[::-1], 0)
 # Any other letter shares a code with one of those, and the hash tells them apart.
 _CODES = (1 + np.arange(PLANE_SIZE) % len(_ALPHABET)).astype(np.uint8)
 _CODES[to_letters(_ALPHABET)] = np.arange(1, _BASE)
@@ -59,7 +61,7 @@ def label_key(field: str, value: str) -> int:
 ALA_KEY = label_key("preposition", "على")
 
 
-@kernel
+@strict_kernel
 def _key_spans(
     folded: Letters,
     codes: Bytes,
@@ -75,9 +77,6 @@ def _key_spans(
         for at in range(start, end):
             letter = folded[lasts[span] if at == end - 1 else letters[at]]
             word = extend(word, letter)
-            if at - start < KEY_LETTERS:
-                key = key * _BASE + codes[letter]
-        for _ in range(end - start, KEY_LETTERS):
-            key *= _BASE
+            key += codes[letter] * _PLACE_VALUES[min(at - start, KEY_LETTERS)]
         keys[span] = key * _HASH_VALUES + (np.int64(word) & _HASH_VALUES - 1)
         hashes[0, span], hashes[1, span] = word, extend(EMPTY, word)

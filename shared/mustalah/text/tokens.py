@@ -46,6 +46,8 @@ _EVERY = slice(None)
 
 _FIRST_SURROGATE, _LAST_SURROGATE, _REPLACEMENT = 0xD800, 0xDFFF, 0xFFFD
 _ALEF, _WAW, _YEH, _TEH_MARBUTA, _FARSI_YEH = map(ord, "اويةی")
+_HAMZA, _SPACE = map(ord, "ء ")
+_PLAIN = np.uint64(sum(1 << code - _HAMZA for code in (*range(_HAMZA, 0x63B), *range(0x641, 0x64B))))
 _MADDA, _HAMZA_ABOVE, _HAMZA_BELOW = 0x653, 0x654, 0x655
 _ALEF_MADDA, _ALEF_HAMZA, _ALEF_HAMZA_BELOW, _WAW_HAMZA, _YEH_HAMZA = map(ord, "آأإؤئ")
 _DOT, _EXCLAMATION, _QUESTION, _ARABIC_QUESTION = map(ord, ".!?؟")
@@ -108,8 +110,8 @@ class Tokens(Struct):
 
     def count_per_document(self, *kinds: int) -> Array:
         """How many tokens of those kinds each document has."""
-        running = np.concatenate(([0], np.cumsum(np.isin(self.kinds, kinds, kind="table"))))
-        return np.diff(running[self.document_bounds])
+        is_counted = np.logical_or.reduce([self.kinds == kind for kind in kinds])
+        return np.asarray(np.diff(is_counted.nonzero()[0].searchsorted(self.document_bounds)))
 
 
 def tokenize(documents: Sequence[Document]) -> Tokens:
@@ -247,15 +249,27 @@ def _scan(
             if stopped and (kind == ARABIC or kind == LATIN or kind == DIGIT or not pending & GLUED):
                 pending, stopped = pending | SENTENCE_START, False
             origin = offsets[field] + starts[count]
-            at, written, kind = _read_token(
-                text, at, kind, classes, spellings, letters, written, letter_offsets, origin
-            )
-            first = letter_bounds[count]
+            first, form, size = letter_bounds[count], EMPTY, 0
+            # Most words need no cleaning, and are copied and hashed in one pass.
+            while _is_plain(text[at + size]) and size < LONGEST_WORD:
+                letter = text[at + size]
+                letters[written + size], letter_offsets[written + size] = letter, size
+                form, size = extend(form, letter), size + 1
+                if (letter == text[at + size]) & (size > 1) | (letter == _TEH_MARBUTA) & (text[at + size] != _SPACE):
+                    size = 0
+                    break
+            after = classes[_code(text, at + size)]
+            if size and written == first and not INVISIBLE <= after <= ARABIC:
+                at, written = at + size, written + size
+            else:
+                at, written, kind = _read_token(
+                    text, at, kind, classes, spellings, letters, written, letter_offsets, origin
+                )
+                form = EMPTY
+                for index in range(first, written):
+                    form = extend(form, letters[index])
             if text[at - 1] == _FARSI_YEH:
                 pending |= PERSIAN_YEH
-            form = EMPTY
-            for index in range(first, written):
-                form = extend(form, letters[index])
             kinds[count] = kind if written - first <= LONGEST_WORD else SYMBOL
             ends[count], flags[count], forms[count] = at - offsets[field], pending, form
             letter_bounds[count + 1] = written
@@ -324,6 +338,12 @@ def _read_token(
                 letters[written], letter_offsets[written] = spellings[code, part], offset
                 written, part = written + 1, part + 1
         at += 1
+
+
+@strict_subroutine
+def _is_plain(code: int) -> bool:
+    """Whether it is a usual Arabic letter, which is its own clean spelling."""
+    return bool(_PLAIN >> min(np.uint64(code - _HAMZA), np.uint64(63)) & np.uint64(1))
 
 
 @strict_subroutine
