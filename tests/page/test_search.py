@@ -1,5 +1,7 @@
 """The search box and its results."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -30,7 +32,7 @@ def test_results_have_snippets_a_chart_and_folded_reprints(visit_day, stack, day
     assert {mark.removeprefix("ب").removeprefix("ل") for mark in page.locator(".summary mark").all_inner_texts()} == {
         "ميناء المرجان"
     }
-    expect(page.locator(".timeline .plot")).to_be_visible()
+    expect(page.locator(".timeline")).to_contain_text(re.compile(r"\d:\d\d"))
 
     assert len(folded) < 8
     for unfold in page.locator(".reprints > button").all():

@@ -24,7 +24,8 @@ def test_an_empty_corpus_says_what_to_do_and_offers_the_examples(visitor, stack,
     expect(page.get_by_role("heading", level=1)).to_have_text("Today’s stories")
     expect(page.locator(".heading p")).to_contain_text(f"{len(DAY)} articles")
     expect(page.locator(".story h3").first).to_contain_text(PORT)
-    expect(page.locator(".picker select")).to_have_value("examples")
+    expect(page.locator(".picker select")).to_have_value("example-news")
+    expect(page.locator(".caution")).to_contain_text("invented examples")
     assert stack.http.get(f"/v1/corpora/{corpus}").status_code == 404
 
 
@@ -55,6 +56,17 @@ def test_a_story_stays_unfolded_as_it_grows(visit, stack, corpus):
 
     expect(page.locator(".coverage li")).to_have_count(3)
     expect(page.locator(".story h3 button")).to_be_focused()
+
+
+def test_a_watchlists_story_shows_the_words_that_matched(visit_day, stack, day):
+    stack.http.post(f"{day}/watchlists", json={"name": "العمال", "query": "يروون OR النيابة"}).raise_for_status()
+    page = settled(visit_day("live"))
+    button(page.locator(".watchlists"), "العمال").click()
+    expect(page.locator(".story .size strong")).to_have_text(["2"])
+    page.locator(".story h3 button").click()
+
+    expect(page.locator(".coverage button mark")).to_have_text(["النيابة", "يروون"])
+    expect(page.locator(".coverage .snippet mark").first).to_have_text("النيابة")
 
 
 def test_the_period_is_chosen_and_kept_in_the_address(visit_day):
@@ -97,7 +109,7 @@ def test_a_name_opens_its_panel_which_can_be_linked_to_and_watched(visit_day, st
     [
         ("live", "", ".story .entity"),
         ("live", "&list=articles", ".summary .entity"),
-        ("search", f"&q={PORT}", ".facets .ranking button"),
+        ("search", f"&q={PORT}", ".facets .mentioned button"),
         ("corpus", "&list=articles", ".summary .entity"),
     ],
 )
@@ -105,6 +117,12 @@ def test_a_name_opens_its_panel_wherever_it_is(visit_day, view, query, where):
     page = visit_day(view, query)
     page.locator(where).first.click()
     expect(page.locator(".name-drawer .summary").first).to_be_visible()
+
+
+def test_a_term_that_is_a_name_leads_to_its_panel(visit_day):
+    page = visit_day("corpus", f"&term={PORT}")
+    button(page, "Who covers this name").click()
+    expect(page.locator(".name-drawer .usage")).to_have_text("8 articles")
 
 
 def test_an_unknown_name_offers_a_search(visit_day, visitor):
@@ -121,7 +139,7 @@ def test_a_phone_has_large_targets_and_nothing_too_wide(visit_day, view):
     assert settled(page).locator("body").evaluate(SMALL_TARGETS) == []
     assert not is_too_wide(page)
 
-    page.locator(".ranking button").first.tap()
+    page.locator(".mentioned button").first.tap()
     expect(page.locator(".name-drawer .summary").first).to_be_visible()
     assert top_dialog(page).evaluate(SMALL_TARGETS) == []
     assert not is_too_wide(settled(page))

@@ -8,6 +8,7 @@ import { language, setLanguage, t } from "./core/language.js";
 import { onDevice } from "./core/memory.js";
 import { corpusView } from "./corpus/view.js";
 import { liveView } from "./live/view.js";
+import { examplesNotice } from "./live/welcome.js";
 import { corpusPicker, unknownCorpusNotice } from "./parts/corpora.js";
 import { closeDialogs } from "./parts/dialogs.js";
 import { brand, keyButton, restoreTheme, skipLink, themeButton } from "./parts/header.js";
@@ -46,7 +47,11 @@ function show() {
       const corpus = chooseCorpus(corpora, params.corpus);
       drawHeader(name, corpora, corpus.name);
       if (params.name) openName({ key: params.name });
-      const notices = [unknownCorpusNotice(corpus, corpora, name), partialNotice(corpus, signal, show)];
+      const notices = [
+        unknownCorpusNotice(corpus, corpora, name),
+        examplesNotice(corpus, name),
+        partialNotice(corpus, signal, show),
+      ];
       return [notices, VIEWS[name]({ corpus, corpora, params, signal, restart: show })];
     },
   );

@@ -7,6 +7,7 @@ import { moment, t, topicName } from "../core/language.js";
 import { choices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialogs.js";
 import { documentList } from "../parts/documents.js";
+import { openName } from "../parts/names.js";
 import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
 import { timeline } from "../parts/timeline.js";
@@ -49,8 +50,9 @@ export function openTerm(glossary, { text, since, until }, filters = {}) {
     }
     const formChip = (form) => h("span.chip", quoted(form));
     const relatedChip = (other) => h("button.chip", { onclick: () => goTo(other) }, quoted(other));
+    const onclick = () => openName({ key: term.entity, text: term.text }, since && { ...filters, since, until });
     return [
-      h("div.actions", decisionButtons(glossary, term)),
+      h("div.actions", decisionButtons(glossary, term), term.entity && h("button", { onclick }, t("name.open"))),
       labelled(t("term.aliases"), aliasChips(glossary, term)),
       labelled(t("term.variants"), term.variants.map(formChip)),
       labelled(t("term.related"), term.related.map(relatedChip)),

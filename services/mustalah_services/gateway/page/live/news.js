@@ -13,9 +13,10 @@ export function newsCard(corpus, lists, asked, viewSignal, { onNews, onLost }) {
   const [count, pause, content] = [h("span.hint"), h("span"), h("div")];
   let following = new AbortController();
   let isPaused = false;
-  let list;
+  let list, shown;
 
   function show(name) {
+    shown = name;
     keepInAddress({ list: name === "stories" ? null : name });
     fill(content, (list = lists[name]()));
   }
@@ -71,7 +72,7 @@ export function newsCard(corpus, lists, asked, viewSignal, { onNews, onLost }) {
     element,
     follow: followWatchlist,
     isPaused: () => isPaused,
-    reload: () => list.reload(),
+    reload: () => show(shown),
     refresh: () => list.refresh(),
   };
 }

@@ -46,7 +46,7 @@ function monitor({ corpus, params, signal, restart }) {
 
   const time = period(params, ask, () => update("reload"));
   const lists = {
-    stories: () => storyList(name, async (top) => ask("/stories", { ...(await filters()), top })),
+    stories: () => storyList(name, async (top) => ask("/stories", { ...(await filters()), top }), () => watchlist?.id),
     articles: () => arrivals(ask, (text) => onTerm({ text })),
   };
   const refreshAll = paced(signal, () => !news.isPaused() && update("refresh"));
@@ -76,7 +76,7 @@ function monitor({ corpus, params, signal, restart }) {
   }
   every(REFRESH_SECONDS, signal, refreshIfChanged);
   every(REFRESH_SECONDS, signal, paced(signal, watchlists.refresh));
-  glossary.addEventListener("change", () => update("reload"));
+  glossary.addEventListener("change", () => update("refresh"));
   if (params.term) onTerm({ text: params.term });
 
   const onclick = () => openBrief(name, time.choice(), watchlist);

@@ -4,11 +4,18 @@ import { addressOf } from "../core/address.js";
 import { call, get, request } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/language.js";
+import { openNewCorpus } from "../parts/corpora.js";
 import { icon } from "../parts/icons.js";
 import { form } from "../parts/states.js";
 
 // Invented news never joins a corpus of real news.
-const EXAMPLES_CORPUS = "examples";
+const EXAMPLES_CORPUS = "example-news";
+
+/** Says so where the examples are read, and where real news might be added to them. */
+export const examplesNotice = (corpus, view) =>
+  corpus.name === EXAMPLES_CORPUS &&
+  ["live", "sources"].includes(view) &&
+  h("div.caution", h("p", t("welcome.invented")), h("button", { onclick: openNewCorpus }, t("corpus.new")));
 
 export function welcome(corpus, restart) {
   async function showExamples() {

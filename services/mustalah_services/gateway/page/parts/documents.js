@@ -75,8 +75,13 @@ function withMatches(whole, part, matches) {
   );
 }
 
+export function markedHeadline(stored) {
+  const title = headline(stored);
+  return title === stored.title.trim() ? withMatches(stored.title, title, stored.title_matches ?? []) : title;
+}
+
 /** The sentence that a query found in the text, with its words marked. */
-const snippetOf = ({ text, snippet, matches = [] }) =>
+export const snippetOf = ({ text, snippet, matches = [] }) =>
   matches.length > 0 &&
   text.includes(snippet) &&
   h("p.snippet", scriptOf(snippet), withMatches(text, snippet, matches));
@@ -116,15 +121,14 @@ export function documentList(loadPage, onTerm, drawNothing, filters) {
 }
 
 export function documentSummary(stored, onTerm, filters) {
-  const { id, result, title_matches = [] } = stored;
+  const { id, result } = stored;
   const title = headline(stored);
-  const shown = title === stored.title.trim() ? withMatches(stored.title, title, title_matches) : title;
   const onclick = () => openDocument(async () => stored);
   return h(
     "li.summary",
     { dir: scriptOf(title).dir },
     byline(stored),
-    h("h3", scriptOf(title), h("button.plain", { onclick, "data-focus": id }, shown)),
+    h("h3", scriptOf(title), h("button.plain", { onclick, "data-focus": id }, markedHeadline(stored))),
     snippetOf(stored),
     h(
       "div.chips",

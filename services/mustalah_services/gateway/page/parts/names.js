@@ -39,7 +39,7 @@ export function nameRanking(entities, filters) {
       h("span.hint", t(`type.${entity.type}`)),
       h("span.figure", { title: t("count.articles", { n: entity.documents }) }, number(entity.documents)),
     );
-  return h("ol.ranking", entities.map(row));
+  return h("ol.mentioned", entities.map(row));
 }
 
 /** `key` may be any written form. With `filters`, the panel first counts what the list that it came from counts. */

@@ -15,6 +15,8 @@ const INTERVALS = {
   year: { hours: 8760, format: { year: "numeric" } },
 };
 const MOST_COLUMNS = 130;
+// The articles of so few days are charted by the hour.
+const FEW_DAYS = 3;
 
 // What a chart counts: the field of a point, and the words for some counts, for none, and for none at all.
 const USES = {
@@ -42,6 +44,10 @@ export function timeline(ask, { field, describe, none, absent } = USES) {
     const { items: points } = await ask("/timeline");
     const hoursTo = (point) => (new Date(point.time) - new Date(points[0].time)) / 3_600_000;
     const names = Object.keys(INTERVALS);
+    const isShort = points.length > 0 && points.length <= FEW_DAYS && hoursTo(points.at(-1)) < FEW_DAYS * 24;
+    if (isShort && field === "documents") {
+      return { interval: "hour", points: (await ask("/timeline", { interval: "hour" })).items };
+    }
     if (points.length < 2) return { interval: "day", points };
     if (points.length <= MOST_COLUMNS) {
       // A change of the clocks may take an hour from the first period.
