@@ -62,6 +62,18 @@ def test_an_article_arrives_live(firefox, stack, corpus, articles):
     firefox.wait_for(".summary h3", "خبر عاجل")
 
 
+def test_a_story_leads_to_a_name_and_a_search_to_its_words(firefox, stack, day):
+    firefox.open(f"{stack.url}/#/live?corpus=example-day")
+    firefox.click(".story h3 button")
+    firefox.wait_for(".coverage", "ميناء المرجان")
+    firefox.click(".story .entity")
+    firefox.wait_for(".name-drawer .summary")
+    firefox.click("dialog > header button")
+
+    firefox.type(".search-box input", f"الفائدة{ENTER}")
+    firefox.wait_for(".snippet mark", "الفائدة")
+
+
 def test_the_reference_sends_its_sample(firefox, stack):
     firefox.open(f"{stack.url}/docs#extract")
     firefox.click(".trial .primary")

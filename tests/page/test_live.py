@@ -130,7 +130,7 @@ def test_a_malformed_query_is_pointed_at_and_a_secret_is_shown(visit, visitor, a
     assert query.evaluate("input => input.value.slice(input.selectionStart, input.selectionEnd)") == ")"
     with Site() as receiver:
         query.fill("النفط")
-        page.get_by_label("Webhook").fill(receiver.put("/hook"))
+        page.get_by_label("Webhook to call").fill(receiver.put("/hook"))
         query.press("Enter")
         expect(page.get_by_role("textbox", name="Signing secret")).not_to_have_value("")
 
@@ -144,9 +144,11 @@ def test_a_webhook_that_starts_to_fail_is_seen_and_can_be_removed(visit, stack, 
 
         button(page, "Change it").click()
         page.get_by_label("Remove the webhook").check()
+        page.get_by_label("Alert once for each story").check()
         button(page, "Save").click()
         expect(page.locator(".trouble")).to_have_count(0)
-    assert stack.http.get(path).json()["webhook"] is None
+    saved = stack.http.get(path).json()
+    assert (saved["webhook"], saved["once_per_story"]) == (None, True)
 
 
 def test_a_watchlist_that_someone_else_deletes_is_left(visit, visitor, stack, corpus, articles):

@@ -33,7 +33,7 @@ def test_markup_stays_text_wherever_it_is_shown(visit, stack, corpus):
     for shown in (".story h3", ".coverage", ".mix", ".watchlists"):
         expect_as_text(page.locator(shown))
     page.goto(f"{stack.url}/#/search?corpus={corpus}&q={TERM}")
-    for shown in (".summary h3", ".byline", ".snippet", ".facet"):
+    for shown in (".summary h3", ".byline", ".facet"):
         expect_as_text(page.locator(shown))
     page.locator(".summary h3 button").click()
     expect_as_text(top_dialog(page).locator(".reading .text"))

@@ -1,10 +1,12 @@
 """What the Live view opens on: the welcome, the stories, the names and the brief."""
 
+from zipfile import is_zipfile
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.articles import DAY
-from tests.page.browsing import PHONE, button, is_too_wide, settled, top_dialog
+from tests.page.browsing import PHONE, button, downloaded, is_too_wide, settled, top_dialog
 
 PORT = "ميناء المرجان"
 # The controls under 44 px, each by its own size or by that of its label.
@@ -79,6 +81,24 @@ def test_the_period_is_chosen_and_kept_in_the_address(visit_day):
     expect(page.locator(".story")).to_have_count(2)
     button(page, "Back to the latest").click()
     expect(page.locator(".heading p")).to_contain_text("3 articles")
+
+
+def test_the_brief_is_of_the_period_on_the_screen(visit_day):
+    page = settled(visit_day("live", "&window=1h"))
+    button(page, "Brief").click()
+    page.get_by_label("Title").fill("موجز المساء")
+    brief = downloaded(page, button(page, "HTML"))
+    assert "موجز المساء" in brief
+    assert "الصواري" in brief
+    assert DAY[0].title not in brief
+
+    with page.expect_download() as saving:
+        button(page, "Word").click()
+    assert saving.value.suggested_filename.endswith(".docx")
+    assert is_zipfile(saving.value.path())
+    with page.context.expect_page() as opening:
+        button(page, "View").click()
+    expect(opening.value.get_by_role("heading", level=1)).to_contain_text("موجز المساء")
 
 
 def test_a_name_opens_its_panel_which_can_be_linked_to_and_watched(visit_day, stack, day):

@@ -11,17 +11,19 @@ export async function every(seconds, signal, task) {
 
 // After a task, the server rests this many times as long as it took, so an open page never keeps a large corpus busy.
 const REST = 10;
-const LONGEST_REST_SECONDS = 60;
 
 /** A function that asks for `task` to be run. Calls that come while it runs or rests are met by one more run. */
-export function paced(signal, task) {
-  let [isWanted, isRunning] = [false, false];
+export function paced(signal, task, longestRestSeconds = 60) {
+  let [isWanted, isRunning, tookBefore] = [false, false, 0];
   const run = async () => {
     for (isRunning = true; isWanted && !signal.aborted; ) {
       const started = performance.now();
       isWanted = false;
       await task();
-      await sleep(Math.min(0.3 + ((performance.now() - started) / 1000) * REST, LONGEST_REST_SECONDS));
+      // One slow answer, such as the first after an outage, says nothing about the corpus's size.
+      const took = (performance.now() - started) / 1000;
+      await sleep(Math.min(0.3 + Math.min(took, tookBefore) * REST, longestRestSeconds));
+      tookBefore = took;
     }
     isRunning = false;
   };

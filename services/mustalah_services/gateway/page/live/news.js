@@ -7,6 +7,8 @@ import { paced } from "../core/timing.js";
 import { badge, choices, iconButton } from "../parts/controls.js";
 import { follow } from "./stream.js";
 
+const ARRIVALS_SECONDS = 2;
+
 /** `lists` has a function to make each list. `onNews` is called when there may be something new to show. */
 export function newsCard(corpus, lists, asked, viewSignal, { onNews, onLost }) {
   const status = h("span", { role: "status" });
@@ -22,7 +24,7 @@ export function newsCard(corpus, lists, asked, viewSignal, { onNews, onLost }) {
   }
 
   // The latest articles are cheap to read, and don't wait for the slower counts.
-  const refreshArrivals = paced(viewSignal, () => !isPaused && list.onArrived && list.refresh());
+  const refreshArrivals = paced(viewSignal, () => !isPaused && list.onArrived && list.refresh(), ARRIVALS_SECONDS);
   function refresh() {
     refreshArrivals();
     onNews();

@@ -34,7 +34,7 @@ export function openWatchlistForm(corpus, given, onSaved = ({ id }) => showWatch
     const json = {
       name: name.value.trim(),
       query: query.value,
-      ...(once.control.checked !== Boolean(given.once_per_story) && { once_per_story: once.control.checked }),
+      once_per_story: once.control.checked,
       ...(webhook.value && { webhook: { url: webhook.value } }),
       ...(removal.control.checked && { webhook: null }),
     };
