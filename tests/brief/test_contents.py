@@ -7,9 +7,6 @@ from mustalah.brief.extracts import find_headline, find_lead
 from mustalah.corpus.api import ask, explore
 from mustalah.corpus.questions import BriefQuestion
 from mustalah.errors import InputError
-from mustalah.store.coverage import document_stories
-from mustalah.store.stories import profiles_of
-from mustalah.stories.cohesion import cohesion
 from mustalah.text.documents import Document
 from tests.brief.news import BUDGET, FIRE, NEWS, article
 
@@ -129,12 +126,3 @@ def test_names_that_articles_only_cite_are_not_the_most_mentioned():
         listed = {one.text for one in corpus.brief(window="7d").organisations}
     assert "الأمم المتحدة" in listed
     assert {text.split()[-1] for text in named - listed} >= {"عكاظ", "تويتر", "رويترز"}
-
-
-def test_a_towns_news_of_the_day_is_less_cohesive_than_an_event():
-    items = ["شكا المزارعون جفاف الآبار", "تعادل الناشئون وديا", "افتتح معرض للحرف", "ضبطت الجمارك أدوية مهربة"]
-    town = [article(f"town-{n}", f"جازان: {text}", f"{text} في جازان.", "الصباح", n) for n, text in enumerate(items)]
-    with explore([*town, *FIRE[1:]]) as corpus, corpus.store.view(corpus.corpus) as view:
-        profiles = profiles_of(view, document_stories(view)["doc"])
-    assert cohesion(profiles[:4]) == pytest.approx(0, abs=0.01)
-    assert cohesion(profiles[4:]) > 0.12

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
-from math import ceil, log2
+from math import log2
 
 import msgspec
 import numpy as np
@@ -14,7 +14,7 @@ from mustalah.brief.shapes import BriefArticle, BriefStory
 from mustalah.columns import Array
 from mustalah.results import Result
 from mustalah.store.commits import StoredDocument
-from mustalah.store.coverage import count_by_story, event_shares
+from mustalah.store.coverage import count_by_story
 from mustalah.store.listing import numbered_documents
 from mustalah.store.stories import rank_stories, stories_of, story_id, typical_documents
 from mustalah.store.times import MICROSECOND, from_micros
@@ -68,8 +68,7 @@ def _rank(view: View, top: int) -> tuple[Array, dict[int, int]]:
     """The top stories, and the documents that each had before the window.
 
     The largest come first, counting one outlet's copies of a text once. On a quiet day most are of one size: then it
-    counts to have more outlets, to have been large before, and to be about public affairs. Articles that share little
-    but a name count for less.
+    counts to have more outlets, to have been large before, and to be about public affairs.
     """
     numbers = rank_stories(view, top + _RIVALS, "size", 1)[0]
     assert view.selection.since is not None
@@ -81,12 +80,9 @@ def _rank(view: View, top: int) -> tuple[Array, dict[int, int]]:
         copies.setdefault(story, set()).add((wording, source))
         topics.setdefault(story, topic)
 
-    shares = event_shares(view, members)
-
     def weight(story: int) -> tuple[int, float]:
         outlets = len({source for _, source in copies[story]})
-        size = ceil(len(copies[story]) * shares.get(story, 1))
-        return size, outlets + log2(1 + earlier.get(story, 0)) + _TOPIC_WEIGHTS.get(topics[story], 0)
+        return len(copies[story]), outlets + log2(1 + earlier.get(story, 0)) + _TOPIC_WEIGHTS.get(topics[story], 0)
 
     return np.array(sorted(numbers.tolist(), key=weight, reverse=True)[:top], np.int64), earlier
 

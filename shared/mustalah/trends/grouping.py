@@ -5,9 +5,8 @@ from collections import Counter
 import numpy as np
 
 from mustalah.columns import Array
-from mustalah.store.coverage import document_stories, event_shares
+from mustalah.store.coverage import document_stories
 from mustalah.store.occurrences import first_mentions
-from mustalah.store.stories import stories_of
 from mustalah.store.view import View
 
 # A first mention at this token counts half: the headline and the lead come before it.
@@ -17,7 +16,6 @@ _REPEAT = 0.25
 # A phrase belongs to the story that has this share of its documents. Half of it will do if most of the story has it.
 _STORY_SHARE = 0.5
 _MANY_OUTLETS, _OUTLET_SHARE, _OUTLET_CHANCE = 4, 0.8, 0.001
-_LEAST_EVENT_SHARE = 0.5
 _MOST_RELATED = 8
 
 
@@ -41,9 +39,6 @@ class PhraseSpread:
         self.coverage, self.concentration = inside / size, inside / sizes
         least = np.where((self.coverage >= _STORY_SHARE) & (inside > 2), _STORY_SHARE / 2, _STORY_SHARE)
         self.story = np.where((inside >= 2) & (self.concentration >= least), story, 0)
-        shares = event_shares(view, stories_of(view, np.unique(self.story[self.story > 0])))
-        self.story[np.isin(self.story, [story for story, share in shares.items() if share < _LEAST_EVENT_SHARE])] = 0
-
         _, inside, size = _commonest(rows, documents["outlet"], places)
         share = size / len(documents["doc"])
         is_no_chance = (share <= 1 / 3) | (share**inside < _OUTLET_CHANCE)
