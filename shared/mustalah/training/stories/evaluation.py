@@ -19,7 +19,7 @@ from mustalah.text.documents import Document
 MAX_SPAN_DOCUMENTS = 10_000
 
 
-class LabelledSpan(NamedTuple):
+class LabelledDays(NamedTuple):
     """The documents of some days, in order of time, with the number of each one's story."""
 
     analysed: Classified
@@ -37,7 +37,7 @@ class StoryScore(NamedTuple):
     recall: float
 
 
-def labelled_spans(documents: Iterable[Document], analyzer: Analyzer) -> Iterator[LabelledSpan]:
+def labelled_spans(documents: Iterable[Document], analyzer: Analyzer) -> Iterator[LabelledDays]:
     """Cut documents wherever no story can reach across the gap. One with no `story` is a story of its own."""
     usable = [one for one in as_documents(documents) if isinstance(one, Document)]
     if not any("story" in one.metadata for one in usable):
@@ -50,7 +50,7 @@ def labelled_spans(documents: Iterable[Document], analyzer: Analyzer) -> Iterato
         own = [usable[row] for row in rows]
         given = (one.metadata.get("story") for one in own)
         labels = [f"alone {row}" if label in (None, "") else f"story {label}" for row, label in enumerate(given)]
-        yield LabelledSpan(
+        yield LabelledDays(
             analyzer.classify(analyzer.candidates(own)), times[rows], np.unique(labels, return_inverse=True)[1]
         )
 
@@ -67,7 +67,7 @@ def group(profiles: Array, times: Array, decisions: StoryDecisions) -> tuple[Pla
     return index.add_logging(numbers, times, profiles, Placement(unknown, unknown, {}), numbers, decisions, log)
 
 
-def evaluate_stories(model: StoryModel, spans: Iterable[LabelledSpan]) -> StoryScore:
+def evaluate_stories(model: StoryModel, spans: Iterable[LabelledDays]) -> StoryScore:
     return score_groups(
         (span.stories, group(make_profiles(*span.analysed, model), span.times, model.decisions)[0].stories)
         for span in spans

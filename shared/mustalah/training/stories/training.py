@@ -13,7 +13,7 @@ from mustalah.errors import InputError
 from mustalah.stories.model import STORY_FEATURES, StoryDecisions, StoryModel, story_model
 from mustalah.stories.placing import FEATURES
 from mustalah.stories.profiles import describe_words, make_profiles
-from mustalah.training.stories.evaluation import LabelledSpan, group
+from mustalah.training.stories.evaluation import LabelledDays, group
 from mustalah.training.stories.word_weights import find_pairs, fit_word_weights
 
 LEAST_GROUPED = 100
@@ -28,7 +28,7 @@ class _Stream(NamedTuple):
     weight: float = 1
 
 
-def train_stories(spans: Sequence[LabelledSpan]) -> StoryModel:
+def train_stories(spans: Sequence[LabelledDays]) -> StoryModel:
     """A new model, with the bundled one's weights for reprints."""
     grouped = sum(int((np.bincount(span.stories)[span.stories] > 1).sum()) for span in spans)
     if grouped < LEAST_GROUPED:
