@@ -10,7 +10,7 @@ from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.compiled.lanes import prefetch
 
 # How many rows ahead a loop asks for memory, so that it waits for many rows at once.
-AHEAD = 16
+AHEAD = 64
 
 
 class KeyIndex:
@@ -99,6 +99,10 @@ def _list_starts(keys: Hashes, shift: np.uint64, directory: Ints) -> None:
 @strict_kernel
 def _find(keys: Hashes, directory: Ints, shift: np.uint64, hashes: Hashes, missing: int, rows: Ints) -> None:
     last = len(hashes) - 1
+    for at in range(min(2 * AHEAD, len(hashes))):
+        prefetch(directory, hashes[at] >> shift)
+    for at in range(min(AHEAD, len(hashes))):
+        prefetch(keys, directory[hashes[at] >> shift])
     for at in range(len(hashes)):
         prefetch(directory, hashes[min(at + 2 * AHEAD, last)] >> shift)
         prefetch(keys, directory[hashes[min(at + AHEAD, last)] >> shift])

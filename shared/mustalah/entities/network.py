@@ -58,6 +58,8 @@ def _score(
             row, coming = min(start + side, last), min(start + side + _ROWS, last)
             for column in range(WIDE):
                 prefetch(wide, wide_rows[coming, column])
+            for column in range(DEEP):
+                prefetch(deep, deep_rows[coming, column])
             for column in range(VECTORS):
                 prefetch(vectors, vector_rows[coming, column])
             for part in range(INPUTS):
