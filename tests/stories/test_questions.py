@@ -95,3 +95,8 @@ def test_a_towns_news_is_not_one_story():
     events = ["إجراء عمليات العيون", "إنقاذ صيادين من الغرق", "افتتاح مهرجان المانجو", "إغلاق مطاعم مخالفة"]
     local = [Document(f"{event} في منطقة جازان.", f"{event} في جازان") for event in events]
     assert [story.size for story in ask(local, StoriesQuestion())] == [1] * 4
+
+
+def test_headlines_are_reprints_only_if_equal():
+    cities = {"a": "بغداد", "b": "كابول", "c": "بغداد"}
+    assert reprints([Document(f"قتلى في انفجار وسط {city}", id=id) for id, city in cities.items()]) == {"c": "a"}

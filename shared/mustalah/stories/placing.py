@@ -39,6 +39,7 @@ _TABLE_SHIFT, _SLOT_MASK = 32 - TABLE_BITS, (1 << SLOT_BITS) - 1
 _LEAST_SIMILARITY = 0.1
 # All of a town's news shares its name. One story's articles are this similar even without their two weightiest words.
 _LEAST_BREADTH = 0.08
+_LEAST_TEXT_BINS, _LEAST_OPENING_BINS = 24, 14
 _MOST_VOTED = _KEYS * BUCKET * (2 * REACH_HOURS // PERIOD_HOURS + 2)
 _SKETCH, _MEANING = 4 * ENTRIES + MEANING_SIZE, 4 * ENTRIES
 _BOUNDS, _ASPECTS = np.array(ASPECT_BOUNDS), len(ASPECT_BOUNDS)
@@ -207,18 +208,27 @@ def _neighbours(
 
 
 @strict_subroutine
+def _share(same: int, filled: int, least: int) -> float:
+    """Texts of a few words are alike by chance, so unless they are equal they count as having `least` bins."""
+    return same / max(filled, 1 if same == filled else least)
+
+
+@strict_subroutine
 def reprint_odds(letters: Array, slots: Ints, slot: int, other: int, cosine: float, weights: Floats) -> float:
     same = filled = 0
     resemblance = 0.0
     for at in range(TEXT_BINS + OPENING_BINS):
         if at == TEXT_BINS:
-            resemblance, same, filled = same / max(filled, 1), 0, 0
+            resemblance, same, filled = _share(same, filled, _LEAST_TEXT_BINS), 0, 0
         one, two = letters[slot, _SKETCH + at], letters[other, _SKETCH + at]
         same += one == two and one != 0
         filled += one != 0 or two != 0
     length, other_length = slots[slot, LENGTH], slots[other, LENGTH]
     shared = resemblance * (length + other_length) / (1 + resemblance)
-    containment, opening = min(shared / max(min(length, other_length), 1), 1.0), same / max(filled, 1)
+    containment, opening = (
+        min(shared / max(min(length, other_length), 1), 1.0),
+        _share(same, filled, _LEAST_OPENING_BINS),
+    )
     # An outlet's updates repeat its own background paragraphs, and its daily items their template.
     is_own = slots[slot, SOURCE] == slots[other, SOURCE] and slots[slot, SOURCE] != 0
     gap = np.log1p(abs(slots[slot, HOUR] - slots[other, HOUR]) / 6)
