@@ -71,12 +71,13 @@ def test_an_article_dated_ahead_is_marked_and_gives_way_to_later_arrivals(visit,
     expect(visit("search").locator(".summary h3")).to_have_text(["الآن", "سابق لأوانه"])
 
 
-def test_trends_and_the_topic_mix_follow_the_corpus_and_keep_to_their_window(visit, stack, corpus, articles):
+def test_trends_and_the_topic_mix_follow_the_corpus_and_keep_to_their_window(visit, stack, corpus):
+    stack.add([ARTICLES[0], *ARTICLES[9:]], corpus)
     page = settled(visit("live"))
     expect(page.locator(".mix")).to_contain_text("Economy")
-    # From one source, the repeated line would be boilerplate.
+    # From one source, the repeated line would be boilerplate. As a last line, it would be a passing mention.
     shared = {"published": "2026-11-25T12:00:00Z", "topic": "طقس"}
-    burst = [{"text": f"{one.text}\nضرب إعصار مداري الساحل.", "source": one.id, **shared} for one in articles[:8]]
+    burst = [{"text": f"ضرب إعصار مداري الساحل.\n{one.text}", "source": one.id, **shared} for one in ARTICLES[1:9]]
     earlier = {"text": "ضرب إعصار مداري الساحل.", "published": "2026-11-18T12:00:00Z"}
     stack.add([earlier, *burst], corpus)
 
