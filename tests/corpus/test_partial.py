@@ -13,7 +13,7 @@ from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import QUESTIONS
 from mustalah.text.documents import Document
 from mustalah_services.client import Client, PartialAnswerWarning
-from mustalah_services.gateway.routes.terms import router
+from mustalah_services.gateway.routes import brief, terms
 from mustalah_services.runtime.sockets import listen
 from tests.commands import mustalah
 from tests.corpus.building import commit
@@ -35,7 +35,8 @@ def url(store):
     async def call(ask):
         return Explorer(store, ask.corpus, cache).encode_answer(ask.question)
 
-    app.include_router(router)
+    app.include_router(terms.router)
+    app.include_router(brief.router)
     app.state.stack = SimpleNamespace(statistics=SimpleNamespace(call=call))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     (thread := threading.Thread(target=server.run, args=([listener],))).start()
