@@ -9,19 +9,21 @@ from tests.articles import ARTICLES
 from tests.feeds.site import Site
 from tests.page.browsing import PHONE, button, is_too_wide, settled, top_dialog, upload
 
-MARKUP = """"'><img id=planted src=x onerror=alert(1)><script>alert(2)</script>"""
+IMAGE = """"'><img id=planted src=x onerror=alert(1)>"""
+MARKUP = f"{IMAGE}<script>alert(2)</script>"
 TERM = "القطاع الخاص"
 
 
-def expect_as_text(locator):
-    expect(locator.first).to_contain_text(MARKUP)
+def expect_as_text(locator, markup=MARKUP):
+    expect(locator.first).to_contain_text(markup)
     expect(locator.page.locator("#planted, body script")).to_have_count(0)
     assert not is_too_wide(locator.page)
 
 
 def test_markup_stays_text_wherever_it_is_shown(visit, stack, corpus):
     document = dict.fromkeys(("id", "title", "source", "topic"), MARKUP)
-    text = f"{TERM} {MARKUP} {'x' * 300}\n{ARTICLES[0].text}"
+    # A snippet is a sentence: a script ends it, and a tag is in it only between words.
+    text = f"{TERM} {IMAGE} ينمو {MARKUP} {'x' * 300}\n{ARTICLES[0].text}"
     stack.add([document | {"text": text, "url": "javascript:alert(3)"}], corpus)
     path = f"/v1/corpora/{corpus}"
     stack.http.post(f"{path}/watchlists", json={"name": MARKUP, "query": "النفط"}).raise_for_status()
@@ -35,6 +37,7 @@ def test_markup_stays_text_wherever_it_is_shown(visit, stack, corpus):
     page.goto(f"{stack.url}/#/search?corpus={corpus}&q={TERM}")
     for shown in (".summary h3", ".byline", ".facet"):
         expect_as_text(page.locator(shown))
+    expect_as_text(page.locator(".snippet"), IMAGE)
     page.locator(".summary h3 button").click()
     expect_as_text(top_dialog(page).locator(".reading .text"))
     expect(top_dialog(page).get_by_role("link")).to_have_count(0)
