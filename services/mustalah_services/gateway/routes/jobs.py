@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Annotated, Any
 
@@ -13,6 +15,7 @@ from mustalah.errors import InputError
 from mustalah.readers.log import ReadingLog
 from mustalah.results import Failure, Result
 from mustalah.store.commits import JobRecord, OnConflict
+from mustalah.text.documents import Document
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor, PostedDocument
 from mustalah_services.gateway.openapi import answers, schema, takes
 from mustalah_services.gateway.replies import reply
@@ -77,8 +80,8 @@ async def submit_job(
     if idempotency_key:
         submission.id = _hash(idempotency_key.encode())
         small = submission.lane == "small"
-        request_parts = (corpus, items) if submission.on_conflict == default else (corpus, items, on_conflict)
-        submission.digest = _digest(request_parts) if small else await asyncio.to_thread(_digest, request_parts)
+        digest = partial(_digest, corpus, items, *([] if submission.on_conflict == default else [on_conflict]))
+        submission.digest = digest() if small else await asyncio.to_thread(digest)
     if await stack.intake.accept(submission):
         job = Job.of(submission.job)
         if log:
@@ -139,8 +142,10 @@ def _unreadable(first: Failure, log: ReadingLog | None) -> RelayedError:
     return RelayedError(Refusal(422, first.code or InputError.code, first.error, None, facts))
 
 
-def _digest(value: object) -> str:
-    return _hash(pack(value))
+def _digest(corpus: str, items: Sequence[Document | Failure], *options: object) -> str:
+    """Stored jobs have this too, so it leaves out the failures' codes, which a later release may refine."""
+    plain = [Failure(one.id, one.error) if isinstance(one, Failure) else one for one in items]
+    return _hash(pack((corpus, plain, *options)))
 
 
 def _hash(data: bytes) -> str:
