@@ -133,6 +133,10 @@ def test_schemathesis_finds_no_server_error(keyed, tmp_path):
     left_out = ["--exclude-path-regex", "/events$|feeds|watchlists"]
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{keyed.url}/openapi.json", *options, *left_out]
     headers = ["--header", f"Authorization: Bearer {KEY}", "--suppress-health-check", "all"]
-    run = subprocess.run([*command, *headers], cwd=tmp_path, capture_output=True, text=True)
+    # It has no way of its own to send NDJSON.
+    hooks = "import schemathesis; schemathesis.serializer.alias('application/x-ndjson', 'text/plain')"
+    (tmp_path / "hooks.py").write_text(hooks)
+    environment = clean_environment() | {"SCHEMATHESIS_HOOKS": "hooks"}
+    run = subprocess.run([*command, *headers], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout[-6000:]
     assert keyed.metric("mustalah_http_request_seconds_count", route="/v1/extract", status="200") > 0
