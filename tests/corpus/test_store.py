@@ -95,11 +95,11 @@ def test_everything_is_there_after_reopening_and_numbers_are_not_reused(tmp_path
         store.commit([commit([OTHER, PRIVATE], [1, 2])])
         delete_document(store, "news", "a", 3)
     with Store(tmp_path / "s") as store:
-        assert (store.highest_version(), store.last_event()) == (3, 2)
+        assert (store.highest_version(), store.last_event()) == (3, 3)  # A deletion takes a number too.
         assert store.corpora() == [Corpus("news", 1, 2, "rules")]
         assert store.commit([commit([PRIVATE], [2])]) == []
-        assert [added.event for added in store.commit([commit([BANK], [4])])] == [3]
-        assert events(store, 1) == [3]
+        assert [added.event for added in store.commit([commit([BANK], [4])])] == [4]
+        assert events(store, 1) == [4]
 
 
 def test_a_commit_outlives_a_kill(tmp_path):
