@@ -4,6 +4,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.articles import ARTICLES
+from tests.brief.news import FIRE
 
 SECTOR = "القطاع الخاص"
 BASE = "/v1/corpora/term-articles"
@@ -38,7 +39,14 @@ def test_a_listed_document_is_as_when_fetched_alone(http):
         "matches": [],
         "title_matches": [],
         "score": None,
+        "reprints": 0,
     }
+
+
+def test_a_reprint_fetched_alone_names_its_original(stack, corpus):
+    stack.add(FIRE, corpus)
+    fetched = [stack.client.document(corpus, one.id) for one in FIRE]
+    assert {one.id: one.reprint_of for one in fetched if one.reprint_of} == {"fire-copy": "fire-1"}
 
 
 @pytest.mark.parametrize(("name", "start"), [("csv", '\ufeff"text"'), ("tbx", "<?xml"), ("jsonl", '{"text"')])

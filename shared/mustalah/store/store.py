@@ -26,6 +26,7 @@ from mustalah.store.jobs import Jobs
 from mustalah.store.listing import stored_documents
 from mustalah.store.outbox import Outbox
 from mustalah.store.selection import Selection
+from mustalah.store.stories import originals_of
 from mustalah.store.story_writing import StoryWriter
 from mustalah.store.syncs import Syncs
 from mustalah.store.times import from_micros, to_micros
@@ -192,6 +193,12 @@ class Store:
         if not found:
             raise DocumentNotFoundError(f"corpus {corpus!r} has no document {id!r}")
         return found[0]
+
+    def original_of(self, corpus: str, id: str) -> str | None:
+        """The id of the earliest copy, if the document is a reprint."""
+        with self.view(corpus) as view:
+            docs = view.columns(f"SELECT doc FROM {view.documents} WHERE identity = {identity(id)}")["doc"]
+            return next(iter(originals_of(view, docs).values()), None)
 
     def event_numbers(self, corpus: str, after: int, through: int, limit: int) -> list[int]:
         """The first events in a range. Those of replaced and deleted documents are gone."""

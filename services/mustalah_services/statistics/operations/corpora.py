@@ -32,7 +32,8 @@ def delete_corpus(context: Context, call: calls.DeleteCorpus) -> None:
 
 @operation
 def get_document(context: Context, call: calls.GetDocument) -> bytes:
-    return context.store.document(call.corpus, call.id).to_json()
+    stored = context.store.document(call.corpus, call.id)
+    return stored.to_json(reprint_of=context.store.original_of(call.corpus, call.id))
 
 
 @operation
