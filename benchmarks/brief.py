@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from benchmarks.growing import START, growing_articles
+from benchmarks.growing import DAILY_ARTICLES, START, growing_articles
 from benchmarks.local import timed
 from benchmarks.services import ingest
 from benchmarks.tables import row
@@ -15,7 +15,7 @@ from benchmarks.workload import Workload
 from mustalah.watchlists.shapes import NewWatchlist
 from tests.stack import Stack
 
-DAILY_ARTICLES, WATCHLISTS = 20_000, 20
+WATCHLISTS = 20
 DAYS = int(os.environ.get("DAYS", 5))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from mustalah.text.documents import Document
 
 START, SPAN = datetime(2026, 1, 1, tzinfo=UTC), timedelta(days=365)
-SOURCES = 20
+SOURCES, DAILY_ARTICLES = 20, 20_000
 # Ranks follow r^-1.6, so the coined words grow as the 0.62th power of the text.
 _ZIPF, _FIRST_RANK = 1.6, 600_000
 _RARE, _FUNCTION_WORDS, _EXCHANGED, _NEIGHBOURS = 2, 150, 0.2, 8

@@ -1,20 +1,21 @@
-"""A corpus of 500,000 articles against one of 50,000, through the services."""
+"""A large corpus through the services: ingestion as it grows, its disk and memory, and every question."""
 
-import math
 import os
 import random
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from statistics import median, quantiles
 
 import msgspec
+from msgspec.structs import replace
 
-from benchmarks.growing import growing_articles
+from benchmarks.growing import DAILY_ARTICLES, START, growing_articles
 from benchmarks.local import timed
-from benchmarks.services import ingest, megabytes
+from benchmarks.services import cpu_seconds, ingest, megabytes
 from benchmarks.tables import row
 from benchmarks.workload import Workload
 from mustalah.text.documents import Document
@@ -28,42 +29,61 @@ QUERIES = {
     "trends": ("trends", {}),
     "concordance": ("concordance", {"term": "القطاع الخاص"}),
 }
-FILTERED = {
-    "terms by source": ("terms", {"source": "outlet-3"}),
-    "terms by date": ("terms", {"since": "2026-01-10", "until": "2026-10-01"}),
-    "timeline": ("timeline", {"term": "القطاع الخاص"}),
-    "documents": ("documents", {"term": "أسعار النفط", "topic": "economy"}),
-    "keyphrases": ("keyphrases", {}),
+_TERM, _NAME = {"term": "القطاع الخاص"}, "السعودية"
+_QUESTIONS: dict[str, dict[str, str]] = {
+    **{route: {} for route in ("terms", "keyphrases", "trends", "stories", "entities", "facets", "brief")},
+    **dict.fromkeys(("concordance", "timeline", "documents", "glossary/term"), _TERM),
+    **{route: {} for route in (f"entities/{_NAME}", "glossary/suggestions", "termbase")},
+}
+_FILTERS: dict[str, dict[str, str]] = {
+    "none": {},
+    "a topic": {"topic": "sport"},
+    "a week": {"since": "2026-01-08", "until": "2026-01-14"},
+    "one source of 20": {"source": "outlet-3"},
+    "a query": {"q": "النفط"},
+    "all but the first week": {"since": "2026-01-08"},
 }
 
 
 def measure(workload: Workload) -> None:
-    articles, tenth = growing_articles(workload.real, ARTICLES, seed=1), ARTICLES // 10
-    folder, speeds, raw = workload.reference.scratch / "scale", [], 0
-    vocabulary: set[str] = set()
-    with Stack(folder) as stack:
-        for step in range(10):
-            made = list(islice(articles, tenth))
-            raw += sum(len(article.text.encode()) + len(article.title.encode()) for article in made)
-            vocabulary.update(word for article in made for word in article.text.split())
-            speeds.append(tenth / _post(stack, made))
-            if step == 0:
-                row(f"Queries at {tenth:,} articles", _times(stack, QUERIES), "")
-        name, last = f"{ARTICLES:,} articles", sum(speeds[-2:]) / 2
-        result = (
-            f"{speeds[0]:,.0f} articles/s in the first tenth, {last:,.0f} in the last fifth: {last / speeds[0]:.1%}"
-        )
-        foretold = _foretold_vocabulary(workload.real, ARTICLES)
-        row(f"Distinct words in {name}", f"{len(vocabulary):,}; Heaps' law foretells {foretold:,.0f}", "")
-        row(f"Ingesting {name}", result, "80%")
-        row(f"Queries at {name}", _times(stack, QUERIES), "under 2 s")
-        row("Other filters there", _times(stack, FILTERED), "under 10 s")
-        row("Searches there, p95", _search_times(stack), "under 200 ms")
-        peaks = {service: megabytes(pid, "VmHWM") for service, pid in stack.pids.items()}
-        row("Peak MiB there", ", ".join(f"{service} {peak:,.0f}" for service, peak in peaks.items()), "statistics 3 GB")
+    with Stack(workload.reference.scratch / "scale") as stack:
+        raw = _grow(stack, workload)
         time.sleep(10)  # Redis's log is shortened once the work is done.
         disk = sum(path.stat().st_size for path in Path(stack.data).rglob("*") if path.is_file())
         row("Disk there", f"{disk / 1e9:.2f} GB, {disk / raw:.2f} × the raw text", "under 4.5 ×")
+        ask_everything(stack)
+
+
+def ask_everything(stack: Stack) -> None:
+    """Each question under each filter, the first time that it is asked."""
+    row("Searches there, p95", _search_times(stack), "under 2 s")
+    [story] = stack.client.stories("large", top=1)
+    questions = _QUESTIONS | {f"stories/{story.id}": {}, f"documents/{story.typical}/related": {}}
+    for route, own in questions.items():
+        filters = _FILTERS if route in _QUESTIONS else {"none": {}}
+        times = (f"{name} {_seconds(stack, route, own | given):.2f}" for name, given in filters.items())
+        row(f"`{route}` there, seconds by filter", ", ".join(times), "under 2 s")
+    _report_memory(stack)
+
+
+def _grow(stack: Stack, workload: Workload) -> int:
+    """Ingest the articles a tenth at a time. Returns the bytes of their text."""
+    gap, tenth, raw = timedelta(days=1) / DAILY_ARTICLES, ARTICLES // 10, 0
+    articles = enumerate(growing_articles(workload.real, ARTICLES, seed=1))
+    for step in range(1, 11):
+        made = [replace(one, published=START + place * gap) for place, one in islice(articles, tenth)]
+        raw += sum(len(article.text.encode()) + len(article.title.encode()) for article in made)
+        before, seconds = sum(cpu_seconds(stack).values()), _post(stack, made)
+        cost = (sum(cpu_seconds(stack).values()) - before) / tenth * 1e6
+        result = f"{tenth / seconds:,.0f} articles/s, {cost:,.0f} CPU µs each"
+        row(f"Ingesting up to {step * tenth:,} articles", result, "80% as fast as at the start")
+    _report_memory(stack)
+    return raw
+
+
+def _report_memory(stack: Stack) -> None:
+    peaks = (f"{service} {megabytes(pid, 'VmHWM'):,.0f}" for service, pid in stack.pids.items())
+    row("Peak MiB so far", ", ".join(peaks), "statistics 3 GB")
 
 
 def while_ingesting(workload: Workload) -> None:
@@ -110,12 +130,6 @@ def _search_times(stack: Stack) -> str:
         for name, queries in draw_searches(words, phrases).items()
     }
     return ", ".join(f"{name} {seconds * 1000:.0f} ms" for name, seconds in times.items())
-
-
-def _foretold_vocabulary(real: Sequence[Document], articles: int) -> float:
-    """By Heaps' law, with the exponent between a quarter of the real articles and all of them."""
-    few, many = (len({word for one in part for word in one.text.split()}) for part in (real[: len(real) // 4], real))
-    return many * (articles / len(real)) ** math.log(many / few, 4)
 
 
 def _post(stack: Stack, articles: list[Document]) -> float:

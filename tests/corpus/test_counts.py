@@ -13,9 +13,12 @@ from mustalah.corpus.explorer import Explorer
 from mustalah.store import rollups
 from mustalah.store.counts import frequent_with_flag, most_frequent
 from mustalah.store.forms import FormCache
+from mustalah.store.listing import latest_words
+from mustalah.store.periods import time_span
 from mustalah.store.rows import WRITTEN_APART
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
+from mustalah.store.times import to_micros
 from mustalah.text.documents import Document
 from tests.corpus.building import ARRIVED, RULES, commit, create_corpus, delete_document
 
@@ -89,7 +92,9 @@ def zipf_documents(random, first, size, offset):
 
 def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
     random, versions, living = Random(7), count(1), {}
-    selections = [Selection(), Selection("economy"), Selection(source="north", since=ARRIVED + timedelta(days=1))]
+    later = ARRIVED + timedelta(days=1)
+    selections = [Selection(), Selection("economy"), Selection(source="north", since=later), Selection(since=later)]
+    selections.append(Selection("politics", "south"))
     for turn in range(6):
         # Each turn replaces some documents, and brings phrases that were rare to the top.
         documents = zipf_documents(random, 30 * turn, 40, offset=20 * turn)
@@ -158,3 +163,12 @@ def test_changes_during_a_merge_are_not_lost(store, monkeypatch):
     with store.view("news") as view:
         assert view.watermark == 3
     assert [(term.frequency, term.documents) for term in Explorer(store, "news").terms()] == [(11, 3)]
+
+
+def test_the_latest_words_are_those_of_the_latest_documents(store):
+    days = [Document("القطاع الخاص", id=str(day), published=ARRIVED - timedelta(days=day)) for day in range(10)]
+    store.commit([commit(days, range(1, 11))])
+    with store.view("news") as view:
+        assert latest_words(view, 20).size == (10, 20)
+        assert latest_words(view, 5).size == (3, 6)
+        assert time_span(latest_words(view, 5))[0] == to_micros(days[2].published)

@@ -32,14 +32,21 @@ from mustalah.errors import InputError
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
 from mustalah.glossary.shapes import Suggestion, TermProfile
-from mustalah.glossary.suggestions import suggest_merges
+from mustalah.glossary.suggestions import SEARCHED_WORDS, suggest_merges
 from mustalah.readers.dates import time_zone
 from mustalah.search.concordance import find_lines
 from mustalah.search.matcher import compile_term
 from mustalah.search.matches import StoredMatches
 from mustalah.search.ranking import score_documents
 from mustalah.search.results import describe_hits
-from mustalah.store.listing import best_documents, count_documents, count_labels, having_term, latest_documents
+from mustalah.store.listing import (
+    best_documents,
+    count_documents,
+    count_labels,
+    having_term,
+    latest_documents,
+    latest_words,
+)
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.store.stories import without_reprints
@@ -250,7 +257,7 @@ def _facets(question: questions.FacetsQuestion, scope: QuestionScope) -> Facets:
 
 @answer.register
 def _suggestions(question: questions.SuggestionsQuestion, scope: QuestionScope) -> list[Suggestion]:
-    view, glossary = scope.view, scope.glossary
+    view, glossary = latest_words(scope.view, SEARCHED_WORDS), scope.glossary
     found = [] if question.kind == "name" else suggest_merges(view, glossary, question.top)
     if question.kind != "spelling":
         things = CorpusEntities(view, glossary).rank(view, COMPARED_NAMES, compare=False)

@@ -18,6 +18,9 @@ from mustalah.store.spelling import name_terms, spell
 from mustalah.store.view import View
 from mustalah.text.letters import fold
 
+# Of a larger corpus only the latest documents are searched, which bounds the time.
+SEARCHED_WORDS = 10_000_000
+
 _WORDS, _PHRASES = 40_000, 20_000
 _LEAST_LIKENESS, _LEAST_SCORE = 0.3, 0.12
 # A name's context is the words within so many tokens of its first mention, in a sample of so many documents.

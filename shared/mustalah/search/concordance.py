@@ -3,7 +3,7 @@
 from mustalah.answers import ItemList, Line, Order
 from mustalah.glossary.decisions import Glossary
 from mustalah.glossary.readings import corpus_keys
-from mustalah.store.occurrences import count_places, latest_places
+from mustalah.store.occurrences import latest_places
 from mustalah.store.spelling import find_places
 from mustalah.store.times import from_micros
 from mustalah.store.view import View
@@ -20,7 +20,7 @@ def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: i
     """A page of a term's occurrences: the latest first, or in the order of the words before or after it."""
     page = (start, limit) if order == "time" else (0, MAX_SORTED_LINES)
     keys = corpus_keys(view, glossary.aliases, term)
-    found = latest_places(view, keys, *page)
+    found, total = latest_places(view, keys, *page)
     lines = {}
     for batch, rows, firsts, lasts in find_places(view, found["doc"], found["spot"]):
         for row, field, begin, end in zip(rows, *(part.tolist() for part in batch.locate(firsts, lasts)), strict=True):
@@ -33,7 +33,7 @@ def find_lines(view: View, glossary: Glossary, term: str, order: Order, start: i
     ordered = [lines[row] for row in sorted(lines)]
     if order != "time":
         ordered = sorted(ordered, key=lambda line: _neighbours(line, order))[start : start + limit]
-    return ItemList(ordered, count_places(view, keys))
+    return ItemList(ordered, total)
 
 
 def _in_context(text: str, start: int, end: int) -> tuple[str, str, str]:

@@ -9,9 +9,13 @@ from mustalah.columns import Array
 from mustalah.store.commits import Kind
 from mustalah.store.database import Columns
 from mustalah.store.renames import keys_by_kind, signed_keys
-from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, rolled, tracked
+from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, counted_totals, rolled, tracked
 from mustalah.store.rows import EMBEDDED
+from mustalah.store.selection import Selection
 from mustalah.store.view import View
+
+# A filtered view's counts are guessed from its share of the words, less this margin. A wrong guess only costs time.
+_GUESS_MARGIN = 0.7
 
 
 @dataclass
@@ -73,7 +77,7 @@ def count(view: View, kind: Kind, keys: Array) -> KeyCounts:
         known = np.setdiff1d(known, untracked, assume_unique=True)
         parts.append(_tracked_totals(view, kind, "(FROM known)"))
     if len(untracked) or not parts:
-        parts.append(as_totals(view.occurrences(kind, "key IN (FROM untracked)")))
+        parts.append(counted_totals(view.occurrences(kind, "key IN (FROM untracked)")))
     sql = f"SELECT key, form, {SUMMED} FROM ({' UNION ALL '.join(parts)}) GROUP BY ALL HAVING sum(frequency) > 0"
     return KeyCounts(view.columns(sql, known={"key": known}, untracked={"key": untracked}))
 
@@ -87,7 +91,9 @@ def count_renamed(view: View, heads: Array, keyphrases: bool = False) -> KeyCoun
 
 def most_frequent(view: View, kind: Kind, size: int) -> KeyCounts:
     """The `size` most frequent keys. Ties go to the lower hash, so the answer doesn't depend on how it was found."""
-    counts = count(view, kind, _possible_top_keys(view, kind, size))
+    counts = _top_by_rollup(view, kind, size) if view.watermark and kind in ROLLED_KINDS else None
+    if counts is None:
+        counts = count(view, kind, _top_keys(view, as_totals(view.occurrences(kind)), size)["key"])
     wanted = np.zeros(len(counts), np.bool_)
     wanted[np.argsort(-counts.total("frequency"), kind="stable")[:size]] = True
     return counts.only(wanted)
@@ -95,44 +101,55 @@ def most_frequent(view: View, kind: Kind, size: int) -> KeyCounts:
 
 def frequent_with_flag(view: View, kind: Kind, flag: int, least: int) -> KeyCounts:
     """The keys that occur at least so often in forms that have a flag."""
-
-    def keys_of(totals: str, times: int) -> str:
-        return f"SELECT key FROM ({totals}) WHERE form & {flag} > 0 GROUP BY key HAVING sum(frequency) >= {times:d}"
-
-    if _is_rolled_up(view, kind) and least > view.ceiling:
-        recent = as_totals(view.occurrences(kind, f"doc > {view.watermark}"))
-        sql = f"{keys_of(_tracked_totals(view, kind), least)} UNION {keys_of(recent, least - view.ceiling)}"
-    else:
-        sql = keys_of(as_totals(view.occurrences(kind)), least)
-    counts = count(view, kind, view.columns(sql)["key"])
+    counts = count(view, kind, _possibly_frequent(view, kind, least, f"form & {flag} > 0"))
     return counts.only(counts.total("frequency", flag) >= least)
 
 
 def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
     """The commonest words and phrases, with the number of documents that have each."""
     parts = [
-        _tracked_totals(view, kind) if view.watermark else as_totals(view.occurrences(kind)) for kind in ROLLED_KINDS
+        _tracked_totals(view, kind) if _is_rolled_up(view, kind) else as_totals(view.occurrences(kind))
+        for kind in ROLLED_KINDS
     ]
     return view.columns(f"""SELECT key, sum(documents)::INTEGER AS documents FROM ({" UNION ALL ".join(parts)})
         GROUP BY key HAVING sum(documents) >= {min_count:d} ORDER BY 2 DESC, key LIMIT {limit:d}""")
 
 
-def _possible_top_keys(view: View, kind: Kind, size: int) -> Array:
-    """Keys that include the `size` most frequent."""
+def _top_by_rollup(view: View, kind: Kind, size: int) -> KeyCounts | None:
+    """Counts that include the `size` most frequent keys, if the rollup can prove that."""
+    wider = _rolled_up_around(view)
+    known = _top_keys(wider, _tracked_totals(wider, kind), size)
+    least = int(known["frequency"][-1]) if len(known["key"]) == size else 0
+    if not view.is_whole_topic:
+        least = int(least * _GUESS_MARGIN * view.size[1] / max(wider.size[1], 1))
+    if least <= view.ceiling:
+        return None
+    counts = count(view, kind, _possibly_frequent(view, kind, least))
+    return counts if np.count_nonzero(counts.total("frequency") >= least) >= size else None
 
-    def top_keys(totals: str) -> Columns:
-        return view.columns(f"""SELECT key, sum(frequency)::BIGINT AS frequency FROM ({totals})
-            GROUP BY key ORDER BY 2 DESC, key LIMIT {size:d}""")
 
-    if view.watermark and kind in ROLLED_KINDS:
-        known = top_keys(_tracked_totals(view, kind))
-        cut = known["frequency"][-1] if len(known["key"]) == size else 0
-        if cut > view.ceiling:
-            # Only a key that is frequent in the latest documents can have overtaken one of those.
-            recent = view.occurrences(kind, f"doc > {view.watermark} AND key NOT IN {tracked(view, kind)}")
-            overtaking = view.columns(f"SELECT key FROM {recent} GROUP BY key HAVING count(*) >= {cut - view.ceiling}")
-            return np.concatenate([known["key"], overtaking["key"]])
-    return top_keys(as_totals(view.occurrences(kind)))["key"]
+def _top_keys(view: View, totals: str, size: int) -> Columns:
+    return view.columns(f"""SELECT key, sum(frequency)::BIGINT AS frequency FROM ({totals})
+        GROUP BY key ORDER BY 2 DESC, key LIMIT {size:d}""")
+
+
+def _possibly_frequent(view: View, kind: Kind, least: int, forms: str = "true") -> Array:
+    """Keys that include all those that occur at least so often in some forms."""
+
+    def keys_of(totals: str, times: int) -> str:
+        return f"SELECT key FROM ({totals}) WHERE {forms} GROUP BY key HAVING sum(frequency) >= {times:d}"
+
+    if not _is_rolled_up(wider := _rolled_up_around(view), kind) or least <= view.ceiling:
+        return view.columns(keys_of(as_totals(view.occurrences(kind)), least))["key"]
+    # A key that the rollup lacks can only have got there in the latest documents.
+    recent = as_totals(wider.occurrences(kind, f"doc > {view.watermark} AND key NOT IN {tracked(view, kind)}"))
+    sql = f"{keys_of(_tracked_totals(wider, kind), least)} UNION {keys_of(recent, least - view.ceiling)}"
+    return wider.columns(sql)["key"]
+
+
+def _rolled_up_around(view: View) -> View:
+    """The narrowest view that holds this one and that the rollup can count."""
+    return view if view.is_whole_topic else view.of(Selection(view.selection.topic))
 
 
 def _is_rolled_up(view: View, kind: Kind) -> bool:
@@ -142,8 +159,6 @@ def _is_rolled_up(view: View, kind: Kind) -> bool:
 def _tracked_totals(view: View, kind: Kind, keys: str | None = None) -> str:
     """SQL for rows that add up to the totals of the rollup's keys, or of some of them."""
     wanted = f"key IN {keys or tracked(view, kind)}"
-    if not _is_rolled_up(view, kind):
-        return as_totals(view.occurrences(kind, wanted))
     topic = "" if view.selection.topic is None else " AND topic = $topic"
     earlier = rolled(view, kind, (wanted if keys else "true") + topic)
     return f"{earlier} UNION ALL {as_totals(view.occurrences(kind, f'{wanted} AND doc > {view.watermark}'))}"

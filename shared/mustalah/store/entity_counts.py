@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 from mustalah.columns import Array
+from mustalah.results import ENTITY_TYPES
 from mustalah.store.database import Columns, among
 from mustalah.store.entities import NameGroups
 from mustalah.store.selection import Selection
@@ -23,10 +24,12 @@ def surname_bearers(view: View, share: float) -> Columns:
     since, until, read = view.selection.since, view.selection.until, view.of(Selection())
     if since is not None and read.size[0] > LARGE_CORPUS:
         read = view.of(Selection(since=from_micros(to_micros(since) - _WEEK), until=until))
-    return read.columns(f"""SELECT surname AS key, arg_max(key, uses) AS thing FROM (
-        SELECT surname, key, count(*) AS uses FROM {read.occurrences("entities", "surname != 0")} GROUP BY ALL
-    ) WHERE surname IN (SELECT key FROM {read.occurrences("entities", "surname = 0")})
-    GROUP BY surname HAVING max(uses) >= {share:f} * sum(uses)""")
+    people = read.occurrences("entities", f"type = {ENTITY_TYPES.index('person')}")
+    return read.columns(f"""
+        WITH counted AS MATERIALIZED (SELECT surname, key, count(*) AS uses FROM {people} GROUP BY ALL)
+        SELECT surname AS key, arg_max(key, uses) AS thing FROM counted
+        WHERE surname IN (SELECT key FROM counted WHERE surname = 0)
+        GROUP BY surname HAVING max(uses) >= {share:f} * sum(uses)""")
 
 
 def keys_of_forms(view: View, forms: Array) -> dict[int, tuple[int, int]]:
@@ -49,8 +52,15 @@ def count_things(
     """The things in most documents, with their `documents` and `frequency`."""
     wanted = "thing NOT IN (FROM unwanted)" + ("" if only is None else f" AND thing IN {among(only)}")
     typed = "true" if type is None else f"2 * count_if(type = {type:d}) > count(*)"
-    sql = f"""SELECT thing, count(DISTINCT doc) AS documents, sum(mentions)::BIGINT AS frequency FROM {_things(view)}
-        WHERE {wanted} GROUP BY thing HAVING {typed} ORDER BY documents DESC, frequency DESC, thing LIMIT {limit:d}"""
+    # Counting distinct documents is slow, and only a thing of several keys can have two rows in one.
+    joined = "SELECT thing FROM by_key UNION SELECT thing FROM by_form"
+    sql = f"""SELECT thing, named - coalesce(repeats, 0) AS documents, frequency FROM (
+            SELECT thing, count(*) AS named, sum(mentions)::BIGINT AS frequency FROM {_things(view)}
+            WHERE {wanted} GROUP BY thing HAVING {typed}
+        ) LEFT JOIN (
+            SELECT thing, count(*) - count(DISTINCT doc) AS repeats FROM {_things(view)}
+            WHERE {wanted} AND thing IN ({joined}) GROUP BY thing
+        ) USING (thing) ORDER BY documents DESC, frequency DESC, thing LIMIT {limit:d}"""
     return view.columns(sql, **_tables(groups), unwanted={"thing": np.empty(0, np.int64) if but is None else but})
 
 

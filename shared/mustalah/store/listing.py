@@ -28,6 +28,14 @@ def having_term(view: View, spellings: Sequence[str]) -> View:
     return view.of(view.selection, view.columns(f"SELECT DISTINCT doc FROM {term_occurrences(view, spellings)}")["doc"])
 
 
+def latest_words(view: View, words: int) -> View:
+    """The view, or if it has more words than that, its latest documents that have about so many."""
+    documents, total = view.size
+    if total <= words:
+        return view
+    return view.of(view.selection, latest_documents(view, 0, documents * words // total + 1))
+
+
 def count_documents(view: View) -> int:
     if view.chosen is None and (matching := view.selection.matching) and view.selection == Selection(matching=matching):
         return len(matching.docs)

@@ -15,14 +15,12 @@ from mustalah.store.view import View
 IS_FIRST = f"marks & {FIRST} > 0"
 
 
-def latest_places(view: View, spellings: Sequence[str], start: int, limit: int) -> Columns:
-    """The `doc`, `spot` and `time` of a page of a term's occurrences, the latest first."""
-    return view.columns(f"""SELECT doc, spot, time FROM {term_occurrences(view, spellings)} JOIN {view.documents}
-        USING (doc) ORDER BY time DESC, version DESC, spot LIMIT {limit:d} OFFSET {start:d}""")
-
-
-def count_places(view: View, spellings: Sequence[str]) -> int:
-    return int(view.rows(f"SELECT count(*) FROM {term_occurrences(view, spellings)}")[0][0])
+def latest_places(view: View, spellings: Sequence[str], start: int, limit: int) -> tuple[Columns, int]:
+    """The `doc`, `spot` and `time` of a page of a term's occurrences, the latest first; and how many there are."""
+    places = view.columns(f"SELECT doc, spot FROM {term_occurrences(view, spellings)}")
+    sql = f"""SELECT doc, spot, time FROM places JOIN {view.documents} USING (doc)
+        ORDER BY time DESC, version DESC, spot LIMIT {limit:d} OFFSET {start:d}"""
+    return view.columns(sql, places=places), len(places["doc"])
 
 
 def first_mentions(view: View, keys: Array) -> Columns:

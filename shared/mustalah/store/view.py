@@ -72,7 +72,7 @@ class View:
     def occurrences(self, kind: str, condition: str = "true") -> str:
         """The rows of a table of occurrences that are in the selected documents, as SQL."""
         if not self.is_whole:
-            condition += f" AND doc IN (SELECT doc FROM {self.documents})"
+            condition += f" AND {self._span} AND doc IN (SELECT doc FROM {self.documents})"
         return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition})"
 
     def renamed_occurrences(self, renames: Renames, heads: Array, keyphrases: bool = False) -> str:
@@ -102,6 +102,12 @@ class View:
         """How many documents and words are selected."""
         documents, words = self.rows(f"SELECT count(*), sum(words) FROM {self.documents} WHERE NOT stale")[0]
         return documents, words or 0
+
+    @cached_property
+    def _span(self) -> str:
+        """A condition on `doc` by which zone maps skip the rows outside the selection."""
+        first, last = self.rows(f"SELECT min(doc), max(doc) FROM {self.documents}")[0]
+        return "false" if first is None else f"doc BETWEEN {first} AND {last}"
 
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
         return self.transaction.rows(sql, **self._arguments(), **arguments)
