@@ -6,9 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from mustalah.corpus.api import ask, explore
-from mustalah.corpus.questions import DocumentsQuestion, StoriesQuestion
+from mustalah.corpus.questions import BriefQuestion, DocumentsQuestion, StoriesQuestion, TrendsQuestion
 from mustalah.corpus.stories import StoryNotFoundError
 from mustalah.errors import DocumentNotFoundError
+from mustalah.store.stories import profiles_of, stories_of
 from mustalah.stories.headlines import rank_titles
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
@@ -45,6 +46,16 @@ def test_filters_narrow_a_story_and_a_story_narrows_other_questions(news):
     for id in ("0" * 16, "1" * 16, "f" * 16, "حريق"):
         with pytest.raises(StoryNotFoundError):
             news.terms(story=id)
+
+
+@pytest.mark.parametrize("question", [BriefQuestion, TrendsQuestion])
+def test_every_question_compares_the_same_profiles(news, question):
+    def profiles(corpus):
+        with corpus.store.view(corpus.corpus) as view:
+            return profiles_of(view, stories_of(view)["doc"]).tobytes()
+
+    with explore(NEWS, detail=question.needs) as own:
+        assert profiles(own) == profiles(news)
 
 
 def test_a_folded_list_has_one_item_for_a_text(news):

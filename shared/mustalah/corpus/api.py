@@ -36,6 +36,7 @@ from mustalah.text.documents import BATCH_DOCUMENTS, Document, batches
 _CORPUS = "documents"
 _MEMORY = "700MB"
 _BATCHES_PER_COMMIT, _WORDS_PER_BATCH = 8, 40_000
+_FIELDS = {"entities": ["entities"], "stories": ["keyphrases"], "brief": ["keyphrases", "entities"]}
 
 
 def ask(
@@ -141,7 +142,7 @@ def _add_documents(
             classified = stages.classify(candidates, phrases=phrases)
         else:
             fields = ["topics"] if is_filtered and not all(document.topic for document in batch) else []
-            fields += {"entities": ["entities"], "stories": ["keyphrases"]}.get(detail, [])
+            fields += _FIELDS.get(detail, [])
             classified = stages.classify(candidates, fields=fields, phrases=phrases)
         prepared = prepare(*classified, searchable=is_filtered, model=stages.model)
         prepared.aliases = prepared.identities  # So that a question can still name a document by its id.

@@ -53,8 +53,8 @@ Answer = TypeVar("Answer")
 Returned = TypeVar("Returned", covariant=True)
 Arguments = ParamSpec("Arguments")
 # How much of each document's result to work out. Counts need none, nor the word index. Filters need only topics.
-# Stories need keyphrases, and without them fewer documents are found to belong together.
-Detail = Literal["counts", "stories", "topics", "entities", "results"]
+# A question that uses stories needs keyphrases, or its stories would differ from the other questions'.
+Detail = Literal["counts", "stories", "topics", "entities", "brief", "results"]
 
 MAX_COUNT = 2**31 - 1
 
@@ -185,7 +185,7 @@ class TrendsQuestion(_WindowQuestion[list[Trend]], frozen=True):
 class BriefQuestion(_WindowQuestion[Brief], frozen=True):
     """What happened in a window: its top stories, names, trends, outlets and topics, and its watchlists' hits."""
 
-    needs = "entities"
+    needs = "brief"
 
     window: Annotated[str, Meta(description="Such as 12h, 24h or 7d.")] = "24h"
     top: Annotated[int, Meta(ge=1, le=100, description="How many stories.")] = 10
