@@ -82,7 +82,7 @@ def _names(workload: Workload) -> None:
     analyzer, words = mustalah.Analyzer(), count_words(workload.real)
     analyzer.warm_up()
     seconds = timed(
-        lambda: [len(list_entities(analyzer.find_names(analyzer.tag(one)))) for one in batches(workload.real)]
+        lambda: [len(list_entities(analyzer.find_names(analyzer.tag(one))).decode()) for one in batches(workload.real)]
     )
     result = f"{words / seconds:,.0f} words/s"
     if python := os.environ.get("BERT_PYTHON"):

@@ -27,7 +27,7 @@ SECTIONS["human-interest"] = "culture"
 
 
 def best_topics(model: TopicModel, documents: Sequence[Document]) -> list[Topic]:
-    found = (topics for batch in batches(documents) for topics in model.classify(find(batch)))
+    found = (topics for batch in batches(documents) for topics in model.classify(find(batch)).decode())
     return [topics[0] if topics else Topic("", 0.0) for topics in found]
 
 

@@ -41,7 +41,8 @@ def save_part(folder: Path, name: str, part: PartArrays, format_version: int) ->
     # A process that is starting must never read half a file.
     partial = folder / f".{name}.partial.npz"
     arrays: dict[str, Any] = {_HEADER: np.frombuffer(header.encode(), np.uint8), **part.arrays}
-    np.savez_compressed(partial, **arrays)
+    # Decompressing would be a fifth of every start-up.
+    np.savez(partial, **arrays)
     partial.replace(folder / f"{name}.npz")
 
 

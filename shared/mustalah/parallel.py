@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 from mustalah.text.documents import BATCH_CHARACTERS, Item, batches
 
 Batch = TypeVar("Batch")
@@ -16,9 +18,12 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def batches_for(items: Iterable[Item], jobs: int | None) -> Iterator[list[Item]]:
-    """Threads get longer batches, as each step of a batch has to wait its turn for the GIL."""
-    return batches(items, BATCH_CHARACTERS * (1 if (jobs or available_cores()) == 1 else 3))
+def long_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Each step of a batch has to bring its tables back into the processor's cache, and wait its turn for the GIL."""
+    # glibc returns free memory to the system once it has twice the largest block that was freed, of up to 32 MiB.
+    # Without such a block, every batch would ask for its memory again, page by page.
+    np.empty(31 << 20, np.uint8)
+    return batches(items, 4 * BATCH_CHARACTERS)
 
 
 def map_batches(

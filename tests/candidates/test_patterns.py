@@ -163,7 +163,8 @@ def test_occurrences_are_grouped_by_the_hash_of_their_key(documents):
     assert [len(key.split()) for key in keys] == found.lengths.repeat(sizes).tolist()
     assert (found.spans(every)[0] // 2).tolist() == found.phrase_documents().repeat(sizes).tolist()
     assert len(set(zip(found.phrase_documents(), found.keys, strict=True))) == len(found.keys)
-    assert len(set(forms)) <= len(set(zip(forms, found.forms, strict=True))) == len(set(found.forms))
+    hashes = found.hash_forms(found.firsts, found.lasts)
+    assert len(set(forms)) <= len(set(zip(forms, hashes, strict=True))) == len(set(hashes))
 
 
 def test_any_written_form_may_have_the_key():

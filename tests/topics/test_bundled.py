@@ -22,7 +22,7 @@ MODEL = TopicModel.load()
 
 
 def classify(documents):
-    return MODEL.classify(find(documents))
+    return MODEL.classify(find(documents)).decode()
 
 
 def test_the_topics_are_iptcs_and_the_page_names_each():

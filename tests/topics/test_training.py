@@ -24,7 +24,7 @@ def made_up(topic, count, source="", label=None):
 
 
 def best(model, documents):
-    return [topics[0] for topics in model.classify(find(documents))]
+    return [topics[0] for topics in model.classify(find(documents)).decode()]
 
 
 THREE = (

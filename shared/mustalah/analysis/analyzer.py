@@ -6,6 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast
 
+from msgspec.json import Encoder
 from msgspec.structs import replace
 
 from mustalah.analysis.annotators import (
@@ -30,12 +31,13 @@ from mustalah.errors import InputError
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.phrase_lists import StoredPhraseLists
 from mustalah.keyphrases.ranker import Ranker
-from mustalah.parallel import batches_for, map_batches
+from mustalah.parallel import long_batches, map_batches
 from mustalah.readers import document_from_record
 from mustalah.results import ENTITY_TYPES, Failure, Outcome, Result
 from mustalah.tagging import load_tagger
 from mustalah.tagging.protocol import Tagged, Tagger
 from mustalah.text.documents import Document
+from mustalah.text.json_lists import JsonLists
 from mustalah.text.letters import NORMALISER_VERSION
 from mustalah.vocabulary.entries import Entry, Spellings
 
@@ -155,13 +157,25 @@ class Analyzer:
     def analyze_in_batches(
         self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[AnalysisOptions]
     ) -> Iterator[list[Outcome]]:
-        stream = batches_for(as_documents(documents), jobs)
+        stream = long_batches(as_documents(documents))
         return map_batches(lambda batch: self.analyze_batch(batch, **options), stream, jobs)
 
+    def analyze_to_json(
+        self, documents: Iterable[DocumentLike], *, jobs: int | None = 1, **options: Unpack[AnalysisOptions]
+    ) -> Iterator[bytes]:
+        """The same, as each batch's JSON Lines. That is quicker than encoding the results."""
+        stream, encode = long_batches(as_documents(documents)), Encoder().encode_lines
+        return map_batches(lambda batch: encode(self._analyze_batch(batch, options, encoded=True)), stream, jobs)
+
     def analyze_batch(self, batch: Sequence[Document | Failure], **options: Unpack[AnalysisOptions]) -> list[Outcome]:
+        return self._analyze_batch(batch, options, encoded=False)
+
+    def _analyze_batch(
+        self, batch: Sequence[Document | Failure], options: AnalysisOptions, encoded: bool
+    ) -> list[Outcome]:
         documents = [item for item in batch if isinstance(item, Document)]
         tagged = keep_body(self.tagger.tag(documents), self.body_model, None, with_segments=False)
-        results = iter(self.classify(self.find_candidates(tagged), **options).results)
+        results = iter(self.classify(self.find_candidates(tagged), encoded=encoded, **options).results)
         return [item if isinstance(item, Failure) else next(results) for item in batch]
 
     def tag(self, documents: Sequence[Document], repeated: RepeatedSegments | None = None) -> Tagged:
@@ -192,8 +206,12 @@ class Analyzer:
         frequencies: Frequencies | None = None,
         phrases: StoredPhraseLists | None = None,
         explain: bool = False,
+        encoded: bool = False,
     ) -> Classified:
-        """Fill every field of each result, or only `fields`. Phrase lists affect only keyphrases and counts."""
+        """Fill every field of each result, or only `fields`. Phrase lists affect only keyphrases and counts.
+
+        With `encoded`, a field may hold its JSON, and the results are good only for encoding as JSON.
+        """
         if top < 1:
             raise InputError(f"top must be at least 1, not {top}")
         if min_score is not None and not 0 <= min_score <= 1:
@@ -204,7 +222,9 @@ class Analyzer:
         results = [Result(document.id, [], [], version, snapshot) for document in candidates.tagged.documents]
         for kind in ANNOTATORS:
             if fields is None or kind.name in fields:
-                for result, value in zip(results, self.annotator(kind).annotate(batch), strict=True):
+                if isinstance(values := self.annotator(kind).annotate(batch), JsonLists):
+                    values = values.encoded() if encoded else values.decode()
+                for result, value in zip(results, values, strict=True):
                     setattr(result, kind.name, value)
         return Classified(listed, results)
 

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 from mustalah.candidates.batch import Candidates
 from mustalah.entities.finder import list_entities
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.ranker import Ranker
 from mustalah.model_files import find_part
+from mustalah.text.json_lists import JsonLists
 from mustalah.topics.model import TopicModel
 from mustalah.vocabulary.entries import TAGS, Entry, Spellings
 
 if TYPE_CHECKING:
     from mustalah.tags.assigner import TagAssigner
     from mustalah.tags.model import TagModel
+
+
+Values = Sequence[object] | JsonLists[Any]
 
 
 class AnnotatorInput(NamedTuple):
@@ -42,7 +46,7 @@ class Annotator(Protocol):
     def version(self) -> str | None:
         """Changes whenever its answers may."""
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+    def annotate(self, batch: AnnotatorInput) -> Values:
         """The field's value for each document."""
 
     def with_vocabulary(self, vocabulary: list[Entry] | None, spellings: Spellings) -> Self:
@@ -62,8 +66,9 @@ class KeyphraseAnnotator(Annotator):
     def version(self) -> str:
         return self.ranker.version
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
-        return self.ranker.keyphrases(batch.listed, batch.top, batch.min_score, batch.frequencies, batch.explain)
+    def annotate(self, batch: AnnotatorInput) -> Values:
+        given = batch.listed, batch.top, batch.min_score, batch.frequencies
+        return self.ranker.keyphrases(*given, explain=True) if batch.explain else self.ranker.rank(*given)[0]
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class TopicAnnotator(Annotator):
     def version(self) -> str:
         return self.model.version
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+    def annotate(self, batch: AnnotatorInput) -> Values:
         return self.model.classify(batch.candidates)
 
 
@@ -115,7 +120,7 @@ class TagAnnotator(Annotator):
     def version(self) -> str | None:
         return self.assigner.version if self.assigner else None
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+    def annotate(self, batch: AnnotatorInput) -> Values:
         if not self.assigner:
             return [None] * len(batch.candidates.tagged.documents)
         return self.assigner.tags(batch.candidates, batch.top, batch.min_score or 0)
@@ -130,7 +135,7 @@ class BoilerplateAnnotator(Annotator):
     def load(cls, folder: Path | None) -> Self:
         return cls()
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+    def annotate(self, batch: AnnotatorInput) -> Values:
         tagged = batch.candidates.tagged
         return tagged.body.boilerplate if tagged.body else [None] * len(tagged.documents)
 
@@ -144,7 +149,7 @@ class EntityAnnotator(Annotator):
     def load(cls, folder: Path | None) -> Self:
         return cls()
 
-    def annotate(self, batch: AnnotatorInput) -> Sequence[object]:
+    def annotate(self, batch: AnnotatorInput) -> Values:
         names = batch.candidates.names
         return list_entities(names) if names else [None] * len(batch.candidates.tagged.documents)
 

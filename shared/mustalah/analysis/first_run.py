@@ -50,7 +50,7 @@ def rehearse() -> list[tuple[Dispatcher, tuple[Any, ...]]]:
     """The analysis's kernels and their argument types, in order. The process can analyse nothing afterwards."""
     from unittest.mock import patch
 
-    from mustalah.analysis.analyzer import extract
+    from mustalah.analysis.analyzer import Analyzer
 
     calls = []
 
@@ -60,7 +60,7 @@ def rehearse() -> list[tuple[Dispatcher, tuple[Any, ...]]]:
 
     # What the kernels would have filled in is used to index other arrays, so it must be zeros.
     with patch.object(Dispatcher, "_compile_for_args", note), patch.object(np, "empty", np.zeros):
-        extract("")
+        list(Analyzer().analyze_to_json([""]))
     return list(dict.fromkeys(calls))
 
 

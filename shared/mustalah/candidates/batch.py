@@ -4,9 +4,11 @@ import numpy as np
 from msgspec import Struct
 
 from mustalah.candidates.names import Names
-from mustalah.columns import Array, Bytes, Hashes, Ints, Letters, owners, ranges
+from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters, owners, ranges
 from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
+from mustalah.text.hashing import EMPTY, extend
+from mustalah.text.json_lists import Texts
 from mustalah.text.letters import FOLDED, to_text
 from mustalah.text.tokens import field_of
 
@@ -45,7 +47,6 @@ class Candidates(Struct):
     firsts: Ints  # Per occurrence: its first token.
     lasts: Ints  # Per occurrence: its last token.
     flags: Bytes  # Per occurrence.
-    forms: Hashes  # Per occurrence: a hash of its display form.
     names: Names | None = None  # None where a batch is rebuilt from a store.
 
     def phrase_documents(self) -> Ints:
@@ -72,11 +73,23 @@ class Candidates(Struct):
 
     def spell(self, firsts: Ints, lasts: Ints, as_keys: bool) -> list[str]:
         """The display form or the key of any runs of tokens."""
+        return to_text(self.texts(firsts, lasts, as_keys).letters).split("\n")[:-1]
+
+    def texts(self, firsts: Ints, lasts: Ints, as_keys: bool) -> Texts:
+        """The same as letters, with a line break after each."""
         tagged, tokens, (firsts, lasts) = self.tagged, self.tagged.tokens, as_runs(firsts, lasts)
-        spelled = tokens.room_to_spell(firsts, lasts)
+        spelled, edges = tokens.room_to_spell(firsts, lasts), np.empty((2, len(firsts)), np.int32)
         columns = (tokens.letters, tokens.letter_bounds, tagged.clitics, tagged.stem_starts, self.traits)
-        spelled = spelled[: _spell(*columns, firsts, lasts, as_keys, spelled)]
-        return to_text(FOLDED.take(spelled) if as_keys else spelled).split("\n")[:-1]
+        spelled = spelled[: _spell(*columns, firsts, lasts, as_keys, spelled, edges)]
+        return Texts(FOLDED.take(spelled) if as_keys else spelled, edges[0], edges[1])
+
+    def hash_forms(self, firsts: Ints, lasts: Ints) -> Hashes:
+        """A hash of the display form of any runs of tokens."""
+        tagged, tokens, hashes = self.tagged, self.tagged.tokens, np.empty(len(firsts), np.uint64)
+        columns = (tokens.letters, tokens.letter_bounds, tagged.clitics, tagged.stem_starts, self.traits)
+        scratch = np.zeros(len(tokens), np.bool_), np.empty((len(tokens), 2), np.uint64)
+        _hash_forms(*columns, *as_runs(firsts, lasts), *scratch, hashes)
+        return hashes
 
     def locate(self, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints, Ints]:
         """The field, start and end of any runs of tokens."""
@@ -106,6 +119,28 @@ def _locate(
 
 
 @strict_kernel
+def _hash_forms(
+    letters: Letters, bounds: Ints, clitics: Bytes, stem_starts: Bytes, traits: Bytes, firsts: Ints, lasts: Ints,
+    is_hashed: Bools, spellings: Hashes, hashes: Hashes,
+) -> None:  # fmt: skip
+    """`spellings` has each token as it is displayed at the head of a phrase, and anywhere else."""
+    for run, first in enumerate(firsts):
+        form, counted = EMPTY, False
+        for token in range(first, lasts[run] + 1):
+            if not is_hashed[token]:
+                stem, prefix = EMPTY, extend(EMPTY, traits[token] & SPACED)
+                for at in range(bounds[token], bounds[token] + stem_starts[token]):
+                    prefix = extend(prefix, letters[at])
+                for at in range(bounds[token] + stem_starts[token], bounds[token + 1] - (traits[token] & ACCUSATIVE)):
+                    stem = extend(stem, letters[at])
+                spellings[token, 0], spellings[token, 1] = extend(stem, clitics[token] & ARTICLE), extend(stem, prefix)
+                is_hashed[token] = True
+            later = extend(form, spellings[token, 1] + np.uint64(traits[token] & ACCUSATIVE * counted))
+            form, counted = later if token > first else spellings[token, 0], counted | (traits[token] & NUMBER != 0)
+        hashes[run] = form
+
+
+@strict_kernel
 def _spell(
     letters: Letters,
     bounds: Ints,
@@ -116,10 +151,11 @@ def _spell(
     lasts: Ints,
     as_keys: bool,
     spelled: Letters,
+    edges: Ints,
 ) -> int:
     size = 0
     for run in range(len(firsts)):
-        first = firsts[run]
+        first, edges[0, run] = firsts[run], size
         if clitics[first] & ARTICLE and not as_keys:
             spelled[size], spelled[size + 1] = _ALEF, _LAM
             size += 2
@@ -140,6 +176,6 @@ def _spell(
                 spelled[size] = letters[at]
                 size += 1
             counted = counted or (not as_keys and traits[token] & NUMBER != 0)
-        spelled[size] = _SEPARATOR
+        spelled[size], edges[1, run] = _SEPARATOR, size
         size += 1
     return size

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mustalah.candidates.batch import ACCUSATIVE, NO_KEY_WORD, NUMBER, SPACED, Candidates, as_runs
-from mustalah.columns import Bytes, Hashes, Ints, Letters
+from mustalah.candidates.batch import NO_KEY_WORD, Candidates, as_runs
+from mustalah.columns import Bytes, Hashes, Ints
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.tagging.protocol import ARTICLE, Tagged
+from mustalah.tagging.protocol import Tagged
 from mustalah.text.hashing import EMPTY, extend
 
 
@@ -13,15 +13,14 @@ def group_occurrences(
     tagged: Tagged, words: Hashes, traits: Bytes, firsts: Ints, lasts: Ints, flags: Bytes
 ) -> Candidates:
     """Build a batch from runs of tokens that are ordered by their first token."""
-    tokens, count, (firsts, lasts) = tagged.tokens, len(firsts), as_runs(firsts, lasts)
-    hashes, lengths = np.empty((2, count), np.uint64), np.empty(count, np.uint8)
-    columns = (tokens.letters, tokens.letter_bounds, tagged.clitics, tagged.stem_starts, words, traits)
-    _hash_runs(*columns, np.empty((2, len(words)), np.uint64), firsts, lasts, hashes, lengths)
-    phrases, phrase_bounds, leaders = number_within(hashes[0], firsts.searchsorted(tokens.document_bounds))
+    count, (firsts, lasts) = len(firsts), as_runs(firsts, lasts)
+    keys, lengths = np.empty(count, np.uint64), np.empty(count, np.uint8)
+    _hash_runs(words, traits, firsts, lasts, keys, lengths)
+    phrases, phrase_bounds, leaders = number_within(keys, firsts.searchsorted(tagged.tokens.document_bounds))
     bounds, runs = np.zeros(len(leaders) + 1, np.int32), np.empty((2, count), np.int32)
-    ordered = bounds, runs[0], runs[1], np.empty(count, np.uint8), np.empty(count, np.uint64)
-    _order_by_phrase(phrases, firsts, lasts, flags, hashes[1], *ordered)
-    return Candidates(tagged, words, traits, phrase_bounds, hashes[0].take(leaders), lengths.take(leaders), *ordered)
+    ordered = bounds, runs[0], runs[1], np.empty(count, np.uint8)
+    _order_by_phrase(phrases, firsts, lasts, flags, *ordered)
+    return Candidates(tagged, words, traits, phrase_bounds, keys.take(leaders), lengths.take(leaders), *ordered)
 
 
 def number_within(hashes: Hashes, bounds: np.ndarray) -> tuple[Ints, Ints, Ints]:
@@ -36,44 +35,19 @@ def number_within(hashes: Hashes, bounds: np.ndarray) -> tuple[Ints, Ints, Ints]
 
 
 @strict_kernel
-def _hash_runs(
-    letters: Letters,
-    bounds: Ints,
-    clitics: Bytes,
-    stem_starts: Bytes,
-    words: Hashes,
-    traits: Bytes,
-    spellings: Hashes,
-    firsts: Ints,
-    lasts: Ints,
-    hashes: Hashes,
-    lengths: Bytes,
-) -> None:
-    # Row 0 stands for a token as it is displayed at the head of a phrase, row 1 for it anywhere else.
-    done = 0
+def _hash_runs(words: Hashes, traits: Bytes, firsts: Ints, lasts: Ints, keys: Hashes, lengths: Bytes) -> None:
+    key, length, start, reached = EMPTY, 0, -1, -1
     for run in range(len(firsts)):
-        for token in range(max(done, firsts[run]), lasts[run] + 1):
-            stem, prefix = EMPTY, extend(EMPTY, traits[token] & SPACED)
-            for at in range(bounds[token], bounds[token] + stem_starts[token]):
-                prefix = extend(prefix, letters[at])
-            for at in range(bounds[token] + stem_starts[token], bounds[token + 1] - (traits[token] & ACCUSATIVE)):
-                stem = extend(stem, letters[at])
-            spellings[0, token], spellings[1, token] = extend(stem, clitics[token] & ARTICLE), extend(stem, prefix)
-        done = max(done, lasts[run] + 1)
-    key, form, length, reached, counted = EMPTY, EMPTY, 0, -1, False
-    for run in range(len(firsts)):
-        first = firsts[run]
-        # Most runs only lengthen the one before.
-        if run == 0 or first != firsts[run - 1] or lasts[run] < reached:
-            key, form, length, reached = extend(EMPTY, words[first]), spellings[0, first], 1, first
-            counted = False
-        while reached < lasts[run]:
-            counted = counted or traits[reached] & NUMBER != 0
+        first, last = firsts[run], lasts[run]
+        # Most runs have one word, or add one to the run before, so the inner loop seldom turns twice.
+        goes_on = int((first == start) & (last >= reached))
+        key = EMPTY ^ (key ^ EMPTY) * np.uint64(goes_on)
+        length, start, reached = length * goes_on, first, first - 1 + (reached - first + 1) * goes_on
+        while reached < last:
             reached += 1
-            form = extend(form, spellings[1, reached] + np.uint64(traits[reached] & ACCUSATIVE if counted else 0))
-            if not traits[reached] & NO_KEY_WORD:
+            if (reached == first) | (traits[reached] & NO_KEY_WORD == 0):
                 key, length = extend(key, words[reached]), length + 1
-        hashes[0, run], hashes[1, run], lengths[run] = key, form, length
+        keys[run], lengths[run] = key, length
 
 
 @strict_kernel
@@ -107,8 +81,8 @@ def table_mask(size: int) -> int:
 
 @strict_kernel
 def _order_by_phrase(
-    phrases: Ints, firsts: Ints, lasts: Ints, flags: Bytes, forms: Hashes, bounds: Ints, new_firsts: Ints,
-    new_lasts: Ints, new_flags: Bytes, new_forms: Hashes,
+    phrases: Ints, firsts: Ints, lasts: Ints, flags: Bytes, bounds: Ints, new_firsts: Ints, new_lasts: Ints,
+    new_flags: Bytes,
 ) -> None:  # fmt: skip
     for phrase in phrases:
         bounds[phrase] += 1
@@ -116,4 +90,4 @@ def _order_by_phrase(
         bounds[phrase] += bounds[phrase - 1]
     for row in range(len(phrases) - 1, -1, -1):
         at = bounds[phrases[row]] = bounds[phrases[row]] - 1
-        new_firsts[at], new_lasts[at], new_flags[at], new_forms[at] = firsts[row], lasts[row], flags[row], forms[row]
+        new_firsts[at], new_lasts[at], new_flags[at] = firsts[row], lasts[row], flags[row]

@@ -14,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 _FLOAT, _SHORT, _INDEX = ir.FloatType(), ir.IntType(16), cgutils.int32_t
+_PAIRS = 16
 
 
 class Lanes(types.Type):  # type: ignore[misc]
@@ -35,8 +36,12 @@ class _Code:
         """A pointer into the table that is the call's `argument`, of one or two dimensions."""
         model, builder = self.context.data_model_manager[self.kinds[argument]], self.builder
         if self.kinds[argument].ndim > 1:
-            row = builder.mul(row, builder.extract_value(table, [model.get_field_position("shape"), 1]))
+            row = builder.mul(row, self.extent(table, 1, argument))
         return builder.gep(model.get(builder, table, "data"), [row if column is None else builder.add(row, column)])
+
+    def extent(self, table: Any, axis: int, argument: int) -> Any:
+        model = self.context.data_model_manager[self.kinds[argument]]
+        return self.builder.extract_value(table, [model.get_field_position("shape"), axis])
 
     def read(self, cell: Any, width: int) -> Any:
         vector = ir.VectorType(self.context.get_data_type(self.kinds[0].dtype), width)
@@ -45,6 +50,12 @@ class _Code:
     def pick(self, lanes: Any, places: Any, more: Any = None) -> Any:
         mask = [*map(_INDEX, places)]
         return self.builder.shuffle_vector(lanes, more or lanes, ir.VectorType(_INDEX, len(mask))(mask))
+
+    def join(self, parts: list[Any]) -> Any:
+        while len(parts) > 1:
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [self.pick(one, range(2 * one.type.count), other) for one, other in pairs]
+        return parts[0]
 
     def spread(self, value: Any, width: int) -> Any:
         return self.pick(self.builder.insert_element(ir.VectorType(_FLOAT, 1)(None), value, _INDEX(0)), [0] * width)
@@ -88,10 +99,12 @@ def load(_: Any, table: Any, row: Any, column: Any, width: Any) -> Any:
 
 @_operation
 def store(_: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
-    """Write to a float32 table, from a cell on."""
+    """Write to a table of float32 or int16, from a cell on."""
 
-    def write(code: _Code, table: Any, row: Any, column: Any, lanes: Any) -> None:
-        code.builder.store(lanes, code.builder.bitcast(code.cell(table, row, column), lanes.type.as_pointer()), align=1)
+    def write(code: _Code, array: Any, row: Any, column: Any, values: Any) -> None:
+        builder = code.builder
+        values = builder.fptosi(values, ir.VectorType(_SHORT, lanes.width)) if table.dtype == types.int16 else values
+        builder.store(values, builder.bitcast(code.cell(array, row, column), values.type.as_pointer()), align=1)
 
     return types.none(table, types.intp, types.intp, lanes), write
 
@@ -148,12 +161,37 @@ def add_outer(_: Any, totals: Any, table: Any, start: Any, last: Any, column: An
             row = builder.add(start, start.type(side))
             row = builder.select(builder.icmp_signed("<", row, last), row, last)
             parts.append(code.spread(builder.load(code.cell(table, row, column, 1)), width))
-        while len(parts) > 1:
-            pairs = zip(parts[::2], parts[1::2], strict=True)
-            parts = [code.pick(one, range(2 * one.type.count), other) for one, other in pairs]
-        return code.add_product(sums, parts[0], code.pick(weights, [*range(width)] * count))
+        return code.add_product(sums, code.join(parts), code.pick(weights, [*range(width)] * count))
 
     return totals(totals, table, types.intp, types.intp, types.intp, lanes), write
+
+
+@_operation
+def multiply(_: Any, values: Any, weights: Any, count: Any, width: Any) -> Any:
+    """The product of two int16 matrices, row after row. `values` has 2, 4 or 8 rows, and no sum may overflow int32.
+
+    `weights` has its rows interleaved in pairs, since processors multiply and add two such numbers in one step.
+    """
+    rows, size = count.literal_value, width.literal_value
+    wide = ir.VectorType(_INDEX, 2 * _PAIRS)
+
+    def write(code: _Code, values: Any, weights: Any, *_: Any) -> Any:
+        builder, whole = code.builder, cgutils.intp_t
+        cells = [(row, column) for row in range(rows) for column in range(0, 2 * size, 2 * _PAIRS)]
+        totals = [cgutils.alloca_once_value(builder, ir.VectorType(_INDEX, _PAIRS)(None)) for _ in cells]
+        with cgutils.for_range(builder, code.extent(weights, 0, 1)) as loop:
+            for total, (row, column) in zip(totals, cells, strict=True):
+                pair = code.read(code.cell(values, whole(row), builder.shl(loop.index, whole(1))), 2)
+                pairs = code.pick(builder.bitcast(pair, ir.VectorType(_INDEX, 1)), [0] * _PAIRS)
+                other = code.read(code.cell(weights, loop.index, whole(column), 1), 2 * _PAIRS)
+                products = builder.mul(
+                    builder.sext(builder.bitcast(pairs, other.type), wide), builder.sext(other, wide)
+                )
+                sums = builder.add(*(code.pick(products, range(side, 2 * _PAIRS, 2)) for side in range(2)))
+                builder.store(builder.add(builder.load(total), sums), total)
+        return code.join([builder.sitofp(builder.load(total), ir.VectorType(_FLOAT, _PAIRS)) for total in totals])
+
+    return Lanes(rows * size)(values, weights, count, width), write
 
 
 @_operation

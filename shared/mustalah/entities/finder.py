@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
-from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -22,8 +21,10 @@ from mustalah.results import ENTITY_TYPES, Entity
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
+from mustalah.text.json_lists import JsonLists, RowSpans, Texts
 
 _PREFIXES = [f"{kind}:" for kind in ENTITY_TYPES]
+_TYPES = Texts.of(ENTITY_TYPES)
 _LEAST_SALIENCE, _DECIMALS = 0.001, 3
 
 
@@ -117,14 +118,11 @@ class NameFinder:
         return [_PREFIXES[kind] + key for kind, key in zip(groups.types.tolist(), keys, strict=True)], countries
 
 
-def list_entities(names: Names) -> list[list[Entity]]:
+def list_entities(names: Names) -> JsonLists[Entity]:
     """Each document's entities, as a result has them."""
-    parts = 2 * names.entities + (~names.fields & 1)
-    order = parts.argsort(kind="stable")
-    spans = list(zip(names.starts.take(order).tolist(), names.ends.take(order).tolist(), strict=True))
-    edges = [0, *np.bincount(parts, minlength=2 * len(names.texts)).cumsum().tolist()]
-    lists = [spans[start:end] for start, end in pairwise(edges)]
-    types = [ENTITY_TYPES[kind] for kind in names.types.tolist()]
-    columns = names.texts, types, names.key_texts, names.saliences.tolist(), lists[::2], lists[1::2], names.countries
-    entities = list(map(Entity, *columns))
-    return [entities[start:end] for start, end in pairwise(names.entity_bounds.tolist())]
+    order, bounds = names.entities.argsort(kind="stable"), np.zeros(len(names.types) + 1, np.int32)
+    np.bincount(names.entities, minlength=len(names.types)).cumsum(out=bounds[1:])
+    spans = RowSpans(bounds, names.fields.take(order), names.starts.take(order), names.ends.take(order))
+    countries = Texts.of([country or "" for country in names.countries])
+    texts = Texts.of(names.texts), _TYPES.take(names.types), Texts.of(names.key_texts), countries
+    return JsonLists(Entity, names.entity_bounds, texts, names.saliences, spans)

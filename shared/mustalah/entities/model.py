@@ -1,6 +1,6 @@
 """The `entities` part of a model, and the `names` part, which holds a user's list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import msgspec
@@ -19,6 +19,7 @@ from mustalah.model_files import find_part, load_part, make_part, save_part
 # Raise the format with any change to the features or the keys: weights mean nothing under other ones.
 _PART, _FORMAT = "entities", 1
 _LIST_PART, _LIST_FORMAT = "names", 1
+_NETWORK = [field.name for field in fields(NameNetwork)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class EntityModel:
             name: lookup_table(a.astype(np.float32)) if a.dtype == np.float16 else a for name, a in part.arrays.items()
         }
         words = WordTable(KeyIndex(arrays["words"]), lookup_table(arrays["vectors"]), lookup_table(arrays["facts"]))
-        network = NameNetwork(*(lookup_table(arrays[name]) for name in NameNetwork._fields))
+        network = NameNetwork(*(lookup_table(arrays[name]) for name in _NETWORK))
         known = KeyTable.from_arrays(arrays, "known")
         return cls(
             Recogniser(words, known, arrays["screening"], network, arrays["cutting"]),
@@ -52,7 +53,8 @@ class EntityModel:
 
     def save(self, folder: Path) -> None:
         recogniser, words = self.recogniser, self.recogniser.words
-        weights = {"screening": recogniser.screening, "cutting": recogniser.cutting, **recogniser.network._asdict()}
+        weights = {"screening": recogniser.screening, "cutting": recogniser.cutting}
+        weights |= {name: getattr(recogniser.network, name) for name in _NETWORK}
         weights |= {"joining": self.joining, "salience": self.salience}
         arrays: dict[str, Array] = {
             **{name: a.astype(np.float16) if a.dtype == np.float32 else a for name, a in weights.items()},

@@ -1,12 +1,25 @@
 """Scoring each word as the beginning, inside or end of each type of name, and choosing the best names."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from mustalah.columns import Array, Bools, Floats, Ints
+from mustalah.columns import Array, Bools, Floats, Ints, lookup_table
 from mustalah.compiled import strict_kernel
-from mustalah.compiled.lanes import add_outer, add_scaled, at_least, load, prefetch, store, sum_rows, zeros
+from mustalah.compiled.lanes import (
+    add_outer,
+    add_product,
+    add_scaled,
+    at_least,
+    load,
+    multiply,
+    prefetch,
+    repeat,
+    store,
+    sum_rows,
+    zeros,
+)
 from mustalah.entities.features import DEEP, INPUT_SIZES, INPUTS, VECTORS, WIDE, Features
 from mustalah.results import ENTITY_TYPES
 
@@ -21,7 +34,8 @@ _ROWS = 4
 _HIDDEN_TOGETHER, _SCORES_TOGETHER = _ROWS * HIDDEN, _ROWS * SCORES
 
 
-class NameNetwork(NamedTuple):
+@dataclass(frozen=True)
+class NameNetwork:
     """One hidden layer, beside weights that go straight from features to scores."""
 
     inputs: Floats  # From the words' vectors, end to end, to the hidden layer.
@@ -31,9 +45,18 @@ class NameNetwork(NamedTuple):
 
     def score(self, features: Features, vectors: Array) -> Floats:
         size = len(features.follows)
-        scores, values = np.empty((size + _ROWS, SCORES), np.float32), np.empty((_ROWS, len(self.inputs)), np.float32)
-        _score(*self, vectors, *features[:3], values, np.empty((_ROWS, HIDDEN), np.float32), scores)
+        scores, values = np.empty((size + _ROWS, SCORES), np.float32), np.empty((_ROWS, len(self.inputs)), np.int16)
+        weights = *self._whole_inputs, self.deep, self.outputs, self.wide
+        _score(*weights, vectors, *features[:3], values, np.empty((_ROWS, HIDDEN), np.float32), scores)
         return scores[:size]
+
+    @cached_property
+    def _whole_inputs(self) -> tuple[Array, Floats]:
+        """`inputs` as `multiply` takes them, and each column's unit: the finest with which no sum can overflow."""
+        sizes, greatest = np.abs(self.inputs), 128.0 * np.repeat(INPUT_SIZES, DIMENSIONS)
+        units = np.maximum(sizes.max(axis=0) / (2**15 - 1), greatest @ sizes / 2e9).clip(1e-30).astype(np.float32)
+        paired = np.rint(self.inputs / units).astype(np.int16).reshape(-1, 2, HIDDEN).swapaxes(1, 2)
+        return lookup_table(paired.reshape(-1, 2 * HIDDEN)), units
 
 
 def best_names(scores: Floats, follows: Bools) -> Ints:
@@ -48,8 +71,8 @@ def best_names(scores: Floats, follows: Bools) -> Ints:
 
 @strict_kernel
 def _score(
-    inputs: Floats, deep: Array, outputs: Floats, wide: Array, vectors: Array, vector_rows: Ints, deep_rows: Ints,
-    wide_rows: Ints, values: Floats, hidden: Floats, scores: Floats,
+    inputs: Array, units: Floats, deep: Array, outputs: Floats, wide: Array, vectors: Array, vector_rows: Ints,
+    deep_rows: Ints, wide_rows: Ints, values: Array, hidden: Floats, scores: Floats,
 ) -> None:  # fmt: skip
     """A few rows at a time share each weight that is read. A matrix library would round a row by where it stands."""
     last = len(wide_rows) - 1
@@ -70,9 +93,8 @@ def _score(
             store(hidden, side, 0, add_scaled(zeros(HIDDEN), DEEP_UNIT, sum_rows(deep, deep_rows, row, DEEP, HIDDEN)))
             direct = sum_rows(wide, wide_rows, row, WIDE, SCORES)
             store(scores, start + side, 0, add_scaled(zeros(SCORES), WIDE_UNIT, direct))
-        sums = load(hidden, 0, 0, _HIDDEN_TOGETHER)
-        for at in range(len(inputs)):
-            sums = add_outer(sums, values, 0, _ROWS, at, load(inputs, at, 0, HIDDEN))
+        products = multiply(values, inputs, _ROWS, HIDDEN)
+        sums = add_product(load(hidden, 0, 0, _HIDDEN_TOGETHER), products, repeat(load(units, 0, 0, HIDDEN), _ROWS))
         store(hidden, 0, 0, at_least(sums, 0))
         totals = load(scores, start, 0, _SCORES_TOGETHER)
         for at in range(HIDDEN):

@@ -1,7 +1,7 @@
 """The keyphrase model: one classifier screens the candidates, one scores the shortlist, and one compares rivals."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,7 @@ from mustalah.keyphrases.presentation import present
 from mustalah.keyphrases.selection import select
 from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
 from mustalah.results import Keyphrase
+from mustalah.text.json_lists import JsonLists
 
 KEYPHRASES, KEYPHRASES_FORMAT = "keyphrases", 1
 MAX_WORDS = 5
@@ -82,6 +83,18 @@ class Ranker:
         explain: bool = False,
     ) -> list[list[Keyphrase]]:
         """Each document's keyphrases, best first."""
+        found, rows, chosen = self.rank(candidates, top, min_score, frequencies)
+        lists = found.decode()
+        if explain:
+            reasons = reasons_for(self.screen, self.reranker, self.comparer, by_name(rows[chosen]))
+            for keyphrase, own in zip(chain.from_iterable(lists), reasons, strict=True):
+                keyphrase.reasons = own
+        return lists
+
+    def rank(
+        self, candidates: Candidates, top: int, min_score: float | None, frequencies: Frequencies | None
+    ) -> tuple[JsonLists[Keyphrase], Floats, Ints]:
+        """The keyphrases, the features of the shortlisted phrases, and each keyphrase's row among those."""
         evidence = Evidence(candidates, self.background, self.memory, self.wording)
         shortlist = reranker_inputs(evidence, self.screen, top)
         log_odds = self.reranker.score(NAMES, shortlist.rows)
@@ -92,12 +105,7 @@ class Ranker:
             keys = candidates.keys.take(shortlist.phrases)
             log_odds -= frequencies.penalties(keys, by_name(shortlist.rows), self.background.documents)
         chosen, scores, bounds = select(evidence, shortlist, log_odds, top, min_score)
-        found = present(candidates, shortlist.phrases.take(chosen), scores)
-        if explain:
-            reasons = reasons_for(self.screen, self.reranker, self.comparer, by_name(shortlist.rows[chosen]))
-            for keyphrase, own in zip(found, reasons, strict=True):
-                keyphrase.reasons = own
-        return [found[start:end] for start, end in pairwise(bounds.tolist())]
+        return present(candidates, shortlist.phrases.take(chosen), scores, bounds), shortlist.rows, chosen
 
 
 def reranker_inputs(evidence: Evidence, screen: Network, top: int = 10) -> Shortlist:

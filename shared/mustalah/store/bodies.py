@@ -111,7 +111,7 @@ def restore(bodies: Sequence[bytes], analyses: Sequence[bytes]) -> Candidates:
     )  # fmt: skip
     return Candidates(
         tagged=tagged, words=no_hashes, traits=traits, phrase_bounds=no_ints, keys=no_hashes, lengths=no_bytes,
-        occurrence_bounds=no_ints, firsts=no_ints, lasts=no_ints, flags=no_bytes, forms=no_hashes,
+        occurrence_bounds=no_ints, firsts=no_ints, lasts=no_ints, flags=no_bytes,
     )  # fmt: skip
 
 

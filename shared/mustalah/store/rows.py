@@ -104,7 +104,7 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
 
     # Any occurrence of a form can then stand for it: all have the same letters, clitics and lemmas.
     spellings = tagged.tokens.forms * _MIXER + token_lemmas(candidates)
-    written = candidates.forms * _MIXER + sum_over_runs(spellings.view(np.int64)).view("u8")
+    written = candidates.hash_forms(firsts, lasts) * _MIXER + sum_over_runs(spellings.view(np.int64)).view("u8")
     forms = (written * _MIXER >> 64 - _FORM_HASH_BITS).astype(np.int32) << _FORM_FLAG_BITS
     is_name = are_names(tagged.tags)
     forms |= NAME * (sum_over_runs(is_name) > 0) | STARTS_WITH_NAME * is_name[firsts]

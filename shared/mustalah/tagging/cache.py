@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, Bytes, Floats, Hashes, Ints, Letters
+from mustalah.columns import Array, Bytes, Floats, Hashes, Ints, Letters, lookup_table
 from mustalah.compiled import strict_kernel
 from mustalah.compiled.lanes import prefetch
 from mustalah.key_index import AHEAD
@@ -42,82 +42,84 @@ class ReadingCache:
 
     def __init__(self, lexicon: Lexicon, pairs: Array, slot_bits: int = 19) -> None:
         self._lock = Lock()
-        self._slots = np.zeros(1 << slot_bits, _SLOT)
-        self._readings = np.zeros(len(self._slots) + (LONGEST_SENTENCE + 1) * MOST_READINGS + 1, READING)
+        self._slots = lookup_table(np.empty(0, _SLOT), 1 << slot_bits)
+        self._readings = lookup_table(np.empty(0, READING), len(self._slots) + (LONGEST_SENTENCE + 1) * MOST_READINGS)
         self._readings["traits"][0] = FULL_STOP
         self._used = np.array([0, 1])
+        scratch = np.zeros(MOST_SPLITS, SPLIT), np.zeros(FEATURES, np.int64)
+        self._cache: tuple[Any, ...] = (FOLDED, lexicon, self._slots, self._readings, self._used, *scratch)
         positions = LONGEST_SENTENCE + 2
-        self._fixed: tuple[Any, ...] = (
-            FOLDED, lexicon, pairs, self._slots, self._readings, self._used,
-            np.zeros(MOST_SPLITS, SPLIT), np.zeros(FEATURES, np.int64), *np.zeros((2, positions), np.int32),
-            np.zeros((positions, MOST_READINGS), np.float32), np.zeros((positions, MOST_READINGS), np.int32),
-        )  # fmt: skip
+        self._lattice: tuple[Any, ...] = (
+            self._readings,
+            pairs,
+            *np.zeros((2, positions), np.int32),
+            *(np.zeros((positions, MOST_READINGS), kind) for kind in (np.float32, np.int32)),
+        )
 
     def choose(self, tokens: Tokens) -> Choices:
         size = len(tokens)
         choices = Choices(np.empty((7, size), np.uint8), np.empty((2, size), np.uint64), np.empty(size, np.int32))
         given = tokens.forms, tokens.kinds, tokens.flags, tokens.letters, tokens.letter_bounds
-        done = 0
+        found, done = np.empty((size, 2), np.int32), 0
         with self._lock:
-            while (done := _tag_sentences(done, *given, *choices, *self._fixed)) < size:
+            while True:
+                end = _look_up(done, *given, found, *self._cache)
+                done = _tag_sentences(done, end, tokens.flags, found, *choices, *self._lattice)
+                if done == size:
+                    break
                 self._slots.fill(0)
                 self._used[:] = 0, 1
         return choices
 
 
 @strict_kernel
-def _tag_sentences(
-    start: int,
-    forms: Hashes,
-    kinds: Bytes,
-    flags: Bytes,
-    letters: Letters,
-    letter_bounds: Ints,
-    columns: Bytes,
-    hashes: Hashes,
-    entries: Ints,
-    folded: Letters,
-    lexicon: Lexicon,
-    pairs: Array,
-    slots: Array,
-    readings: Array,
-    used: Array,
-    splits: Array,
-    features: Array,
-    rows: Ints,
-    counts: Ints,
-    totals: Floats,
-    links: Ints,
-) -> int:
-    """Tag from token `start` until the end, or until the cache is full. Returns where it stopped."""
+def _look_up(
+    start: int, forms: Hashes, kinds: Bytes, flags: Bytes, letters: Letters, letter_bounds: Ints, found: Ints,
+    folded: Letters, lexicon: Lexicon, slots: Array, readings: Array, used: Array, splits: Array, features: Array,
+) -> int:  # fmt: skip
+    """Each token's first reading and number of readings, from `start` until the cache is full. Returns the end."""
     mask = len(slots) - 1
-    while start < len(forms) and used[_FORMS] + LONGEST_SENTENCE < len(slots) * 3 // 4 and used[_ROWS] < len(slots):
-        length = 1
-        while length < LONGEST_SENTENCE and start + length < len(forms) and not flags[start + length] & SENTENCE_START:
+    for token in range(start, len(forms)):
+        detached = flags[token] & DETACHED_WAW != 0
+        form = forms[token] + np.uint64(detached)
+        place = np.int64(form) & mask
+        prefetch(slots, np.int64(forms[min(token + AHEAD, len(forms) - 1)]) & mask)
+        while slots[place].form != form and slots[place].count:
+            place = place + 1 & mask
+        slot = slots[place]
+        if not slot.count:
+            first, last, row = letter_bounds[token], letter_bounds[token + 1], used[_ROWS]
+            if used[_FORMS] >= len(slots) * 3 // 4 or row + MOST_READINGS >= len(readings):
+                return token
+            slot.form, slot.row, slot.count = form, row, 1
+            if kinds[token] == ARABIC:
+                slot.count = read_word(letters, first, last, detached, folded, lexicon, splits, features, readings, row)
+            else:
+                read_other(letters, first, last, kinds[token], folded, readings[row])
+            used[_FORMS] += 1
+            used[_ROWS] += slot.count
+        found[token, 0], found[token, 1] = slot.row, slot.count
+    return len(forms)
+
+
+@strict_kernel
+def _tag_sentences(
+    start: int, end: int, flags: Bytes, found: Ints, columns: Bytes, hashes: Hashes, entries: Ints, readings: Array,
+    pairs: Array, rows: Ints, counts: Ints, totals: Floats, links: Ints,
+) -> int:  # fmt: skip
+    """Tag the sentences that lie wholly between two tokens. Returns where it stopped."""
+    while start < end:
+        length = 0
+        while length < LONGEST_SENTENCE and start + length < len(flags):
+            token, coming = start + length, min(start + length + AHEAD, end - 1)
+            if length and flags[token] & SENTENCE_START:
+                break
+            prefetch(readings, found[coming, 0])
+            prefetch(readings, found[coming, 0] + found[coming, 1] - 1)
             length += 1
-        for at in range(length):
-            token = start + at
-            detached = flags[token] & DETACHED_WAW != 0
-            form = forms[token] + np.uint64(detached)
-            place = np.int64(form) & mask
-            prefetch(slots, np.int64(forms[min(token + AHEAD, len(forms) - 1)]) & mask)
-            while slots[place].form != form and slots[place].count:
-                place = place + 1 & mask
-            slot = slots[place]
-            if not slot.count:
-                first, last, row = letter_bounds[token], letter_bounds[token + 1], used[_ROWS]
-                slot.form, slot.row, slot.count = form, row, 1
-                if kinds[token] == ARABIC:
-                    slot.count = read_word(
-                        letters, first, last, detached, folded, lexicon, splits, features, readings, row
-                    )
-                else:
-                    read_other(letters, first, last, kinds[token], folded, readings[row])
-                used[_FORMS] += 1
-                used[_ROWS] += slot.count
-            rows[at + 1], counts[at + 1] = slot.row, slot.count
-            prefetch(readings, slot.row)
-            prefetch(readings, slot.row + slot.count - 1)
+            rows[length], counts[length] = found[token, 0], found[token, 1]
+        if start + length > end:
+            break
         rows[0], counts[0], rows[length + 1], counts[length + 1] = 0, 1, 0, 1
         choose(readings, pairs, length, rows, counts, totals, links)
         for at in range(length):

@@ -11,6 +11,7 @@ from mustalah.tagging.listing import Listing
 from mustalah.tagging.protocol import UPOS
 from mustalah.text.letters import to_code_points
 from mustalah.text.tokens import GLUED, SENTENCE_START
+from mustalah.text.writing import put_character, put_number
 
 # What is the same in every file. Each piece is copied as one row of a table, and its length is in the last column.
 _PIECES = (
@@ -23,7 +24,7 @@ _PIECE_WIDTH = 32
 _TABLE = np.array([[*piece.encode().ljust(_PIECE_WIDTH), len(piece)] for piece in _PIECES], np.uint8)
 # Bytes that are enough for a row, or for a sentence's comments, without their texts.
 _ROW_ROOM = 128
-_TAB, _NEW_LINE, _SPACE, _DASH, _COLON, _NOTHING, _ZERO = b"\t\n -:_0"
+_TAB, _NEW_LINE, _SPACE, _DASH, _COLON, _NOTHING = b"\t\n -:_"
 
 
 def to_conllu(listing: Listing) -> bytes:
@@ -42,33 +43,12 @@ def to_conllu(listing: Listing) -> bytes:
 def _put_text(text: Array, start: Any, end: Any, written: Bytes, size: int) -> int:
     for at in range(start, end):
         code = np.int64(text[at])
-        if 0xA0 <= code < 0x800:
-            written[size], written[size + 1] = 0xC0 | code >> 6, 0x80 | code & 63
-            size += 2
-        elif 0x20 <= code < 0x7F:
-            written[size] = code
-            size += 1
-        else:
+        if not (0xA0 <= code < 0x800 or 0x20 <= code < 0x7F):
             # These would end a field or a line, or drive a terminal.
             is_control = code < 0xA0 or 0x2028 <= code <= 0x202E or 0x2066 <= code <= 0x2069 or code >> 11 == 0x1B
-            code, more = np.int64(0xFFFD) if is_control else code, 2 + int(code > 0xFFFF)
-            written[size] = (0xE0 if more == 2 else 0xF0) | code >> 6 * more
-            for place in range(1, more + 1):
-                written[size + place] = 0x80 | code >> 6 * (more - place) & 63
-            size += more + 1
+            code = np.int64(0xFFFD) if is_control else code
+        size = put_character(code, written, size)
     return size
-
-
-@strict_subroutine
-def _put_number(number: Any, then: int, written: Bytes, size: int) -> int:
-    """A whole number, and one byte after it."""
-    rest, limit, end = np.uint64(number), 10, size + 1
-    while number >= limit:
-        limit, end = 10 * limit, end + 1
-    for at in range(end - 1, size - 1, -1):
-        written[at], rest = np.uint64(_ZERO) + rest % np.uint64(10), rest // np.uint64(10)
-    written[end] = then
-    return end + 1
 
 
 @strict_subroutine
@@ -97,7 +77,7 @@ def _write(
                     _put_text(text, offsets[own + 2], offsets[own + 3], written, _put_piece(piece, written, size)) + 1
                 )
                 written[size - 1] = _COLON if piece == _SENTENCE else _NEW_LINE
-            size = _put_piece(_FIELD + (field & 1), written, _put_number(sentence, _NEW_LINE, written, size) - 1)
+            size = _put_piece(_FIELD + (field & 1), written, put_number(sentence, _NEW_LINE, written, size) - 1)
             for token in range(first, end):
                 written[size] = _SPACE
                 size += (token > first) & (flags[token] & GLUED == 0)
@@ -108,8 +88,8 @@ def _write(
                 word, count = bounds[token], bounds[token + 1] - bounds[token]
                 number = word - bounds[first] + 1
                 if count > 1:
-                    size = _put_number(number, _DASH, written, size)
-                size = _put_number(number + count - 1, _TAB, written, size)
+                    size = put_number(number, _DASH, written, size)
+                size = put_number(number + count - 1, _TAB, written, size)
                 size = _put_text(text, origin + starts[token], origin + ends[token], written, size) + 1
                 written[size - 1] = _TAB
                 if count > 1:
@@ -117,9 +97,9 @@ def _write(
                 else:
                     size = _put_lemma(word, tags, edges, letters, written, size)
                 size = _put_piece(_RANGE + (token + 1 < end and flags[token + 1] & GLUED > 0), written, size)
-                size = _put_number(ends[token], _NEW_LINE, written, _put_number(starts[token], _COLON, written, size))
+                size = put_number(ends[token], _NEW_LINE, written, put_number(starts[token], _COLON, written, size))
                 for part in range(word, word + count if count > 1 else word):
-                    size = _put_number(number + part - word, _TAB, written, size)
+                    size = put_number(number + part - word, _TAB, written, size)
                     size = _put_text(letters, edges[2 * part], edges[2 * part + 1], written, size) + 1
                     written[size - 1] = _TAB
                     size = _put_lemma(part, tags, edges, letters, written, size) + 2

@@ -10,6 +10,7 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.model_files import PartArrays, load_part, make_part, save_part
 from mustalah.results import Topic
+from mustalah.text.json_lists import JsonLists, Texts
 from mustalah.topics.bags import Bags, term_bags, word_bags
 from mustalah.topics.calibration import Calibration, probability
 from mustalah.topics.iptc import IPTC_IDS
@@ -48,7 +49,7 @@ class TopicModel:
     def version(self) -> str:
         return self._part().version
 
-    def classify(self, candidates: Candidates) -> list[list[Topic]]:
+    def classify(self, candidates: Candidates) -> JsonLists[Topic]:
         """Each document's topics, best first. One with no Arabic has none."""
         margins = measure(self.classifier, self.weights, bags_for(self.classifier, candidates))
         topical = margins.values[:, : len(self.labels)]
@@ -58,17 +59,17 @@ class TopicModel:
         if self.off_topic_bias is not None:
             scores *= probability(-margins.values[:, -1:] - self.off_topic_bias)
         orders = (-topical).argsort(axis=1, kind="stable")[:, :MOST_LISTED]
-        rows = zip(
-            orders.tolist(), scores.round(3).tolist(), candidates.tagged.tokens.have_arabic().tolist(), strict=True
-        )
-        labels, ids = self.labels, self._ids
-        return [[Topic(labels[at], row[at], ids[at]) for at in order] if arabic else [] for order, row, arabic in rows]
+        (listed,) = (has_arabic := candidates.tagged.tokens.have_arabic()).nonzero()
+        orders, bounds = orders.take(listed, axis=0), np.zeros(len(has_arabic) + 1, np.int32)
+        bounds[1:] = has_arabic.cumsum() * orders.shape[1]
+        texts = [column.take(orders.ravel()) for column in self._texts]
+        return JsonLists(Topic, bounds, texts, scores[listed[:, None], orders].astype(np.float64).round(3).ravel())
 
     @cached_property
-    def _ids(self) -> list[str | None]:
-        """A label of another scheme may be spelled like IPTC's and mean more, so only the whole scheme has codes."""
+    def _texts(self) -> tuple[Texts, Texts]:
+        """Labels and ids. A label of another scheme may be spelled like IPTC's, so only the whole scheme has ids."""
         is_iptc = IPTC_IDS.keys() == set(self.labels)
-        return [IPTC_IDS[label] if is_iptc else None for label in self.labels]
+        return Texts.of(self.labels), Texts.of([IPTC_IDS[label] if is_iptc else "" for label in self.labels])
 
     def _part(self) -> PartArrays:
         return make_part(

@@ -17,7 +17,7 @@ from mustalah_services.cli.app import (
     app,
     read_list,
 )
-from mustalah_services.cli.output import PrintFormat, write_results
+from mustalah_services.cli.output import PrintFormat, write, write_results
 
 
 @app.command(epilog="Example: mustalah extract articles.jsonl --top 5 --format jsonl")
@@ -43,7 +43,7 @@ def extract(
     reading: ReadingOptions,
 ) -> None:
     """Print each document's keyphrases, topic, names and any house tags. Needs no server."""
-    from mustalah.analysis.analyzer import Analyzer
+    from mustalah.analysis.analyzer import AnalysisOptions, Analyzer
     from mustalah.analysis.first_run import compiling_ahead
     from mustalah.keyphrases.phrase_lists import PhraseLists
     from mustalah.parallel import available_cores
@@ -52,7 +52,9 @@ def extract(
     phrases = PhraseLists(read_list(keep), read_list(never))
     files = reading.read(paths)
     with files, compiling_ahead((jobs or available_cores()) - 1):
-        batches = analyzer.analyze_in_batches(
-            files.with_failures(), jobs=jobs, top=top, min_score=min_score, phrases=phrases, explain=explain
-        )
-        write_results(batches, output_format)
+        options: AnalysisOptions = {"top": top, "min_score": min_score, "phrases": phrases, "explain": explain}
+        if output_format is PrintFormat.JSONL:
+            for lines in analyzer.analyze_to_json(files.with_failures(), jobs=jobs, **options):
+                write(lines)
+        else:
+            write_results(analyzer.analyze_in_batches(files.with_failures(), jobs=jobs, **options), output_format)

@@ -31,7 +31,8 @@ def evaluate_entities(analyzer: Analyzer, examples: Sequence[Example]) -> list[N
     """For each labelled type and for all of them; then for the pairs of found names that are one thing."""
     wanted, found, right = Counter[str](), Counter[str](), Counter[str]()
     documents = batches(example.document for example in examples)
-    results = (entities for batch in documents for entities in list_entities(analyzer.find_names(analyzer.tag(batch))))
+    listed = (list_entities(analyzer.find_names(analyzer.tag(batch))) for batch in documents)
+    results = (entities for lists in listed for entities in lists.decode())
     for example, entities in zip(examples, results, strict=True):
         given, ours = _spans(example, entities) if example.labels.names is None else _forms(example, entities)
         given_items, our_items = set[Item]().union(*given), set[Item]().union(*ours)

@@ -10,7 +10,7 @@ from mustalah.columns import Array
 from mustalah.corpus.api import explore
 from mustalah.errors import InputError
 from mustalah.key_index import KeyTable
-from mustalah.parallel import batches_for, map_batches
+from mustalah.parallel import long_batches, map_batches
 from mustalah.store.selection import Selection
 from mustalah.terminology.candidates import TermCandidates
 from mustalah.terminology.evidence import find_evidence
@@ -41,7 +41,7 @@ def train_terms(
     base: TermModel | None = None,
 ) -> TrainedTermModel:
     origins = list(by_origin(judgements, corpora))
-    batches = batches_for((document for corpus in corpora.values() for document in corpus), None)
+    batches = long_batches(document for corpus in corpora.values() for document in corpus)
     profiles = base.profiles if base else learn_profiles(map_batches(analyzer.candidates, batches))
     parts = [_examples(*origin, analyzer, profiles) for origin in origins]
     evidence = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -55,7 +55,7 @@ def evaluate(model: TopicModel, documents: Iterable[Document], find: Finder) -> 
     """Documents without a topic are passed over. One that gets no prediction counts as wrong."""
     pairs: Counter[tuple[str, str]] = Counter()
     for batch in batches(document for document in documents if document.topic):
-        for document, topics in zip(batch, model.classify(find(batch)), strict=True):
+        for document, topics in zip(batch, model.classify(find(batch)).decode(), strict=True):
             pairs[document.topic, topics[0].label if topics else NO_TOPIC] += 1
     confusion = Confusion(pairs)
     if not pairs:
