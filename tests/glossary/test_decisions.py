@@ -3,6 +3,7 @@ import pytest
 from mustalah.errors import InputError
 from mustalah.glossary.aliases import Aliases
 from mustalah.glossary.editing import add_entries, read_glossary
+from mustalah.glossary.editor import SharedKeyError
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.store.store import Store
 from tests.corpus.building import delete_corpus
@@ -74,13 +75,75 @@ def test_a_bad_decision_is_refused_whole(store, action, terms, more, fault):
 
 def test_added_entries_fill_in_and_blank_nothing(store):
     decide(store, "approve", "غوغل", definition="شركة", equivalents={"fr": ["Google SA"], "EN_us": ["Gugle"]})
-    given = GlossaryEntry("غوغل", aliases=["جوجل", "لغوغل"], equivalents={"en-US": ["Google"]}, note="أ\r\nب")
+    given = GlossaryEntry("غوغل", "", "approved", ["جوجل", "لغوغل"], equivalents={"en-US": ["Google"]}, note="أ\r\nب")
     add_entries(store, "news", [given, GlossaryEntry("العام الماضي", status="rejected")])
     equivalents = {"fr": ["Google SA"], "en-US": ["Google"]}
     assert read_glossary(store, "news").entries() == [
         GlossaryEntry("العام الماضي", "عام ماضي", "rejected"),
         GlossaryEntry("غوغل", "غوغل", "approved", ["جوجل"], "شركة", equivalents, note="أ\nب"),
     ]
+
+
+def row(text, status="approved", english="", **more):
+    return GlossaryEntry(text, status=status, equivalents={"en": [english]} if english else {}, **more)
+
+
+def test_an_undecided_row_never_changes_what_a_decided_entry_says(store):
+    term = "القوائم المالية"
+    add_entries(store, "news", [row(term, english="financial statements", aliases=["البيانات المالية"], note="أ")])
+    before = read_glossary(store, "news").entries()
+    guess = {"english": "PDF", "definition": "ملف", "context": "جملة"}
+    for late in (row(text, "undecided", **guess) for text in (term, "قوائم مالية", "البيانات المالية")):
+        assert add_entries(store, "news", [late]).change is None
+    assert add_entries(store, "news", [row("البيانات المالية", "undecided", aliases=[term], note="ب")]).change is None
+    assert read_glossary(store, "news").entries() == before
+    [entry] = add_entries(store, "news", [GlossaryEntry(term, equivalents={"EN": ["PDF"], "fr": ["états"]})]).items
+    assert entry.equivalents == {"en": ["financial statements"], "fr": ["états"]}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (row("عَقْد"), row("عِقْد")),
+        (row("الطلب والعرض"), row("طلب عرض")),
+        (row("غسيل الكلى"), row("الغسيل الكلي", "rejected")),
+        (row("السنة", english="Sunnah"), row("سنة", english="year")),
+        (row("عَقْد"), row("عِقْد", "undecided", "decade")),
+        (row("عَقْد"), row("عشر سنوات", aliases=["عِقْد"])),
+    ],
+)
+def test_different_terms_with_one_key_are_refused_by_name(store, pair):
+    with pytest.raises(SharedKeyError, match=f"«{pair[0].text}» and «.*Delete or reword"):
+        add_entries(store, "news", pair)
+    assert entries(store) == {}
+    add_entries(store, "news", pair[:1])
+    with pytest.raises(SharedKeyError, match=f"and the glossary's «{pair[0].text}»"):
+        add_entries(store, "news", pair[1:])
+    assert entries(store) == {pair[0].text: ("approved", [])}
+
+
+def test_spellings_of_one_term_share_its_entry(store):
+    decide(store, "approve", "قطاع خاص", "أمريكا", "عقد")
+    rows = [row("للقطاع الخاص", english="private sector"), row("امريكا"), row("عَقْدٌ"), row("أمريكا")]
+    add_entries(store, "news", [*rows, row("عام ماضي", "rejected"), row("العام والماضي", "rejected")])
+    assert [*entries(store)] == ["أمريكا", "عام ماضي", "عَقْدٌ", "القطاع الخاص"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("own", [row("جوجل", "rejected"), row("جوجل", "undecided", "PDF", context="جملة")])
+def test_an_aliass_own_row_does_not_decide_its_term(store, own, order):
+    [entry] = add_entries(store, "news", [row("غوغل", aliases=["جوجل"]), own][::order]).items
+    assert entry == GlossaryEntry("غوغل", "غوغل", "approved", ["جوجل"])
+
+
+def test_describing_changes_only_the_languages_that_are_named(store):
+    def described(**equivalents):
+        return decide(store, "describe", "الشرط الجزائي", equivalents=equivalents)[0].equivalents
+
+    described(en=["penalty"], fr=["clause pénale"], de=["Vertragsstrafe"])
+    assert described(EN=["damages"], de=[]) == {"en": ["damages"], "fr": ["clause pénale"]}
+    assert described(fr=[""]) == {"en": ["damages"]}
+    assert described() == {}
 
 
 def test_a_glossary_is_backed_up_and_goes_with_its_corpus(store, tmp_path):

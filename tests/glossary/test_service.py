@@ -74,10 +74,12 @@ def test_the_commands_decide_and_export(stack, corpus, tmp_path):
     assert terms.index("دونالد ترامب") < terms.index("approved")
     assert run("concordance", "ترمب", "--sort", "before").count("«") == 3
     run("describe", "ترمب", "--equivalent", "en=Trump", "--note", "رئيس")
+    run("describe", "ترمب", "--equivalent", "fr=Trump", "--equivalent", "de=Trump")
+    run("describe", "ترمب", "--equivalent", "de=")
     undoing = stack.run("glossary", "reject", "ترمب", "القطاع الخاص", "--corpus", corpus).stderr
     run("undo", undoing.split()[-3])
     found = stack.client.term(corpus, "لترمب")
-    assert (found.text, found.status, found.equivalents) == ("ترامب", "undecided", {"en": ["Trump"]})
+    assert (found.text, found.status, found.equivalents) == ("ترامب", "undecided", {"en": ["Trump"], "fr": ["Trump"]})
     assert run("export", "--format", "synonyms").splitlines()[1:] == ["ترامب, ترمب"]
 
 

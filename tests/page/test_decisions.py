@@ -50,6 +50,10 @@ def test_the_open_term_becomes_the_merged_one_with_its_approval_and_what_was_wri
     [entry] = stack.client.glossary(corpus, "approved")
     assert (entry.text, entry.definition) == (TERM, "سطر\nوسطر")
     assert entry.equivalents == {"en": ["renewable\nenergy"], "fr": ["énergie renouvelable"]}
+    drawer.get_by_label("Equivalent", exact=True).last.fill("")
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        drawer.get_by_role("button", name="Save", exact=True).click()
+    assert stack.client.glossary(corpus, "approved")[0].equivalents == {"en": ["renewable\nenergy"]}
     page.keyboard.press("Escape")
     button(page, "Glossary").click()
     assert page.locator(".written.hint").inner_text() == "سطر\nوسطر"

@@ -39,6 +39,13 @@ def review(path, changes):
     book.save(path)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _own_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("settings")))
+        yield
+
+
 @pytest.fixture(scope="module")
 def reviewed(tmp_path_factory):
     """A reviewed sheet, in the folder of its documents."""
@@ -89,12 +96,46 @@ def test_extracting_again_leaves_out_what_is_decided_and_keeps_notes(reviewed, t
     assert found["الأوعية الدموية"]["note"] == "اسأل الطبيب"
 
 
-def test_a_review_is_never_overwritten(reviewed):
-    before = reviewed.read_bytes()
-    for command in (["terms", DOCUMENTS], ["glossary", "export", reviewed]):
-        with pytest.raises(InputError, match="give --out another name"):
-            run(*command, "--out", reviewed)
-    assert reviewed.read_bytes() == before
+def check_refused(path, *command):
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="give --out another name"):
+        run(*command, "--out", path)
+    assert path.read_bytes() == before
+
+
+def test_a_review_is_never_overwritten(reviewed, tmp_path):
+    (other := tmp_path / "other.csv").write_text("term\nنفط\n", "utf-8")
+    for command in (["terms", DOCUMENTS], ["glossary", "export", reviewed], ["glossary", "export", other]):
+        check_refused(reviewed, *command)
+    run("glossary", "export", reviewed, "--out", exported := tmp_path / "exported.tbx")
+    check_refused(exported, "glossary", "export", other)
+    run("glossary", "export", other, "--out", exported, "--overwrite")
+    assert [entry.text for entry in read_entries(exported)] == ["نفط"]
+
+
+def test_a_sheet_is_replaced_until_something_is_typed_in_it(tmp_path):
+    sheet, command = tmp_path / "terms.xlsx", ["terms", DOCUMENTS / "imaging.txt"]
+    run(*command, "--out", sheet)
+    run(*command, "--top", "2", "--out", sheet)
+    review(sheet, {})
+    run(*command, "--top", "2", "--out", sheet)
+    review(sheet, {MRI: {"equivalent (en)": "magnetic resonance imaging"}})
+    check_refused(sheet, *command, "--top", "2")
+
+
+@pytest.mark.parametrize("name", ["tbx", "csv", "xlsx"])
+def test_an_export_can_be_made_again_after_a_correction(tmp_path, name):
+    sheet, out = tmp_path / "reviewed.csv", tmp_path / f"termbase.{name}"
+    for term in ("زيت", "نفط"):
+        sheet.write_text(f"term,English\n{term},oil\n", "utf-8")
+        run("glossary", "export", sheet, "--out", out)
+    assert [entry.text for entry in read_entries(out)] == ["نفط"]
+
+
+def test_terms_with_one_key_can_be_left_out_of_an_extraction(tmp_path):
+    (sheet := tmp_path / "a.csv").write_text(f"term,decision\nعَقْد,yes\nعِقْد,no\n{MRI},yes\n", "utf-8")
+    found = run("terms", DOCUMENTS / "imaging.txt", "--reviewed", sheet, "--format", "xlsx").stdout_bytes
+    assert MRI not in rows(io.BytesIO(found))
 
 
 def test_a_sheet_goes_into_a_corpus_and_comes_back(reviewed, stack, corpus, tmp_path):
@@ -105,6 +146,8 @@ def test_a_sheet_goes_into_a_corpus_and_comes_back(reviewed, stack, corpus, tmp_
     [entry] = [one for one in stored if one.text == MRI]
     assert [entry] == [one for one in read_entries(reviewed) if one.text == MRI]
     assert (entry.status, entry.subject, entry.equivalents) == ("approved", "أشعة", {"en": ["MRI"]})
+    (guess := tmp_path / "guess.csv").write_text(f"term,decision,English,context\n{MRI},,PDF,جملة\n", "utf-8")
+    assert f"another spelling of their term: «{MRI}»" in run("glossary", "import", guess, *remote).stderr
     for name in ("xlsx", "csv", "tbx"):
         content = stack.http.get(f"{path}/glossary", params={"format": name, "status": "any"}).content
         (file := tmp_path / f"glossary.{name}").write_bytes(content)

@@ -124,13 +124,17 @@ SAVED = [GlossaryEntry(MRI, "", "approved", [], "", {"en": ["MRI"]}), GlossaryEn
         f"Equivalent\tDecision\tTerm\nMRI\t YES \t{MRI}\n\t✗\tنصف\u00a0 ساعة\u200f\n".encode("utf-16"),
         f"source,target,status\n{MRI},MRI,Approve\nنصف ساعة,,REJECTED\n",
         f"term,decision,English,frequency\n{MRI},1,MRI,3\nلم يراجع,,,2\nنصف ساعة,0,,1\n{MRI},,MRI,1\n",
+        f"term,my decision,English\n{MRI},yes,MRI\nنصف ساعة,no,\n",
+        f"term,decision,قرار المراجع,English\n{MRI},,نعم,MRI\nنصف ساعة,,لا,\n",
+        f"Here it is:\n```csv\nterm,decision,English\n{MRI},yes,MRI\nنصف ساعة,no,\n```\n",
         workbook(
             notes=[["اقرأني"]],
             terms=[["مصطلحات المشروع"], [], ["", "en", "Arabic", "القرار"],
                    ["", "MRI", MRI, True], ["", "", "نصف ساعة", "رفض"]],
         ),
     ],
-    ids=["cp1256", "utf-16", "source and target", "repeated and untouched rows", "a title"],
+    ids=["cp1256", "utf-16", "source and target", "repeated and untouched rows", "renamed", "added", "fenced",
+         "a title"],
 )  # fmt: skip
 def test_sheets_as_people_save_them_give_the_same_entries(read, data):
     assert read(data) == SAVED
@@ -143,12 +147,28 @@ def test_a_plain_list_is_approved_and_an_unknown_column_is_named(read):
 
 
 def test_the_later_of_two_files_counts(tmp_path):
-    later = [GlossaryEntry(MRI, equivalents={"en": ["NMR"]}), GlossaryEntry("ترامب", status="approved")]
+    later = [
+        GlossaryEntry(MRI, status="approved", equivalents={"en": ["NMR"]}),
+        GlossaryEntry("ترامب", status="approved"),
+    ]
     (tmp_path / "a").write_bytes(to_xlsx(ENTRIES))
     (tmp_path / "b").write_bytes(to_csv(later))
     first, *_, last = read_entries([tmp_path / "a", tmp_path / "b"])
     assert first == replace(ENTRIES[0], equivalents={"en": ["NMR"], "fr-CA": ["IRM"]})
     assert last == replace(ENTRIES[-1], status="approved")
+
+
+@pytest.mark.parametrize("files", [[[0], [1]], [[1], [0]], [[0, 1]], [[1, 0]]])
+def test_an_undecided_row_adds_no_guess_to_a_decided_one(tmp_path, files):
+    term, paths = "منظمة الصحة العالمية", [tmp_path / str(number) for number in range(len(files))]
+    rows = [
+        GlossaryEntry(term, "منظمه", "approved", equivalents={"en": ["World Health Organization"]}),
+        GlossaryEntry(term, "منظمه", definition="تخمين", equivalents={"en": ["WHO"], "fr": ["OMS"]}, note="اسأل"),
+    ]
+    for path, own in zip(paths, files, strict=True):
+        path.write_bytes(to_csv([rows[number] for number in own]))
+    assert read_entries(paths, (warnings := []).append) == [replace(rows[0], note="اسأل")]
+    assert term in warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -157,12 +177,18 @@ def test_the_later_of_two_files_counts(tmp_path):
         ("term,decision\nعقد,aproved\nبيع,x\n", "row 2 has the decision «aproved».*row 3 has the decision «x»"),
         ("term,decision\nعقد,yes\nعقد,no\n", "«عقد» is approved in row 2 and rejected in row 3"),
         ("term,decision\n,yes\n", "row 2 has no term"),
+        ("term,Huda\nعقد,no\nبيع,\n", "«Huda» seems to hold decisions.*name it «decision»"),
+        ("term,,English\nعقد,no,contract\n", "column 2.» seems to hold decisions"),
+        ("term,notes\nعقد,مرفوض\n", "«notes» seems to hold decisions"),
+        ("term,my decision\nعقد,x\n", "row 2 has the decision «x»"),
+        ("term,decision,final decision\nعقد,yes,no\n", "«decision» and «final decision» have different decisions"),
+        ("```\nterm\nعقد\n```\nHope this helps\n", "row 5 comes after the ```"),
         ("عقد,contract\n", "no column is named term"),
         ("<tmx><body/></tmx>", "is not TBX"),
         (to_tbx(ENTRIES)[:-200], "cut short"),
         (to_tbx(ENTRIES).replace(b'"ar"', b'"fa"'), "no concept has an Arabic term"),
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_a_fault_is_named(read, data, message):
     with pytest.raises(InputError, match=message):

@@ -33,6 +33,7 @@ from mustalah.glossary.shapes import GlossaryEntry, Suggestion, TermProfile
 from mustalah.termbase.shapes import DescribedTerm
 from mustalah_services.cli.app import Jobs, Model, ReadingOptions, Tagger, TaggerName, read_list
 from mustalah_services.cli.output import output_file, write_lines, write_list
+from mustalah_services.cli.overwriting import TermsFile
 from mustalah_services.cli.remote import Remote
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class QuestionInput:
             yield ask(documents, question, against=others, glossary=glossary, **self.analysis.for_library())
 
 
-def write_answer(question: Question[Any], answer: Any, output_format: str, out: Path | None = None) -> None:
+def write_answer(question: Question[Any], answer: Any, output_format: str, out: TermsFile | None = None) -> None:
     """An item that has no entry in the tables below shows its plain fields."""
     from mustalah.readers.dates import time_zone
 
@@ -169,7 +170,11 @@ def write_answer(question: Question[Any], answer: Any, output_format: str, out: 
         from mustalah.corpus.exports import write_export
 
         write_export(content := BytesIO(), kind, answer, output_format, zone)
-        with output_file(out) as file:
+        if out:
+            decided = [one.text for one in answer if kind is DescribedTerm and one.status != "undecided"]
+            out.write(content.getvalue(), decided)
+            return
+        with output_file(None) as file:
             file.write(content.getvalue())
 
 

@@ -69,7 +69,7 @@ def ask(
         if against is not None:
             _add_documents(corpus.store, "reference", against, analyzer, jobs=jobs, keep=keep, detail="counts")
         if glossary:
-            add_entries(corpus.store, _CORPUS, glossary)
+            add_entries(corpus.store, _CORPUS, glossary, keep_apart=False)
         return corpus.ask(question)
 
 

@@ -16,11 +16,16 @@ class DetailTooLongError(InputError): ...
 
 
 def given_details(given: Decision | GlossaryEntry, term: str) -> dict[str, Any]:
-    """The details that are not None, as they are stored."""
+    """The details that are not None, as they are stored. A language that was given no terms has an empty list."""
     values = ((name, value) for name in DETAILS if (value := getattr(given, name)) is not None)
     return {
         name: _equivalents(value, term) if name == "equivalents" else _text(value, name, term) for name, value in values
     }
+
+
+def updated_equivalents(old: dict[str, list[str]], new: dict[str, list[str]], term: str) -> dict[str, list[str]]:
+    """Only the languages in `new` change, and one without terms is removed."""
+    return _equivalents({tag: texts for tag, texts in (old | new).items() if texts}, term)
 
 
 def _text(text: str, name: str, term: str) -> str:
@@ -40,9 +45,8 @@ def _equivalents(given: dict[str, list[str]], term: str) -> dict[str, list[str]]
             )
         language, *subtags = tag.lower().split("-")
         tag = "-".join([language, *({2: one.upper(), 4: one.title()}.get(len(one), one) for one in subtags)])
-        for text in filter(None, (_text(text, "equivalent", term) for text in texts)):
-            found.setdefault(tag, {})[text] = None
-    if (most := max(len(found), *map(len, found.values()), 0)) > MAX_EQUIVALENTS:
+        found.setdefault(tag, {}).update((kept, None) for text in texts if (kept := _text(text, "equivalent", term)))
+    if (most := max([sum(map(bool, found.values())), *map(len, found.values())])) > MAX_EQUIVALENTS:
         raise DetailTooLongError(
             f"{term!r} has {most:,} languages, or equivalents in one language; the limit is {MAX_EQUIVALENTS}"
         )

@@ -47,16 +47,15 @@ def decide(store: Store, corpus: str, decision: Decision) -> Decided:
     return _edit(store, corpus, keys, lambda editor: editor.decide(decision))
 
 
-def add_entries(store: Store, corpus: str, entries: Sequence[GlossaryEntry]) -> Decided:
-    """Add what the entries say, all of it or none. What one leaves empty or undecided stays as it is."""
+def add_entries(store: Store, corpus: str, entries: Sequence[GlossaryEntry], keep_apart: bool = True) -> Decided:
+    """Add what the entries say, all of it or none. What one leaves empty or undecided stays as it is.
 
-    def add(editor: GlossaryEditor) -> None:
-        for entry in entries:
-            editor.add(entry)
-
+    Different terms with one key are refused, unless `keep_apart` is off because only their keys matter.
+    """
     if len(texts := [*dict.fromkeys(text for one in entries for text in (one.text, *one.aliases))]) > MAX_TERMS:
         raise GlossaryLimitError(f"there are {len(texts):,} spellings; the limit is {MAX_TERMS:,}")
-    return _edit(store, corpus, _find_keys(store, corpus, texts) if texts else {}, add)
+    keys = _find_keys(store, corpus, texts) if texts else {}
+    return _edit(store, corpus, keys, lambda editor: editor.add(entries, keep_apart))
 
 
 def undo(store: Store, corpus: str, change: str) -> Decided:

@@ -1,14 +1,17 @@
 """Applying decisions to a glossary."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from msgspec.structs import replace
 
 from mustalah.errors import InputError
 from mustalah.glossary.changes import GlossaryChange
+from mustalah.glossary.combining import addition, contradict, is_untouched, may_be_one_term
 from mustalah.glossary.decisions import Glossary, Spelling
-from mustalah.glossary.details import given_details
+from mustalah.glossary.details import given_details, updated_equivalents
 from mustalah.glossary.readings import listed_keys
 from mustalah.glossary.shapes import DETAILS, MAX_TERMS, Decision, GlossaryEntry
 from mustalah.text.letters import fold
@@ -16,8 +19,13 @@ from mustalah.text.tokens import clean_words
 
 MAX_SPELLINGS = 100
 
+_LISTED_CLASHES = 20
+
 
 class SameTermError(InputError): ...
+
+
+class SharedKeyError(InputError): ...
 
 
 class GlossaryLimitError(InputError): ...
@@ -54,21 +62,22 @@ class GlossaryEditor:
                 self._split(key)
             else:
                 self._judge(action, text, key)
-                self._write(self.glossary.head(key), details)
+                self._describe(self.glossary.head(key), details)
 
-    def add(self, entry: GlossaryEntry) -> None:
-        """Add what an entry says. What it leaves empty or undecided stays as it is."""
-        self._touched.add(key := self._file(entry.text))
-        for alias in (self._file(text, but=key) for text in entry.aliases):
-            if alias != key:
-                self._merge(alias, key)
-        if entry.status != "undecided":
-            self._judge("approve" if entry.status == "approved" else "reject", entry.text, key)
-        head = self.glossary.head(key)
-        details = {name: value for name, value in given_details(entry, entry.text).items() if value}
-        if "equivalents" in details:
-            details["equivalents"] = self.glossary.details(head)["equivalents"] | details["equivalents"]
-        self._write(head, details)
+    def add(self, entries: Sequence[GlossaryEntry], keep_apart: bool = True) -> None:
+        """Add what the entries say. With `keep_apart`, refuse different terms that would become one entry."""
+        stored = set(self.spellings)
+        filed = [
+            (entry, [key := self._file(entry.text), *(self._file(text, but=key) for text in entry.aliases)])
+            for entry in entries
+        ]
+        if keep_apart:
+            self._check_keys(filed, stored)
+        merged = {alias for _, (key, *aliases) in filed for alias in aliases if alias != key}
+        # An alias's own row must not decide the term that it joins, and an undecided row yields to the decided ones.
+        filed.sort(key=lambda one: (one[0].status == "undecided", one[1][0] not in merged))
+        for entry, (key, *aliases) in filed:
+            self._add(entry, key, aliases)
 
     def undo(self, change: GlossaryChange) -> None:
         self._touched |= change.undo(self.glossary)
@@ -85,6 +94,61 @@ class GlossaryEditor:
             raise GlossaryLimitError(f"the glossary would have {size:,} terms; the limit is {MAX_TERMS:,}")
         glossary.__dict__.clear()
         return answer
+
+    def _add(self, entry: GlossaryEntry, key: str, aliases: Sequence[str]) -> None:
+        """What an entry leaves empty or undecided stays as it is."""
+        glossary, is_decided = self.glossary, entry.status != "undecided"
+        self._touched.add(key)
+        for alias in aliases:
+            is_settled = glossary.head(alias) == (head := glossary.head(key)) and glossary.status(head) != "undecided"
+            if alias != key and (is_decided or not is_settled):
+                self._merge(alias, key)
+        head = glossary.head(key)
+        if is_decided:
+            self._judge("approve" if entry.status == "approved" else "reject", entry.text, key)
+        elif glossary.status(head) != "undecided":
+            entry = addition(entry, glossary.entries([head])[0])
+        details = given_details(entry, entry.text)
+        details["equivalents"] = {tag: texts for tag, texts in details["equivalents"].items() if texts}
+        self._describe(head, {name: value for name, value in details.items() if value})
+
+    def _check_keys(self, filed: Sequence[tuple[GlossaryEntry, Sequence[str]]], stored: set[str]) -> None:
+        claims: dict[str, list[tuple[str, GlossaryEntry]]] = defaultdict(list)
+        for entry, keys in filed:
+            for text, key in zip((entry.text, *entry.aliases), keys, strict=True):
+                claims[key].append((text, entry))
+        clashes = []
+        for key, own in claims.items():
+            pairs = combinations([claim for claim in own if not is_untouched(claim[1])][:MAX_SPELLINGS], 2)
+            if pair := next((pair for pair in pairs if _clash(key, *pair)), None):
+                clashes.append(f"«{pair[0][0]}» and «{pair[1][0]}»")
+            elif key in stored and (text := next((text for text, row in own if self._displaces(key, text, row)), "")):
+                clashes.append(f"«{text}» and the glossary's «{self.spellings[key].text}»")
+        if clashes:
+            more = f"; and {len(clashes) - _LISTED_CLASHES:,} more" if len(clashes) > _LISTED_CLASHES else ""
+            raise SharedKeyError(
+                "nothing was added, since these share a key, which ignores vowels, hamzas and clitics, and would be "
+                f"one entry: {'; '.join(clashes[:_LISTED_CLASHES])}{more}. Delete or reword one of each pair, or put "
+                "both meanings in one row, spelled as in the glossary. `glossary export FILE` keeps every row"
+            )
+
+    def _displaces(self, key: str, text: str, row: GlossaryEntry) -> bool:
+        """Whether a row's text would take the entry of a different term."""
+        if (kept := self.spellings[key].text) in (row.text, *row.aliases):
+            return False
+        [entry] = self.glossary.entries([self.glossary.head(key)])
+        if entry.status != "undecided":
+            return not is_untouched(row) and _clash(key, (kept, entry), (text, row))
+        # An undecided entry may be corrected by the row that it was imported from, or in any spelling of its own.
+        has_content = entry.equivalents or entry.definition or not is_untouched(entry)
+        is_own_row = row.key == entry.key and row.context == entry.context
+        return bool(has_content) and not is_own_row and _clash(key, (kept, GlossaryEntry(kept)), (text, row))
+
+    def _describe(self, head: str, details: Mapping[str, Any]) -> None:
+        if given := details.get("equivalents"):
+            shown = self.glossary.details(head)["equivalents"]
+            details = {**details, "equivalents": updated_equivalents(shown, given, self.spellings[head].text)}
+        self._write(head, details)
 
     def _file(self, text: str, but: str = "") -> str:
         """A text's key, under which there is a spelling from now on."""
@@ -172,6 +236,17 @@ class GlossaryEditor:
         if into:
             children[into].append(key)
         own.into, own.overruled = into, overruled
+
+
+def _clash(key: str, one: tuple[str, GlossaryEntry], other: tuple[str, GlossaryEntry]) -> bool:
+    """Whether something would be lost if two texts with one key, each from its entry, became one term."""
+    (text, entry), (other_text, other_entry) = one, other
+    if text == other_text or entry is other_entry:
+        return False
+    if contradict(entry, other_entry):
+        return True
+    is_unwanted = entry.status == other_entry.status == "rejected"
+    return not (is_unwanted or may_be_one_term(headword(text, key), headword(other_text, key)))
 
 
 def headword(text: str, key: str) -> str:

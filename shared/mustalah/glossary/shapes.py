@@ -23,6 +23,7 @@ class Decision(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     `merge` and `dismiss`, which declines a suggested merge, need `into`, the preferred spelling. `definition` and the
     fields after it go with `describe` or `approve` for one term: each that is given replaces what was there.
+    `equivalents` changes only the languages that it names: an empty list removes one, and `{}` removes all.
     """
 
     action: Action

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from itertools import groupby, islice
 from typing import IO, Any
 
 from mustalah.errors import InputError
-from mustalah.glossary.shapes import GlossaryEntry, Status
+from mustalah.glossary.decision_cells import decision_column, status_of
+from mustalah.glossary.shapes import MAX_TERMS, GlossaryEntry
 from mustalah.lexicon.languages import LANGUAGE_TAGS, language_named
 from mustalah.readers import column_key, read_table
+from mustalah.readers.streams import naming
 from mustalah.spreadsheet import Column, Highlighted, unguarded, write_sheet
 
 # Each field's column names. Of two columns for one field, that with the earlier name counts.
@@ -33,19 +35,12 @@ _EQUIVALENT = re.compile(
     + "|(?:ال)?(?:مقابل|مكافئ|ترجمه|مصطلح)|ب?اللغه"
 )
 _TAG = re.compile(r"(?:equivalent\W*)?\(?([a-z]{2,3})((?:[-_][a-z0-9]{2,8})*)\)?", re.IGNORECASE)
-_STATUS_WORDS: dict[Status, str] = {
-    "approved": "approved approve accepted accept preferred keep yes y ok true 1 ✓ ✔ ✅ √ "
-    "معتمد معتمدة اعتماد اعتمد مقبول مقبولة قبول اقبل موافق موافقة نعم صح",
-    "rejected": "rejected reject hidden hide deprecated no n false 0 ✗ ✘ ❌ "
-    "مرفوض مرفوضة رفض ارفض مخفي إخفاء مستبعد استبعاد حذف لا غيرمعتمد غيرمقبول",
-    "undecided": "undecided later maybe ? ؟ - مؤجل لاحقا معلق غيرمحسوم",
-}
-_STATUSES = {column_key(word) or word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 # Not the Latin comma, which names have inside them.
 _SEPARATOR = re.compile("[;؛،|\n]")
 _PAGE = re.compile(r"(.+), p\. ([1-9][0-9]{0,5})")
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
 _LISTED_FAULTS = 10
+_MAX_ROWS = 10 * MAX_TERMS
 
 _COLUMNS = {
     "decision": Column(12, choices={"approved": "C6EFCE", "rejected": "FFC7CE", "undecided": "FFEB9C"}),
@@ -111,23 +106,30 @@ def read_sheet(file: IO[bytes], name: str, warn: Callable[[str], None]) -> Itera
     faults: list[str] = []
     unused: dict[str, None] = {}
     known = [*_FIELDS, "target", *LANGUAGE_TAGS]
-    for row in read_table(file, name, [*_NAMES["text"].split(", "), "source"], known, str.strip):
-        place = f"row {row.number}" + (f" of {row.sheet}" if row.sheet else "")
-        try:
-            if row.error:
-                raise InputError(row.error)
-            fields, languages, others = _roles(tuple(row.cells))
-            cells = {column: unguarded(re.sub("\r\n?", "\n", cell)).strip() for column, cell in row.cells.items()}
-            unused |= {column: None for column in others if cells[column]}
-            if entry := _entry({field: cells[column] for field, column in fields.items()}, languages, cells):
-                yield place, entry
-        except InputError as error:
-            faults.append(f"{place} {error}")
+    table = read_table(file, name, [*_NAMES["text"].split(", "), "source"], known, str.strip, every_column=True)
+    if len(rows := list(islice(table, _MAX_ROWS + 1))) > _MAX_ROWS:
+        raise InputError(f"{name} has more than {_MAX_ROWS:,} rows")
+    for sheet, group in groupby(rows, lambda row: row.sheet):
+        own = list(group)
+        with naming(name):
+            fields, languages, others = _roles([row.cells for row in own if row.cells])
+        for row in own:
+            place = f"row {row.number}" + (f" of {sheet}" if sheet else "")
+            try:
+                if row.error:
+                    raise InputError(row.error)
+                cells = {column: unguarded(re.sub("\r\n?", "\n", cell)).strip() for column, cell in row.cells.items()}
+                unused |= {column: None for column in others if cells[column]}
+                if entry := _entry({field: cells[column] for field, column in fields.items()}, languages, cells):
+                    yield place, entry
+            except InputError as error:
+                faults.append(f"{place} {error}")
     if faults:
         more = f"; and {len(faults) - _LISTED_FAULTS:,} more" if len(faults) > _LISTED_FAULTS else ""
         raise SheetRowsError(f"{name}: {'; '.join(faults[:_LISTED_FAULTS])}{more}")
     if unused:
-        warn(f"{name}: these columns were not read: {', '.join(unused)[:300]}. Name one of terms like equivalent (fr)")
+        advice = "If one has translations, put their language in its heading, as in «French» or «equivalent (fr)»"
+        warn(f"{name}: these columns were not read: {', '.join(unused)[:300]}. {advice}")
 
 
 def _entry(fields: Mapping[str, str], languages: Mapping[str, str], cells: Mapping[str, str]) -> GlossaryEntry | None:
@@ -135,9 +137,8 @@ def _entry(fields: Mapping[str, str], languages: Mapping[str, str], cells: Mappi
     for column, tag in languages.items():
         if terms := _split(cells[column]):
             equivalents.setdefault(tag, []).extend(terms)
-    decision = _INVISIBLE.sub("", fields.get("status", "" if "frequency" in fields else "approved")).strip()
-    status = _STATUSES.get(column_key(decision) or decision) if decision else "undecided"
-    if status is None:
+    decision = _one_line(fields.get("status", "" if "frequency" in fields else "approved"))
+    if (status := status_of(decision)) is None:
         raise InputError(f"has the decision «{decision[:40]}»: write approved or rejected (معتمد, مرفوض), or nothing")
     text, aliases = _one_line(fields["text"]), _split(fields.get("aliases", ""))
     details = {field: fields.get(field, "") for field in ("definition", "subject", "note")}
@@ -155,9 +156,9 @@ def _entry(fields: Mapping[str, str], languages: Mapping[str, str], cells: Mappi
     )  # fmt: skip
 
 
-@lru_cache(maxsize=16)
-def _roles(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str], list[str]]:
+def _roles(rows: Sequence[Mapping[str, str]]) -> tuple[dict[str, str], dict[str, str], list[str]]:
     """The column of each field, the language of each column of equivalents, and the other columns."""
+    columns = list(rows[0]) if rows else ["term"]
     order = list(_FIELDS)
     named = sorted((one for one in columns if column_key(one) in _FIELDS), key=lambda one: order.index(column_key(one)))
     fields = {_FIELDS[column_key(column)]: column for column in reversed(named)}
@@ -165,7 +166,13 @@ def _roles(columns: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str], li
         fields["text"] = fields.pop("source")
     languages = {column: tag for column in columns if column not in named and (tag := _language(column))}
     used = {*fields.values(), *languages, *(one for one in named if _FIELDS[column_key(one)] == "counts")}
-    return fields, languages, [column for column in columns if column not in used]
+    # Decisions may be under any heading but those of the terms and the counts.
+    likely = ["status"] if "status" in fields else ["note", "subject"]
+    doubtful = {*columns} - used | {fields[field] for field in likely if field in fields}
+    cells = {column: [_one_line(row[column]) for row in rows] for column in columns if column in doubtful}
+    if decisions := decision_column(fields.get("status"), cells):
+        fields["status"] = decisions
+    return fields, languages, [column for column in columns if column not in used and column != decisions]
 
 
 def _language(column: str) -> str | None:

@@ -136,11 +136,12 @@ def read_table(
     required: Collection[str],
     known: Collection[str] = (),
     cell_name: Callable[[str], str] = column_key,
+    every_column: bool = False,
 ) -> Iterator[Row]:
     """The rows of a CSV, TSV or xlsx file. Its header names at least one of `required`, and perhaps some of `known`."""
     with naming(name):
         content = Content(file, name, MAX_FILE_BYTES)
-        header = Header(required, known, cell_name)
+        header = Header(required, known, cell_name, every_column)
         try:
             if content.head.startswith(_ZIP):
                 from mustalah.readers.office import workbook_rows

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -27,6 +28,7 @@ from mustalah.readers.streams import NOT_TEXT, Content, DamagedRowError, WrongEn
 SEPARATORS = ",;\t|؛،"
 # Wins where the header has one cell, so that commas in the text stay text.
 _ONE_COLUMN = "\x1f"
+_FENCE = re.compile(r"\s*(```+|~~~+) ?[A-Za-z]{0,12}\s*")
 
 
 class Row(Struct, gc=False):
@@ -47,12 +49,19 @@ class NoHeaderError(InputError):
 
 
 class Header:
-    """Finds the header among title rows: it names one of `required`, and as many of `known` as any row does."""
+    """Finds the header among title rows: it names one of `required`, and as many of `known` as any row does.
+
+    With `every_column`, one that has no name of its own is called by its number, where it would be left out.
+    """
 
     def __init__(
-        self, required: Collection[str], known: Iterable[str] = (), cell_name: Callable[[str], str] = column_key
+        self,
+        required: Collection[str],
+        known: Iterable[str] = (),
+        cell_name: Callable[[str], str] = column_key,
+        every_column: bool = False,
     ) -> None:
-        self.cell_name = cell_name
+        self.cell_name, self.every_column = cell_name, every_column
         self.required = set(map(column_key, required))
         self._known = self.required | set(map(column_key, known))
 
@@ -127,7 +136,11 @@ def rows_under_header(
     columns = {key: index for index, key in reversed(list(enumerate(keys))) if key}
     fewest = 1 + min(index for key, index in columns.items() if key in header.required)
     columns = {header.cell_name(top[position][index]): index for index in sorted(columns.values())}
-    last = position
+    if header.every_column:
+        named = set(columns.values())
+        columns |= {f"{name} (column {n + 1})".strip(): n for n, name in enumerate(top[position]) if n not in named}
+    # A table that was copied from a chat or a wiki comes in a Markdown fence.
+    last, is_fenced, is_outside = position, any(map(_is_fence, top[:position])), False
     for number, cells in enumerate(chain(top[position + 1 :], rows), position + 2):
         if isinstance(cells, str):
             yield Row(number, {}, cells, sheet)
@@ -135,6 +148,11 @@ def rows_under_header(
             if number - last > MAX_EMPTY_ROWS:
                 raise OverLimitError(f"more than {MAX_EMPTY_ROWS:,} rows in a row are empty")
             continue
+        elif _is_fence(cells):
+            is_outside = is_fenced and not is_outside
+            continue
+        elif is_outside:
+            yield Row(number, {}, "comes after the ``` that ends the table: delete it, or move it up", sheet)
         elif cells == top[position]:  # Exports that were joined repeat their header.
             continue
         elif separator and _filled(cells[len(keys) :]):
@@ -146,6 +164,10 @@ def rows_under_header(
             cells += [""] * (len(keys) - len(cells))
             yield Row(number, {key: cells[index] for key, index in columns.items()}, "", sheet)
         last = number
+
+
+def _is_fence(cells: list[str] | str) -> bool:
+    return not isinstance(cells, str) and bool(cells and _FENCE.fullmatch(cells[0])) and _filled(cells) == 1
 
 
 def _top_rows(rows: Iterator[list[str] | str]) -> list[list[str] | str]:

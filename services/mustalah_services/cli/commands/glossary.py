@@ -70,7 +70,10 @@ def describe(
     term: Annotated[str, typer.Argument(help="A term in any written form.")],
     definition: Definition = None,
     equivalent: Annotated[
-        list[str] | None, typer.Option(metavar="LANGUAGE=TERM", help="Repeat it for each, or give '' for none.")
+        list[str] | None,
+        typer.Option(
+            metavar="LANGUAGE=TERM", help="Repeat it for each. Other languages stay. fr= removes French, and '' all."
+        ),
     ] = None,
     context: Annotated[str | None, typer.Option(help="A sentence that uses the term.")] = None,
     source: Annotated[str | None, typer.Option(help="Where the context is from.")] = None,

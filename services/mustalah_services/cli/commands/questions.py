@@ -27,6 +27,7 @@ from mustalah_services.cli.asking import (
     write_answer,
 )
 from mustalah_services.cli.output import OutFile, PrintFormat, chosen_format, write_results
+from mustalah_services.cli.overwriting import Overwrite, TermsFile
 from mustalah_services.cli.progress import print_warning
 
 
@@ -47,6 +48,7 @@ def terms(
         TermFormat | None, typer.Option("--format", case_sensitive=False, help="Default: as --out ends, or table.")
     ] = None,
     out: OutFile = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """The terms of all the documents together, best first. xlsx is a sheet to review, with contexts and equivalents."""
@@ -59,13 +61,15 @@ def terms(
     if no_glossed and isinstance(question, TermbaseQuestion):
         question = replace(question, glossed=False)
     glossary, beside = [], [*(reviewed or ()), *filter(None, [out])]
-    if beside:
-        from mustalah.glossary.importing import check_unreviewed, read_entries, with_extracted_terms
+    if reviewed:
+        from mustalah.glossary.importing import read_entries, with_extracted_terms
 
-        check_unreviewed(out)
-        glossary = with_extracted_terms(read_entries(reviewed or (), print_warning))
+        if out and out.exists() and any(path.exists() and out.samefile(path) for path in reviewed):
+            raise InputError(f"{out} is being read: give --out another name")
+        glossary = with_extracted_terms(read_entries(reviewed, print_warning))
+    file = TermsFile(out, [f"terms of {about.corpus}"] if about.corpus else [], overwrite) if out else None
     with about.answering(question, against=against or (), glossary=glossary, beside=beside) as answer:
-        write_answer(question, answer, chosen, out)
+        write_answer(question, answer, chosen, file)
 
 
 @app.command(epilog="Example: mustalah search '\"القطاع الخاص\" NOT topic:sport' --corpus news")

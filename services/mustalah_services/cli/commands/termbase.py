@@ -9,7 +9,8 @@ import typer
 
 from mustalah.errors import InputError
 from mustalah_services.cli.commands.glossary import glossary, write_change
-from mustalah_services.cli.output import OutFile, chosen_format, output_file
+from mustalah_services.cli.output import OutFile, chosen_format
+from mustalah_services.cli.overwriting import Overwrite, TermsFile
 from mustalah_services.cli.progress import print_warning
 from mustalah_services.cli.remote import Remote, RemoteCorpus
 
@@ -23,11 +24,17 @@ def import_entries(
     remote: RemoteCorpus,
 ) -> None:
     """Add a reviewed sheet or a termbase to the glossary: all of it, or nothing if it has a fault."""
-    from mustalah.glossary.importing import read_entries
+    from mustalah.glossary.combining import unapplied, with_leftovers
+    from mustalah.glossary.importing import listed, read_entries
 
     if not (entries := read_entries(paths, print_warning)):
         raise InputError("there is nothing to import: choose a decision for some terms, and save the sheet")
-    write_change(remote, remote.client.add_entries(remote.corpus, entries))
+    added = remote.client.add_entries(remote.corpus, entries)
+    if terms := listed(unapplied(entries, added)):
+        print_warning(f"these rows gave way to a decided entry or to another spelling of their term: {terms}")
+    if terms := listed(with_leftovers(entries, added)):
+        print_warning(f"an empty cell erases nothing, so these keep an equivalent or definition from before: {terms}")
+    write_change(remote, added)
 
 
 @glossary.command(epilog="Example: mustalah glossary export reviewed.xlsx --out termbase.tbx")
@@ -46,6 +53,7 @@ def export(
         ExportedStatus | None, typer.Option(case_sensitive=False, help="Default: approved for TBX and CSV, else any.")
     ] = None,
     out: OutFile = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a glossary, or reviewed sheets, as TBX, xlsx or CSV, or its merged spellings as search synonyms."""
     from mustalah.glossary.exports import GLOSSARY_EXPORTS
@@ -61,7 +69,8 @@ def export(
     chosen = [entry for entry in entries if wanted in (None, "any", entry.status)]
     if paths and not chosen:
         raise InputError(f"no term is {wanted or 'decided'}: choose a decision for some terms, and save the sheet")
-    with output_file(out) as file:
-        file.write(kind.write(chosen))
+    sources = [str(path.resolve()) for path in paths] if paths else [f"glossary of {corpus or 'default'}"]
+    decided = [entry.text for entry in chosen if entry.status != "undecided"]
+    TermsFile(out, sources, overwrite).write(kind.write(chosen), decided)
     if len(chosen) < len(entries):
         print(f"{len(chosen):,} of {len(entries):,} terms are {wanted}. --status any gives all.", file=sys.stderr)

@@ -53,7 +53,7 @@ async def decide(request: Request, stack: StackParameter, name: CorpusPath) -> R
 
 @router.post("/entries", responses=answers(ChangedEntries), openapi_extra=takes(EntryList))
 async def add_glossary_entries(request: Request, stack: StackParameter, name: CorpusPath) -> Response:
-    """Add many entries in one change. What an entry leaves empty or undecided stays as it is."""
+    """Add many entries in one change. An empty field erases nothing, and undecided entries yield to decided ones."""
     entries = (await read_json(request, EntryList)).items
     return _changed(await stack.statistics.call(AddEntries(name, entries)))
 

@@ -53,7 +53,10 @@ export function detailsForm(glossary) {
         .map((name) => [name, fields[name].read()]),
     );
     if (!Object.keys(details).length) return false;
-    await glossary.describe(entry, details);
+    // A language stays unless it is sent empty.
+    const removed = Object.fromEntries(Object.keys(JSON.parse(unchanged.equivalents)).map((tag) => [tag, []]));
+    const equivalents = details.equivalents && { ...removed, ...details.equivalents };
+    await glossary.describe(entry, { ...details, equivalents });
     for (const [name, value] of Object.entries(details)) unchanged[name] = JSON.stringify(value);
     return true;
   }

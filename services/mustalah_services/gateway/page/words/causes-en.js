@@ -58,6 +58,7 @@ export default {
   "error.change_not_found": "That change is too old to undo. Change the entry yourself.",
   "error.merge_into_rejected": "That term is hidden. Show it again first, or choose another.",
   "error.merge_into_unknown": "That term isn't in the documents. Check its spelling.",
+  "error.shared_key": "Two different terms would become one entry. Delete or reword one of them.",
   "error.same_term": "The two are one term already. Choose another to merge into.",
   "error.glossary_limit": "The glossary, or this term, has as many spellings as it can. Remove some first.",
   "error.detail_too_long": "The definition, note or equivalent is too long. Shorten it.",
