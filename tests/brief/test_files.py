@@ -44,6 +44,15 @@ def test_both_formats_show_every_section(brief, file_format, lang, heading):
     assert [part for part in wanted if part not in text] == []
 
 
+def test_a_credit_is_not_broken_over_two_lines(brief):
+    story = brief.stories[0]
+    article = replace(
+        story.articles[0], source="Arab News", time=brief.since.replace(month=7, day=26, hour=20, minute=25)
+    )
+    shown = replace(brief, lang="en", since=article.time, stories=[replace(story, articles=[article])])
+    assert "— Arab News · 26 July at 20:25".replace(" ", "\u00a0") in text_of(write_brief(shown, "docx"), "docx")
+
+
 @pytest.mark.parametrize("file_format", ["html", "docx"])
 def test_an_empty_window_says_so(file_format):
     text = text_of(write_brief(ask(NEWS[:1], BriefQuestion(until="2027-01-05", lang="en")), file_format), file_format)

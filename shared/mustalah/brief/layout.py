@@ -12,6 +12,7 @@ from mustalah.brief.wording import Wording
 
 Item = TypeVar("Item")
 
+_UNBROKEN_CHARACTERS = 40
 _TICKS, _LISTED_SOURCES, _LISTED_SHARES, _LISTED_PHRASES = 7, 8, 12, 3
 # Fewer articles make no chart.
 _LEAST_CHARTED = 5
@@ -128,8 +129,10 @@ class BriefLayout:
             yield self._own("note", say("carried"), *names, say.count("more outlets", more) if more > 0 else "")
 
     def _origin(self, article: BriefArticle) -> list[Inline]:
-        names = [Run(article.source, "muted")] if article.source else []
-        named = _joined([*names, Run(self._time(article.time), "muted")], Run("\u00a0·\u00a0", "muted"))
+        source = article.source or ""
+        source = _unbroken(source) if source.isascii() and len(source) <= _UNBROKEN_CHARACTERS else source
+        names = [Run(source, "muted")] if source else []
+        named = _joined([*names, Run(_unbroken(self._time(article.time)), "muted")], Run("\u00a0·\u00a0", "muted"))
         return [Run("—\u00a0", "muted"), *named]
 
     def _time(self, moment: datetime) -> str:
@@ -155,8 +158,7 @@ class BriefLayout:
         count = Run(self._say.count("articles", watchlist.documents), "muted")
         yield Paragraph("subhead", [Run(watchlist.name or watchlist.query), _DOT, count])
         for hit in watchlist.hits:
-            # Broken over two lines, English would read out of order among the Arabic.
-            more = self._say.count("same story", hit.others).replace(" ", "\u00a0")
+            more = _unbroken(self._say.count("same story", hit.others))
             others = [_DOT, Run(more, "muted")] if hit.others else []
             is_title = hit.snippet == hit.title
             title = _marked(hit, "strong", hit.url) if is_title else [Run(hit.title, "strong", hit.url)]
@@ -255,6 +257,11 @@ def _marked(hit: BriefHit, style: RunStyle = "plain", link: str = "") -> list[Ru
         for place, (start, end) in enumerate(pairwise(bounds))
         if start < end
     ]
+
+
+def _unbroken(text: str) -> str:
+    """Broken over two lines, English would read out of order among the Arabic."""
+    return text.replace(" ", "\u00a0")
 
 
 def _joined(parts: Sequence[Inline], separator: Run = _DOT) -> list[Inline]:
