@@ -44,6 +44,16 @@ def test_spellings_aliases_and_a_lone_surname_are_one_thing_and_namesakes_are_tw
     assert (saudi.aliases, saudi.country) == (["المملكة العربية السعودية"], "SA")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_names_spelling_does_not_depend_on_the_order_of_arrival(order):
+    texts = ["وصل الوزير إلى امريكا قادما من مصر.", "وصل الوزير إلى أمريكا."]
+    documents = [
+        Document(text, id=str(n), published=datetime(2026, 11, 1 + n, tzinfo=UTC)) for n, text in enumerate(texts)
+    ]
+    with explore(documents[::order]) as corpus:
+        assert documents_of(corpus, type="place") == {"أمريكا": 2, "مصر": 1}
+
+
 def test_the_counts_are_those_of_the_results():
     results = list(Analyzer().analyze(ARTICLES))
     expected = Counter(

@@ -140,15 +140,15 @@ class CorpusEntities:
     def _names(self, view: View, things: Array) -> dict[int, list[Entity]]:
         """Each thing as its documents' results write it, the commonest form of its own key first."""
         forms = entity_counts.thing_forms(view, self._groups, things, _MOST_FORMS)
-        written: dict[tuple[int, int], Entity] = {}
-        for result in document_results(view, {doc for *_, doc in forms}):
+        written: dict[int, dict[tuple[int, int], Entity]] = {}
+        for doc, result in document_results(view, {doc for *_, doc in forms}).items():
             entities = msgspec.json.decode(result, type=Result).entities or []
             keys = hash_keys([one.key for one in entities]).view(np.int64).tolist()
             pairs = zip(keys, name_forms([one.text for one in entities]).tolist(), strict=True)
-            written |= dict(zip(pairs, entities, strict=True))
+            written[doc] = dict(zip(pairs, entities, strict=True))
         names: dict[int, list[Entity]] = {}
-        for thing, key, form, _ in forms:
-            names.setdefault(thing, []).append(written[key, form])
+        for thing, key, form, doc in forms:
+            names.setdefault(thing, []).append(written[doc][key, form])
         return names
 
 

@@ -66,7 +66,8 @@ def count_things(
 
 def thing_forms(view: View, groups: NameGroups, things: Array, limit: int) -> list[tuple[int, int, int, int]]:
     """The commonest forms of some things: the thing, the key, the form, and the latest document that has it."""
-    sql = f"""SELECT thing, key, form, arg_max(doc, version) FROM {_things(view)} JOIN {view.documents} USING (doc)
+    sql = f"""SELECT thing, key, form, arg_max(doc, (time, identity))
+        FROM {_things(view)} JOIN {view.documents} USING (doc)
         WHERE thing IN {among(things)} GROUP BY thing, key, form
         QUALIFY row_number() OVER (PARTITION BY thing ORDER BY key != thing, count(*) DESC, form) <= {limit:d}
         ORDER BY key != thing, count(*) DESC, form"""

@@ -112,6 +112,6 @@ def stored_documents(view: View, sql: str, **tables: Columns) -> Iterator[Stored
             yield StoredDocument(document, result, topic, *history, story_id(story))
 
 
-def document_results(view: View, docs: Iterable[int]) -> list[bytes]:
+def document_results(view: View, docs: Iterable[int]) -> dict[int, bytes]:
     """Some documents' results, as JSON."""
-    return list(read_results(view.transaction, docs).values())
+    return read_results(view.transaction, docs)
