@@ -23,7 +23,7 @@ def long_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     # glibc returns free memory to the system once it has twice the largest block that was freed, of up to 32 MiB.
     # Without such a block, every batch would ask for its memory again, page by page.
     np.empty(31 << 20, np.uint8)
-    return batches(items, 4 * BATCH_CHARACTERS)
+    return batches(items, 3 * BATCH_CHARACTERS)
 
 
 def map_batches(

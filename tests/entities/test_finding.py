@@ -108,7 +108,7 @@ def test_candidates_carry_the_mentions_between_processes_and_past_phrase_lists()
     candidates = unpack(pack(ANALYZER.candidates([Document("لا شيء هنا."), VISIT])), Candidates)
     names, tokens = PhraseLists(never=["ترامب"]).apply(candidates).names, candidates.tagged.tokens
     assert names.entity_bounds.tolist() == [0, 0, 6]
-    assert np.array_equal(names.keys, hash_keys(names.key_texts))
+    assert np.array_equal(names.keys, hash_keys(names.key_texts.strings()))
     assert np.array_equal(tokens.ends[names.lasts], names.ends)
     assert tokens.spellings(names.firsts[:3]) == ["ترامب", "السعودية", "دونالد"]
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from mustalah import Analyzer
 from mustalah.results import Entity
-from mustalah.text.json_lists import JsonLists, RowSpans, Texts
+from mustalah.text.json_lists import JsonLists, RowSpans
+from mustalah.text.texts import Texts, join_texts
 from tests.articles import EXAMPLES
 
 TEXT = st.text(st.one_of(st.characters(codec="utf-8"), st.sampled_from('"\\\n\0,]ع€😀')), max_size=6)
@@ -32,6 +33,12 @@ def test_any_rows_come_back_as_they_were(documents):
     lists = JsonLists(Entity, bounds_of(map(len, documents)), texts, np.array([row.salience for row in rows]), spans)
     assert lists.decode() == documents
     assert [msgspec.json.decode(one, type=list[Entity]) for one in lists.encoded()] == documents
+
+
+@given(st.lists(st.tuples(TEXT, TEXT), max_size=4))
+def test_texts_are_joined_row_by_row(rows):
+    columns = (Texts.of([row[side] for row in rows]) for side in range(2))
+    assert join_texts(*columns).strings() == ["".join(row) for row in rows]
 
 
 def test_json_lines_are_the_encoded_results():

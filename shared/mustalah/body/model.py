@@ -1,6 +1,7 @@
 """The `body` part of a model: a conditional random field that labels tokens as the article or as boilerplate."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +53,14 @@ class BodyModel:
         }
         save_part(folder, _PART, make_part(arrays), _FORMAT)
 
+    @cached_property
+    def _facts(self) -> Array:
+        """The values of `words` and a column more: NumPy copies rows of four numbers much faster than of three."""
+        return np.pad(self.words.padded_values, ((0, 0), (0, 1)))
+
     def find_boilerplate(self, tagged: Tagged) -> Bools:
         """Which tokens are boilerplate."""
-        tokens, gaps, features = list_features(tagged, self.words.look_up(tagged.tokens.forms))
+        tokens, gaps, features = list_features(tagged, self._facts.take(self.words.rows_of(tagged.tokens.forms), 0))
         scores, links = np.empty((len(tokens), _SCORES), np.float32), np.empty((len(tokens), LABELS + 1), np.uint8)
         is_boilerplate, totals = np.zeros(len(tagged.tokens), np.bool_), np.empty((2, LABELS), np.float32)
         _label(tokens, features, gaps, self.weights, self.transitions, scores, totals, links, is_boilerplate)

@@ -8,8 +8,8 @@ from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters, owners,
 from mustalah.compiled import strict_kernel
 from mustalah.tagging.protocol import ARTICLE, Tagged
 from mustalah.text.hashing import EMPTY, extend
-from mustalah.text.json_lists import Texts
 from mustalah.text.letters import FOLDED, to_text
+from mustalah.text.texts import Texts
 from mustalah.text.tokens import field_of
 
 # Occurrence flags.

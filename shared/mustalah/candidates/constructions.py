@@ -19,13 +19,14 @@ from mustalah.candidates.joins import (
 from mustalah.candidates.key_words import OPENS_PLACING, PLACING, QUALIFIER
 from mustalah.candidates.names import Names
 from mustalah.columns import Bytes, Ints, Letters
-from mustalah.compiled import strict_kernel
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.results import PERSON, WORK
 from mustalah.tagging.protocol import ARTICLE, CONJUNCTION, NOUN, NUM, PART, PARTICLE, PRONOUN, VERB, Tagged
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.text.tokens import AFTER_HASHTAG, SENTENCE_START
 
 _LONGEST_NAME = 10
+_OPENS = SENTENCE_START | AFTER_HASHTAG
 
 
 def join_constructions(tagged: Tagged, listed: Letters, traits: Bytes, roles: Bytes, joins: Bytes) -> None:
@@ -43,44 +44,54 @@ def join_names(tagged: Tagged, names: Names, traits: Bytes, roles: Bytes, joins:
 def _join_constructions(
     flags: Bytes, tags: Bytes, clitics: Bytes, listed: Letters, traits: Bytes, roles: Bytes, joins: Bytes
 ) -> None:
-    size, in_subject = len(tags), False
-    for token in range(1, size):
-        if flags[token] & (SENTENCE_START | AFTER_HASHTAG):
-            in_subject = False
-            continue
-        after, before = token + 1, roles[token - 1]
-        # Whether a word follows that has no clitic but the article.
-        goes_on = after < size and not flags[after] & (SENTENCE_START | AFTER_HASHTAG) and not clitics[after] & ~ARTICLE
-        complement = roles[after] if goes_on else OUTSIDE
-        definite = goes_on and clitics[after] & ARTICLE != 0
-        if listed[token] & PLACING and not clitics[token] & (CONJUNCTION | ARTICLE | PRONOUN):
-            # لا links only as بلا.
-            can_link = traits[token] & STOP_WORD == 0 or tags[token] != PART or clitics[token] != 0
-            if complement > AS_ADJECTIVE and before == AS_PREPOSITION and tags[token] == NOUN:
-                traits[token] &= ~np.uint8(STOP_WORD)  # التعليم عن بعد
-            elif can_link and (complement <= AS_NAME or (complement == AS_ADJECTIVE and definite)):
-                # الحقن تحت الجلد, اكتئاب ما بعد الولادة
-                opened = listed[token - 1] & OPENS_PLACING and not clitics[token - 1] and token > 1
-                link = token - 1 if opened and not flags[token - 1] & SENTENCE_START else token
-                if roles[link - 1] <= AS_ADJECTIVE:
-                    roles[link] = roles[token] = AS_PREPOSITION
-                    joins[token] = joins[after] = LOOSE
-                    joins[link] = LINK
-        elif before <= AS_ADJECTIVE and not clitics[token] and complement <= AS_ADJECTIVE:
-            after_definite = clitics[token - 1] & ARTICLE != 0
-            if listed[token] & QUALIFIER:
-                # المنظمات غير الحكومية, شركة ذات مسؤولية محدودة
-                if definite or not after_definite:
-                    roles[token], joins[token] = AS_NOUN, LOOSE
-                    joins[after] = BOUND if complement == AS_ADJECTIVE else TIGHT
-            elif roles[token] == AS_ADJECTIVE and after_definite and definite and complement == AS_NOUN:
-                joins[token], joins[after] = LOOSE, TIGHT  # الصواريخ بعيدة المدى
+    """Few tokens may begin a construction, and for the others nothing branches."""
+    in_subject = False
+    for token in range(1, len(tags)):
+        is_inside = flags[token] & _OPENS == 0
+        is_bare_adjective = (roles[token] == AS_ADJECTIVE) & (clitics[token] == 0) & (clitics[token - 1] & ARTICLE > 0)
+        if is_inside & (is_bare_adjective | (listed[token] & (PLACING | QUALIFIER) > 0)):
+            _join_construction(token, flags, tags, clitics, listed, traits, roles, joins)
         # The article ends a verb's subject, so a noun after that is its object: افتتح الوزير المدارس.
-        is_noun = roles[token] == AS_NOUN and tags[token] != NUM and joins[token] in (LOOSE, NAMED)
-        if in_subject and is_noun and clitics[token] & clitics[token - 1] & ARTICLE:
-            joins[token] = BREAK
-        starts = tags[token - 1] == VERB and not clitics[token] & (CONJUNCTION | PARTICLE)
-        in_subject = roles[token] != AS_PREPOSITION and (starts or (in_subject and joins[token] not in (BREAK, LINK)))
+        role, join = roles[token], joins[token]
+        is_noun = (role == AS_NOUN) & (tags[token] != NUM) & ((join == LOOSE) | (join == NAMED))
+        is_object = is_inside & in_subject & is_noun & (clitics[token] & clitics[token - 1] & ARTICLE > 0)
+        joins[token] = BREAK if is_object else join
+        starts = (tags[token - 1] == VERB) & (clitics[token] & (CONJUNCTION | PARTICLE) == 0)
+        goes_on = in_subject & (joins[token] != BREAK) & (join != LINK)
+        in_subject = is_inside & (role != AS_PREPOSITION) & (starts | goes_on)
+
+
+@strict_subroutine
+def _join_construction(
+    token: int, flags: Bytes, tags: Bytes, clitics: Bytes, listed: Letters, traits: Bytes, roles: Bytes, joins: Bytes
+) -> None:
+    after, before = token + 1, roles[token - 1]
+    # Whether a word follows that has no clitic but the article.
+    goes_on = after < len(tags) and not flags[after] & _OPENS and not clitics[after] & ~ARTICLE
+    complement = roles[after] if goes_on else OUTSIDE
+    definite = goes_on and clitics[after] & ARTICLE != 0
+    if listed[token] & PLACING and not clitics[token] & (CONJUNCTION | ARTICLE | PRONOUN):
+        # لا links only as بلا.
+        can_link = traits[token] & STOP_WORD == 0 or tags[token] != PART or clitics[token] != 0
+        if complement > AS_ADJECTIVE and before == AS_PREPOSITION and tags[token] == NOUN:
+            traits[token] &= ~np.uint8(STOP_WORD)  # التعليم عن بعد
+        elif can_link and (complement <= AS_NAME or (complement == AS_ADJECTIVE and definite)):
+            # الحقن تحت الجلد, اكتئاب ما بعد الولادة
+            opened = listed[token - 1] & OPENS_PLACING and not clitics[token - 1] and token > 1
+            link = token - 1 if opened and not flags[token - 1] & SENTENCE_START else token
+            if roles[link - 1] <= AS_ADJECTIVE:
+                roles[link] = roles[token] = AS_PREPOSITION
+                joins[token] = joins[after] = LOOSE
+                joins[link] = LINK
+    elif before <= AS_ADJECTIVE and not clitics[token] and complement <= AS_ADJECTIVE:
+        after_definite = clitics[token - 1] & ARTICLE != 0
+        if listed[token] & QUALIFIER:
+            # المنظمات غير الحكومية, شركة ذات مسؤولية محدودة
+            if definite or not after_definite:
+                roles[token], joins[token] = AS_NOUN, LOOSE
+                joins[after] = BOUND if complement == AS_ADJECTIVE else TIGHT
+        elif roles[token] == AS_ADJECTIVE and after_definite and definite and complement == AS_NOUN:
+            joins[token], joins[after] = LOOSE, TIGHT  # الصواريخ بعيدة المدى
 
 
 @strict_kernel

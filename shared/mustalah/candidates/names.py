@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from mustalah.columns import Array, Bytes, Hashes, Ints
 from mustalah.compiled import strict_kernel
+from mustalah.text.texts import Texts
 
 
 class Names(Struct):
@@ -14,9 +15,9 @@ class Names(Struct):
     types: Bytes  # Per entity: an index into ENTITY_TYPES.
     keys: Hashes  # Per entity: `hash_keys` of its key.
     saliences: Array  # Per entity. 0 for one that only boilerplate mentions.
-    texts: list[str]  # Per entity: its fullest form.
-    key_texts: list[str]
-    countries: list[str | None]
+    texts: Texts  # Per entity: its fullest form.
+    key_texts: Texts
+    countries: Texts  # Empty where there is none.
     entities: Ints  # Per mention, in reading order: its entity's row.
     firsts: Ints  # Per mention: its first token, or -1 in boilerplate.
     lasts: Ints

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding
 from numba.core import caching, event
 
 from mustalah.compiled.pipeline import StrictCompiler
@@ -38,7 +39,7 @@ def subroutine(function: Function) -> Function:
 def strict_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, never indexes from the end, and writes to no array that overlaps another.
 
-    It compiles, loads and runs faster for that. Its loops are vectorised only with `lanes`.
+    It compiles, loads and runs faster for that. Only Python may call it. Its loops are vectorised only with `lanes`.
     """
     dispatcher = numba.njit(_nrt=False, pipeline_class=StrictCompiler, **_KERNEL)(function)
     dispatcher._cache = _StrictCache(function)
@@ -54,7 +55,22 @@ def strict_subroutine(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+class _MachineCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Numba also keeps bitcode for other kernels to inline, and reading that would be half of loading a kernel."""
+
+    def reduce(self, compiled: Any) -> Any:
+        (name, kind, (code, _)), *rest = super().reduce(compiled)
+        return (name, kind, (code, binding.parse_assembly("").as_bitcode())), *rest
+
+    def rebuild(self, context: Any, payload: Any) -> Any:
+        function = payload[1]
+        context.codegen()._engine._defined_symbols |= {function.mangled_name, function.llvm_cpython_wrapper_name}
+        return super().rebuild(context, payload)
+
+
 class _StrictCache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _MachineCode
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba would first import all that it can compile, a quarter of a start-up, for a runtime that isn't used."""
         with self._guard_against_spurious_io_errors():

@@ -12,7 +12,7 @@ from mustalah.columns import Ints, Letters, owners
 from mustalah.entities.grouping import Forms, Groups, group_forms, list_forms
 from mustalah.entities.listed import ListedName, NameList
 from mustalah.entities.logistic import log_odds
-from mustalah.entities.mentions import NameMentions, lift_mentions, texts_of
+from mustalah.entities.mentions import NameMentions, lift_mentions
 from mustalah.entities.model import EntityModel
 from mustalah.entities.salience import salience_rows
 from mustalah.entities.things import Thing
@@ -21,10 +21,11 @@ from mustalah.results import ENTITY_TYPES, Entity
 from mustalah.tagging.protocol import Tagged
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
-from mustalah.text.json_lists import JsonLists, RowSpans, Texts
+from mustalah.text.json_lists import JsonLists, RowSpans
+from mustalah.text.texts import Texts, join_texts
 
 _PREFIXES = [f"{kind}:" for kind in ENTITY_TYPES]
-_TYPES = Texts.of(ENTITY_TYPES)
+_TYPE_TEXTS, _PREFIX_TEXTS = Texts.of(ENTITY_TYPES), Texts.of(_PREFIXES)
 _LEAST_SALIENCE, _DECIMALS = 0.001, 3
 
 
@@ -39,7 +40,7 @@ class NameFinder:
         forms = list_forms(mentions, letters, len(tagged.documents), self.model.respellings, self.model.things)
         listed = self._listed.numbers_of(forms.hashes) if self._listed else np.zeros(len(forms.hashes), np.int32)
         groups = group_forms(mentions, forms, self.model.joining, listed)
-        key_texts, countries = self._identify(mentions, forms, groups, listed, tagged.documents)
+        key_texts, countries = self._identify(forms, groups, listed, tagged.documents)
         # Groups with one key are one entity, such as a country's names when no pair joined them.
         keys = hash_keys(key_texts)
         of_groups, bounds, leaders = number_within(keys, groups.bounds)
@@ -50,11 +51,10 @@ class NameFinder:
         saliences = np.maximum(chances.round(_DECIMALS), _LEAST_SALIENCE) * is_in_body
         order = (2 * owners(bounds) - saliences).argsort(kind="stable")
         chosen = leaders.take(order)
-        shown, numbers = forms.leaders.take(groups.heads.take(chosen)), chosen.tolist()
+        shown = forms.leaders.take(groups.heads.take(chosen))
         return Names(
             bounds, types.take(order), keys.take(order), saliences.take(order),
-            texts_of(letters, mentions.text_starts.take(shown), mentions.text_ends.take(shown)),
-            [key_texts[group] for group in numbers], [countries[group] for group in numbers],
+            mentions.texts(letters).take(shown), key_texts.take(chosen), countries.take(chosen),
             order.argsort().astype(np.int32).take(entities),
             mentions.firsts, mentions.lasts, mentions.fields, mentions.starts, mentions.ends,
         )  # fmt: skip
@@ -94,28 +94,27 @@ class NameFinder:
         return lift_mentions(tagged.tokens, words, found)
 
     def _identify(
-        self, mentions: NameMentions, forms: Forms, groups: Groups, listed: Ints, documents: Sequence[Document]
-    ) -> tuple[list[str], list[str | None]]:
+        self, forms: Forms, groups: Groups, listed: Ints, documents: Sequence[Document]
+    ) -> tuple[Texts, Texts]:
         """Each group's key and country. A listed name also sets its group's type."""
-        keys = forms.keys.texts(forms.leaders.take(groups.heads))
-        countries: list[str | None] = [None] * len(keys)
-        # The fullest of a group's known names gives its key.
-        things, every = (
-            self.model.things.find(forms.hashes, groups.types.take(groups.of_forms)),
-            self.model.things.things,
-        )
+        things = self.model.things.find(forms.hashes, groups.types.take(groups.of_forms))
+        # The fullest of a group's known names is written last, and gives its key.
         (known,) = self.model.things.is_keyed.take(things).nonzero()
-        known = known.take(forms.fullness.take(known).argsort(kind="stable"))
-        columns = groups.of_forms.take(known), things.take(known), mentions.fields.take(forms.leaders.take(known))
-        for group, row, field in zip(*(column.tolist() for column in columns), strict=True):
-            thing = every[row].meant_in(documents[field >> 1]) if every[row].namesake else every[row]
-            keys[group], countries[group] = thing.key or keys[group], thing.country
-        if self._listed:
-            for group, number in zip(groups.of_forms[listed > 0], listed[listed > 0], strict=True):
-                key, kind = self._listed.keys[number], self._listed.types[number]
-                thing = self._thing_of(key, kind)
-                groups.types[group], keys[group], countries[group] = kind, thing.key or key, thing.country
-        return [_PREFIXES[kind] + key for kind, key in zip(groups.types.tolist(), keys, strict=True)], countries
+        known, rows = known.take(forms.fullness.take(known).argsort(kind="stable")), np.zeros_like(groups.heads)
+        rows.put(groups.of_forms.take(known), things.take(known))
+        usual, countries = self.model.things.describe(rows, documents, owners(groups.bounds))
+        own = forms.keys.texts.take(forms.leaders.take(groups.heads))
+        own.ends = np.where(usual.ends > usual.starts, own.starts, own.ends)
+        keys = join_texts(_PREFIX_TEXTS.take(groups.types), usual, own)
+        if not self._listed:
+            return keys, countries
+        written, places = keys.strings(), countries.strings()
+        for group, number in zip(groups.of_forms[listed > 0], listed[listed > 0], strict=True):
+            key, kind = self._listed.keys[number], self._listed.types[number]
+            thing = self._thing_of(key, kind)
+            groups.types[group], places[group] = kind, thing.country or ""
+            written[group] = _PREFIXES[kind] + (thing.key or key)
+        return Texts.of(written), Texts.of(places)
 
 
 def list_entities(names: Names) -> JsonLists[Entity]:
@@ -123,6 +122,5 @@ def list_entities(names: Names) -> JsonLists[Entity]:
     order, bounds = names.entities.argsort(kind="stable"), np.zeros(len(names.types) + 1, np.int32)
     np.bincount(names.entities, minlength=len(names.types)).cumsum(out=bounds[1:])
     spans = RowSpans(bounds, names.fields.take(order), names.starts.take(order), names.ends.take(order))
-    countries = Texts.of([country or "" for country in names.countries])
-    texts = Texts.of(names.texts), _TYPES.take(names.types), Texts.of(names.key_texts), countries
+    texts = names.texts, _TYPE_TEXTS.take(names.types), names.key_texts, names.countries
     return JsonLists(Entity, names.entity_bounds, texts, names.saliences, spans)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, Bytes, Hashes, Ints, Letters
+from mustalah.columns import Bytes, Hashes, Ints, Letters
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.entities.mentions import texts_of
 from mustalah.key_index import KeyTable, find_row
 from mustalah.text.documents import Document
 from mustalah.text.hashing import EMPTY, extend, hash_words
 from mustalah.text.letters import ARABIC, CLASSES, DIGIT, FOLDED, to_letters
+from mustalah.text.texts import Texts
 from mustalah.text.tokens import tokenize
 
 _ALEF, _LAM, _YEH, _SPACE = map(ord, "الي ")
@@ -34,8 +34,9 @@ class NameKeys(NamedTuple):
     words: Hashes  # Without the article.
     sounds: Hashes
 
-    def texts(self, which: Array) -> list[str]:
-        return texts_of(self.letters, self.edges.take(which), self.edges[1:].take(which))
+    @property
+    def texts(self) -> Texts:
+        return Texts(self.letters, self.edges[:-1], self.edges[1:])
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Respellings:
         """The keys of names as people type them."""
         clean = list(map(" ".join, written_tokens(names)))
         edges = np.cumsum([0, *map(len, clean)], dtype=np.int32)
-        return self.keys(to_letters("".join(clean)), edges[:-1], edges[1:]).texts(np.arange(len(names)))
+        return self.keys(to_letters("".join(clean)), edges[:-1], edges[1:]).texts.strings()
 
 
 @cache

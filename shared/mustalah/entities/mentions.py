@@ -9,7 +9,7 @@ from mustalah.compiled import strict_kernel
 from mustalah.entities.matching import Runs
 from mustalah.entities.words import FUSED, SWALLOWED, Words
 from mustalah.tagging.protocol import CONJUNCTION
-from mustalah.text.letters import to_text
+from mustalah.text.texts import Texts
 from mustalah.text.tokens import GLUED, Tokens, field_of
 
 _ALEF, _LAM, _SPACE, _SEPARATOR = map(ord, "ال \n")
@@ -28,6 +28,9 @@ class NameMentions(NamedTuple):
     text_starts: Ints
     text_ends: Ints
 
+    def texts(self, letters: Letters) -> Texts:
+        return Texts(letters, self.text_starts, self.text_ends)
+
 
 def lift_mentions(tokens: Tokens, words: Words, names: Runs) -> tuple[NameMentions, Letters]:
     """The mentions, and their texts with a line break after each."""
@@ -40,11 +43,6 @@ def lift_mentions(tokens: Tokens, words: Words, names: Runs) -> tuple[NameMentio
     fields, starts, ends, openers, text_starts, text_ends = found
     types = names.values.astype(np.int32, copy=False)
     return NameMentions(fields, starts, ends, firsts, lasts, types, openers, text_starts, text_ends), letters[:size]
-
-
-def texts_of(letters: Letters, starts: Ints, ends: Ints) -> list[str]:
-    text = to_text(letters)
-    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 @strict_kernel

@@ -79,7 +79,7 @@ class Recogniser:
     def cut_options(self, tagged: Tagged, words: Words, names: Runs) -> tuple[Ints, Ints, Hashes]:
         """For each cut of each name that has a choice: the name's row, the cut, and its features."""
         room, tokens = CUTS * len(names.firsts), tagged.tokens
-        options, rows = np.empty((2, room), np.int32), np.empty((room, _CUT_FEATURES), np.uint64)
+        options, rows = np.empty((4, room), np.int32), np.empty((room, _CUT_FEATURES), np.uint64)
         count = _list_cuts(
             FOLDED, tokens.letters, tokens.letter_bounds, *words[:4], names.firsts, names.lasts, names.values,
             *self.words.index.columns, self.words.facts, *self.known.index.columns, self.known.padded_values, options,
@@ -140,27 +140,36 @@ def _list_cuts(
             whole = word = hash_word(folded, letters, start, end, cut)
             for letter in range(end, bounds[tokens[last] + 1]):
                 whole = extend(whole, folded[letters[letter]])
-            # The tables' last rows are for what they lack.
-            row = find_row(word_keys, word_directory, word_shift, word) % len(facts)
-            known = find_row(name_keys, name_directory, name_shift, whole) % len(codes)
-            cutting = combine(cut, letters[start])
-            values = (
-                combine(cutting, cuts[at], traits[at] & 31),
-                combine(cutting, facts[row, COUNT], cut == cuts[at]),
-                combine(cut, facts[row, NAME_SHARE], facts[row, COUNT] >> 1),
-                combine(cut, facts[row, CLASS]),
-                combine(cutting, types[name]),
-                combine(cutting, letters[start + 1]),
-                combine(cutting, letters[start + 1], letters[start + 2]),
-                combine(cutting, hashes[at - 1]),
-                combine(cutting, traits[at - 1] & 31, cuts[at - 1] & 1, cuts[last + 1] & 1),
-                word,
-                combine(codes[known, LABELLED], cut > 0, at == last),
-                combine(codes[known, HARVESTED], cut > 0, at == last),
-                combine(codes[known, LISTED_PLACE], cut > 0, at == last),
-            )
-            for column in range(_CUT_FEATURES):
-                rows[count, column] = values[column]
-            options[0, count], options[1, count] = name, cut
+            options[0, count], options[1, count], rows[count, 0], rows[count, 1] = name, cut, word, whole
             count += 1
+    # In a loop of their own, the searches wait for memory together. The tables' last rows are for what they lack.
+    for option in range(count):
+        row = find_row(word_keys, word_directory, word_shift, rows[option, 0])
+        known = find_row(name_keys, name_directory, name_shift, rows[option, 1])
+        row, known = row + (row < 0) * len(facts), known + (known < 0) * len(codes)
+        options[2, option], options[3, option] = row, known
+        prefetch(facts, row)
+        prefetch(codes, known)
+    for option in range(count):
+        name, cut, row, known = options[0, option], options[1, option], options[2, option], options[3, option]
+        at, last = firsts[name], lasts[name]
+        start = bounds[tokens[at]]
+        cutting = combine(cut, letters[start])
+        values = (
+            combine(cutting, cuts[at], traits[at] & 31),
+            combine(cutting, facts[row, COUNT], cut == cuts[at]),
+            combine(cut, facts[row, NAME_SHARE], facts[row, COUNT] >> 1),
+            combine(cut, facts[row, CLASS]),
+            combine(cutting, types[name]),
+            combine(cutting, letters[start + 1]),
+            combine(cutting, letters[start + 1], letters[start + 2]),
+            combine(cutting, hashes[at - 1]),
+            combine(cutting, traits[at - 1] & 31, cuts[at - 1] & 1, cuts[last + 1] & 1),
+            rows[option, 0],
+            combine(codes[known, LABELLED], cut > 0, at == last),
+            combine(codes[known, HARVESTED], cut > 0, at == last),
+            combine(codes[known, LISTED_PLACE], cut > 0, at == last),
+        )
+        for column in range(_CUT_FEATURES):
+            rows[option, column] = values[column]
     return count

@@ -12,6 +12,7 @@ from mustalah.columns import Array, Bools, Hashes, Ints
 from mustalah.key_index import KeyTable
 from mustalah.text.documents import Document
 from mustalah.text.hashing import hash_keys
+from mustalah.text.texts import Texts
 
 
 class Thing(Struct, omit_defaults=True, gc=False):
@@ -22,12 +23,6 @@ class Thing(Struct, omit_defaults=True, gc=False):
     namesake: "Namesake | None" = None
     kin: int = 0  # For a nickname, the row of the thing that it usually names.
 
-    def meant_in(self, document: Document) -> "Thing":
-        if not (other := self.namesake):
-            return self
-        text = f"{document.title} {document.text}"
-        return other.thing if len(re.findall(other.sign, text)) > len(re.findall(other.against, text)) else self
-
 
 class Namesake(Struct, gc=False):
     """A place in another country. A document means it if it has more matches of `sign` than of `against`."""
@@ -35,6 +30,10 @@ class Namesake(Struct, gc=False):
     thing: Thing
     sign: str
     against: str
+
+    def is_meant_in(self, document: Document) -> bool:
+        text = f"{document.title} {document.text}"
+        return len(re.findall(self.sign, text)) > len(re.findall(self.against, text))
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,23 @@ class Things:
     @cached_property
     def is_keyed(self) -> Bools:
         return np.array([thing.key is not None for thing in self.things])
+
+    def describe(self, rows: Ints, documents: Sequence[Document], owners: Ints) -> tuple[Texts, Texts]:
+        """The key and the country, or nothing, of the thing that each row means in the document that owns it."""
+        namesakes, keys, countries = self._descriptions
+        meant = rows.copy()
+        for at in namesakes.take(rows).nonzero()[0].tolist():
+            if (other := self.things[rows[at]].namesake) and other.is_meant_in(documents[owners[at]]):
+                meant[at] = namesakes[rows[at]]
+        return keys.take(meant), countries.take(meant)
+
+    @cached_property
+    def _descriptions(self) -> tuple[Ints, Texts, Texts]:
+        """The row of each thing's namesake, or 0. Then the keys and countries of the things and of those namesakes."""
+        others = {row: thing.namesake.thing for row, thing in enumerate(self.things) if thing.namesake}
+        every, namesakes = [*self.things, *others.values()], np.zeros(len(self.things), np.int32)
+        namesakes[list(others)] = range(len(self.things), len(every))
+        return namesakes, Texts.of([one.key or "" for one in every]), Texts.of([one.country or "" for one in every])
 
     def find(self, keys: Hashes, types: Array) -> Ints:
         return self.table.look_up(_typed(keys, types))

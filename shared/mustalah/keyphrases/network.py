@@ -8,7 +8,7 @@ import numpy as np
 
 from mustalah.columns import Array, Floats, lookup_table
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.compiled.lanes import add_outer, add_product, at_least, load, repeat, sum_parts, zeros
+from mustalah.compiled.lanes import add_outer, add_product, at_least, load, prefetch, repeat, sum_parts, zeros
 from mustalah.errors import ModelError
 
 # The rows and hidden units that are worked on together, in the processor's registers.
@@ -31,7 +31,7 @@ class Network:
         scores = np.empty(len(rows), np.float32) if scores is None else scores
         if columns not in self._layouts:
             self._layouts[columns] = self._lay_out(columns)
-        _apply(rows, *self._layouts[columns], scores)
+        _apply(rows, rows.reshape(-1), *self._layouts[columns], scores)
         return scores
 
     @cached_property
@@ -82,14 +82,18 @@ def chance(log_odds: np.float32) -> np.float32:
 
 
 @strict_kernel
-def _apply(rows: Floats, weights: Floats, units: Floats, floor: float, bias: float, scores: Floats) -> None:
+def _apply(
+    rows: Floats, cells: Floats, weights: Floats, units: Floats, floor: float, bias: float, scores: Floats
+) -> None:
     """A matrix library rounds a row by where it stands, so a score would depend on the document's neighbours."""
-    last = len(rows) - 1
+    last, ahead = len(rows) - 1, _ROWS * rows.shape[1]
     for start in range(0, len(rows), _ROWS):
         totals = repeat(zeros(_UNITS), _ROWS)
         for unit in range(0, weights.shape[1], _UNITS):
             sums = repeat(load(units, 0, unit, _UNITS), _ROWS)
             for feature in range(len(weights)):
+                # The next rows come from memory meanwhile.
+                prefetch(cells, min(start * rows.shape[1] + ahead + _ROWS * feature, len(cells) - 1))
                 sums = add_outer(sums, rows, start, last, feature, load(weights, feature, unit, _UNITS))
             totals = add_product(totals, at_least(sums, floor), repeat(load(units, 1, unit, _UNITS), _ROWS))
         for side, total in enumerate(sum_parts(totals, _ROWS)):

@@ -3,7 +3,9 @@
 import numpy as np
 
 from mustalah.columns import Array, Floats, Ints
-from mustalah.compiled import strict_kernel
+from mustalah.compiled import strict_kernel, strict_subroutine
+
+STEP_BITS = 20
 
 
 def best_first(documents: Ints, log_odds: Floats) -> Array:
@@ -16,8 +18,13 @@ def best_first(documents: Ints, log_odds: Floats) -> Array:
     return packed
 
 
+@strict_subroutine
+def score_steps(log_odds: np.float32) -> int:
+    """What phrases are sorted by: a number of `STEP_BITS` bits, which is least for the best."""
+    return int((32 - min(max(float(np.float64(log_odds)), -31.0), 31.0)) * 2**14) & (1 << STEP_BITS) - 1
+
+
 @strict_kernel
 def _pack(documents: Ints, log_odds: Floats, row_bits: int, packed: Array) -> None:
     for row in range(len(packed)):
-        steps = np.int64((32 - min(max(np.float64(log_odds[row]), -31.0), 31.0)) * 2**14) & 2**20 - 1
-        packed[row] = (np.int64(documents[row]) << 20 | steps) << row_bits | row
+        packed[row] = (np.int64(documents[row]) << STEP_BITS | score_steps(log_odds[row])) << row_bits | row

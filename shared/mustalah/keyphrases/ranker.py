@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from mustalah.candidates.batch import KEPT, STOPPED, WHOLE_NAME, Candidates
-from mustalah.columns import Array, Bools, Bytes, Floats, Ints, lookup_table
-from mustalah.compiled import strict_kernel
+from mustalah.columns import Bools, Bytes, Floats, Ints, lookup_table
+from mustalah.compiled import strict_kernel, strict_subroutine
 from mustalah.errors import ModelError
 from mustalah.key_index import KeyTable
 from mustalah.keyphrases.explanation import reasons_for
@@ -20,7 +20,7 @@ from mustalah.keyphrases.features.shortlist import describe_shortlist
 from mustalah.keyphrases.frequencies import Frequencies
 from mustalah.keyphrases.knowledge import Background, PhraseMemory, no_wording
 from mustalah.keyphrases.network import Network
-from mustalah.keyphrases.ordering import best_first
+from mustalah.keyphrases.ordering import STEP_BITS, best_first, score_steps
 from mustalah.keyphrases.presentation import present
 from mustalah.keyphrases.selection import select
 from mustalah.model_files import BUNDLED, find_part, load_part, make_part, save_part
@@ -33,6 +33,7 @@ MAX_WORDS = 5
 _KEPT_LEAD = np.float32(30)
 # So many phrases' features stay in the processor's cache until they are scored.
 _SCREENED_TOGETHER = 2048
+_BANDS = 256
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,12 @@ def reranker_inputs(evidence: Evidence, screen: Network, top: int = 10) -> Short
         part = slice(start, start + _SCREENED_TOGETHER)
         screen.score(SCREENING, screening_rows(evidence, every[part]), scores[part])
     is_kept = candidates.flags.take(candidates.occurrence_bounds[:-1]) & KEPT > 0
-    order = best_first(documents, np.where(is_kept, scores + _KEPT_LEAD, scores))
+    ranks = np.where(is_kept, scores + _KEPT_LEAD, scores) if np.count_nonzero(is_kept) else scores
     bounds, size = np.zeros(len(candidates.phrase_bounds), np.int32), min(max(LEADERS, 3 * top), len(every))
-    _take_first(order, candidates.phrase_bounds, eligible(candidates), size, every, bounds)
+    counts = np.empty(_BANDS, np.int32)
+    likely = every[: _list_likely(ranks, candidates.phrase_bounds, eligible(candidates), size, counts, every)]
+    owned = documents.take(likely)
+    _take_first(likely.take(best_first(owned, ranks.take(likely))), owned, size, every, bounds)
     return describe_shortlist(evidence, every[: bounds[-1]], bounds, scores)
 
 
@@ -139,12 +143,34 @@ def _allow(bounds: Ints, leaders: Ints, flags: Bytes, lengths: Bytes, has_arabic
             allowed[phrase] = (is_plain | (flag & KEPT > 0)) & has_arabic[document]
 
 
+@strict_subroutine
+def _band(score: np.float32) -> int:
+    return score_steps(score) * _BANDS >> STEP_BITS
+
+
 @strict_kernel
-def _take_first(order: Array, phrase_bounds: Ints, allowed: Bools, size: int, taken: Ints, bounds: Ints) -> None:
+def _list_likely(scores: Floats, bounds: Ints, allowed: Bools, size: int, counts: Ints, likely: Ints) -> int:
+    """The allowed phrases in as few of the best bands of scores as have `size`, so that the rest need no sorting."""
     count = 0
     for document in range(len(bounds) - 1):
-        at = phrase_bounds[document]
-        while at < phrase_bounds[document + 1] and count - bounds[document] < size:
-            taken[count] = order[at]
-            at, count = at + 1, count + allowed[order[at]]
+        for band in range(_BANDS):
+            counts[band] = 0
+        for phrase in range(bounds[document], bounds[document + 1]):
+            counts[_band(scores[phrase])] += allowed[phrase]
+        last, total = -1, 0
+        while last < _BANDS - 1 and total < size:
+            last, total = last + 1, total + counts[last + 1]
+        for phrase in range(bounds[document], bounds[document + 1]):
+            likely[count] = phrase
+            count += allowed[phrase] & (_band(scores[phrase]) <= last)
+    return count
+
+
+@strict_kernel
+def _take_first(phrases: Ints, documents: Ints, size: int, taken: Ints, bounds: Ints) -> None:
+    count = at = 0
+    for document in range(len(bounds) - 1):
+        while at < len(phrases) and documents[at] == document:
+            taken[count] = phrases[at]
+            at, count = at + 1, count + (count - bounds[document] < size)
         bounds[document + 1] = count

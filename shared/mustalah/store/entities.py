@@ -38,11 +38,11 @@ def name_forms(texts: Sequence[str]) -> Array:
 def entity_rows(names: Names) -> Columns:
     """The rows of a batch, each with its `document`. Mentions in boilerplate aren't counted."""
     mentions = np.bincount(names.entities[names.firsts >= 0], minlength=len(names.keys)).astype(np.int32)
-    surnames = [_surname(key) for key in names.key_texts]
+    surnames = [_surname(key) for key in names.key_texts.strings()]
     columns: Columns = {
         "document": owners(names.entity_bounds),
         "key": names.keys.view(np.int64),
-        "form": name_forms(names.texts),
+        "form": name_forms(names.texts.strings()),
         "surname": hash_keys(surnames).view(np.int64) * np.array([*map(bool, surnames)], np.bool_),
         "type": names.types,
         "mentions": mentions,

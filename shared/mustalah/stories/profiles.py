@@ -123,7 +123,8 @@ def _name_aspects(names: Names) -> dict[str, tuple[Array, Hashes, Array]]:
     mentions = np.bincount(names.entities[names.firsts >= 0], minlength=len(names.keys))
     (named,) = np.nonzero(mentions)
     places = named[names.types[named] == PLACE]
-    keys = hash_words([names.countries[row] or names.key_texts[row] for row in places.tolist()])
+    countries, own = (texts.take(places).strings() for texts in (names.countries, names.key_texts))
+    keys = hash_words([country or key for country, key in zip(countries, own, strict=True)])
     numbers, bounds, leaders = number_within(keys, places.searchsorted(names.entity_bounds))
     saliences = np.bincount(numbers, names.saliences[places], len(leaders))
     return {

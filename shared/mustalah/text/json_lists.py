@@ -5,7 +5,7 @@ Output that is JSON anyway then needs no Python objects, which would be a tenth 
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -13,7 +13,7 @@ import numpy as np
 
 from mustalah.columns import Array, Bytes, Ints, Letters
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.text.letters import to_letters
+from mustalah.text.texts import Texts, side_by_side
 from mustalah.text.writing import put_character, put_number
 
 Row = TypeVar("Row", bound=msgspec.Struct)
@@ -28,24 +28,6 @@ _LETTER_ROOM, _SPAN_ROOM, _FIELD_ROOM = 6, 24, 32
 _SCORE_STEPS = 10_000
 _HEXADECIMAL = np.array([*b"0123456789abcdef"], np.uint8)
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE, _COMMA, _QUOTE, _BACKSLASH, _U, _POINT, _ZERO = b'[]{},"\\u.0'
-
-
-class Texts(NamedTuple):
-    """Text `n` is `letters[starts[n] : ends[n]]`."""
-
-    letters: Letters
-    starts: Ints
-    ends: Ints
-
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Texts":
-        letters = to_letters(joined := "".join(texts))
-        sizes = map(len, texts if len(letters) == len(joined) else map(to_letters, texts))
-        edges = np.fromiter(accumulate(sizes, initial=0), np.int32, len(texts) + 1)
-        return cls(letters, edges[:-1], edges[1:])
-
-    def take(self, rows: Array) -> "Texts":
-        return Texts(self.letters, self.starts.take(rows), self.ends.take(rows))
 
 
 class RowSpans(NamedTuple):
@@ -70,13 +52,12 @@ class JsonLists(Generic[Row]):
     def __init__(
         self, kind: type[Row], bounds: Ints, texts: Sequence[Texts], scores: Array, spans: RowSpans = _NO_SPANS
     ) -> None:
-        (layout, self._decoder), runs, start = _lay_out(kind), np.empty((len(texts), 2, len(scores)), np.int32), 0
-        for run, column in zip(runs, texts, strict=True):
-            run[0], run[1], start = column.starts + start, column.ends + start, start + len(column.letters)
-        room = _LETTER_ROOM * _count_letters(runs) + _SPAN_ROOM * len(spans.starts)
+        (layout, self._decoder), (letters, origins, runs, size) = _lay_out(kind), side_by_side(texts)
+        room = _LETTER_ROOM * size + _SPAN_ROOM * len(spans.starts)
         written = np.empty(room + _FIELD_ROOM * (len(layout) * len(scores) + len(bounds)), np.uint8)
-        letters, self._edges = np.concatenate([column.letters for column in texts]), np.empty(len(bounds), np.int64)
-        self._json = written[: _write(layout, bounds, letters, runs, scores, *spans, written, self._edges)].data
+        self._edges = np.empty(len(bounds), np.int64)
+        size = _write(layout, bounds, letters, origins, runs, scores, *spans, written, self._edges)
+        self._json = written.data[:size]
 
     def decode(self) -> list[list[Row]]:
         lists: list[list[Row]] = self._decoder.decode(self._json)
@@ -96,18 +77,9 @@ def _lay_out(kind: Any) -> tuple[Bytes, msgspec.json.Decoder[Any]]:
 
 
 @strict_kernel
-def _count_letters(runs: Ints) -> int:
-    total = 0
-    for column in range(len(runs)):
-        for row in range(runs.shape[2]):
-            total += runs[column, 1, row] - runs[column, 0, row]
-    return total
-
-
-@strict_kernel
 def _write(
-    layout: Bytes, bounds: Ints, letters: Letters, runs: Ints, scores: Array, span_bounds: Ints, fields: Ints,
-    starts: Ints, ends: Ints, written: Bytes, edges: Array,
+    layout: Bytes, bounds: Ints, letters: Letters, origins: Array, runs: Ints, scores: Array, span_bounds: Ints,
+    fields: Ints, starts: Ints, ends: Ints, written: Bytes, edges: Array,
 ) -> int:  # fmt: skip
     """Every value is followed by a comma. `edges` gets the start of each document's list, and then the size."""
     written[0] = _OPEN_LIST
@@ -121,7 +93,8 @@ def _write(
                     written[size + at] = layout[field, at]
                 value, kind = size + layout[field, _NAME_WIDTH], layout[field, _NAME_WIDTH + 1]
                 if kind <= _OPTIONAL_TEXT:
-                    start, end, column = runs[column, 0, row], runs[column, 1, row], column + 1
+                    start, end = origins[column] + runs[column, 0, row], origins[column] + runs[column, 1, row]
+                    column += 1
                     if end > start or kind == _TEXT:
                         size = _put_text(letters, start, end, written, value)
                 elif kind == _SCORE:

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from mustalah.columns import Array, Bools, Bytes, Hashes, Ints, Letters
 from mustalah.compiled import strict_kernel, strict_subroutine
@@ -80,14 +81,14 @@ class Tokens(Struct):
         """Only some tokens. A sentence starts wherever others were left out, so that no phrase spans the gap."""
         if (count := np.count_nonzero(kept)) == len(kept):
             return self
-        field_bounds, letter_bounds = np.zeros_like(self.field_bounds), np.zeros(count + 1, np.int32)
-        flags, kept_letters = np.empty(count, np.uint8), np.empty(len(self.letters), np.bool_)
-        given = self.field_bounds, self.flags, self.letter_bounds
-        _take(kept, *given, field_bounds, flags, letter_bounds, kept_letters)
-        return Tokens(
-            field_bounds, self.starts[kept], self.ends[kept], self.kinds[kept], flags, self.letters[kept_letters],
-            letter_bounds, self.letter_offsets[kept_letters], self.forms[kept],
+        starts, ends, letter_bounds = (np.empty(count + more, np.int32) for more in (0, 0, 1))
+        taken = Tokens(
+            np.zeros_like(self.field_bounds), starts, ends, np.empty(count, np.uint8), np.empty(count, np.uint8),
+            np.empty_like(self.letters), letter_bounds, np.empty_like(self.letter_offsets), np.empty(count, np.uint64),
         )  # fmt: skip
+        size = _take(kept, *astuple(self), *astuple(taken))
+        taken.letters, taken.letter_offsets = taken.letters[:size], taken.letter_offsets[:size]
+        return taken
 
     def spellings(self, which: Array | slice = _EVERY) -> list[str]:
         """The clean spelling of some tokens, or of all."""
@@ -163,26 +164,35 @@ def field_of(field_bounds: Ints, token: int) -> int:
 
 @strict_kernel
 def _take(
-    kept: Bools, field_bounds: Ints, flags: Bytes, letter_bounds: Ints, new_fields: Ints, new_flags: Bytes,
-    new_bounds: Ints, kept_letters: Bools,
-) -> None:  # fmt: skip
-    count, gap = 0, SENTENCE_START
-    for field in range(len(field_bounds) - 1):
-        start = field_bounds[field]
-        while start < field_bounds[field + 1]:
-            end, is_kept = start, kept[start]
-            while end < field_bounds[field + 1] and kept[end] == is_kept:
-                if is_kept:
-                    new_flags[count] = flags[end] & ~GLUED | gap if gap else flags[end]
-                    new_bounds[count + 1] = new_bounds[count] + letter_bounds[end + 1] - letter_bounds[end]
-                    count, gap = count + 1, 0
-                else:
-                    gap |= SENTENCE_START | flags[end] & LINE_START
-                end += 1
-            for letter in range(letter_bounds[start], letter_bounds[end]):
-                kept_letters[letter] = is_kept
+    kept: Bools, fields: Ints, starts: Ints, ends: Ints, kinds: Bytes, flags: Bytes, letters: Letters, bounds: Ints,
+    offsets: Bytes, forms: Hashes, new_fields: Ints, new_starts: Ints, new_ends: Ints, new_kinds: Bytes,
+    new_flags: Bytes, new_letters: Letters, new_bounds: Ints, new_offsets: Bytes, new_forms: Hashes,
+) -> int:  # fmt: skip
+    """Copies a run of tokens at a time. Returns the number of letters."""
+    count = size = new_bounds[0] = 0
+    gap = SENTENCE_START
+    for field in range(len(fields) - 1):
+        end = int(fields[field])
+        while end < fields[field + 1]:
             start = end
+            while start < fields[field + 1] and not kept[start]:
+                gap, start = gap | SENTENCE_START | flags[start] & LINE_START, start + 1
+            end = start
+            while end < fields[field + 1] and kept[end]:
+                end += 1
+            for step in range(end - start):
+                new, old = count + step, start + step
+                new_starts[new], new_ends[new], new_forms[new] = starts[old], ends[old], forms[old]
+                new_kinds[new], new_flags[new] = kinds[old], flags[old]
+                new_bounds[new + 1] = size + bounds[old + 1] - bounds[start]
+            first, length = np.int64(bounds[start]), np.int64(bounds[end] - bounds[start])
+            for step in range(length):
+                new_letters[size + step], new_offsets[size + step] = letters[first + step], offsets[first + step]
+            if gap and end > start:
+                new_flags[count], gap = flags[start] & ~GLUED | gap, 0
+            count, size = count + end - start, size + int(length)
         new_fields[field + 1] = count
+    return size
 
 
 @strict_kernel

@@ -10,7 +10,8 @@ from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.model_files import PartArrays, load_part, make_part, save_part
 from mustalah.results import Topic
-from mustalah.text.json_lists import JsonLists, Texts
+from mustalah.text.json_lists import JsonLists
+from mustalah.text.texts import Texts
 from mustalah.topics.bags import Bags, term_bags, word_bags
 from mustalah.topics.calibration import Calibration, probability
 from mustalah.topics.iptc import IPTC_IDS

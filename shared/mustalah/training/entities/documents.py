@@ -46,7 +46,7 @@ def _pair_lesson(batch: LabelledBatch, model: EntityModel, random: np.random.Gen
     ]
     keys = model.respellings.key_texts([form for *_, form in given])
     numbers = {(document, key): number for (document, number, _), key in zip(given, keys, strict=True)}
-    written = zip(owners(forms.bounds).tolist(), forms.keys.texts(forms.leaders), strict=True)
+    written = zip(owners(forms.bounds).tolist(), forms.keys.texts.take(forms.leaders).strings(), strict=True)
     things = np.array([numbers.get(form, -1) for form in written], np.int32)
     short, full, rows = list_pairs(mentions, forms)
     return _only(rows, things[short] == things[full], (things[short] >= 0) & (things[full] >= 0))
@@ -58,7 +58,7 @@ def _salience_lesson(batch: LabelledBatch, finder: NameFinder) -> tuple[Hashes, 
     names, (mentions, letters) = finder.find(tagged), finder.find_mentions(tagged)
     keys = iter(respellings.key_texts([phrase for document in tagged.documents for phrase in document.keyphrases]))
     phrases = [" " + "| ".join(next(keys) for _ in document.keyphrases) + "|" for document in tagged.documents]
-    written = respellings.keys(letters, mentions.text_starts, mentions.text_ends).texts(np.arange(len(names.entities)))
+    written = respellings.keys(letters, mentions.text_starts, mentions.text_ends).texts.strings()
     is_chosen = [
         f" {key}|" in phrases[field >> 1] for key, field in zip(written, mentions.fields.tolist(), strict=True)
     ]

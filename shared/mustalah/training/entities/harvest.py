@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mustalah.columns import Array, Floats, ranges
-from mustalah.entities.mentions import lift_mentions, texts_of
+from mustalah.entities.mentions import lift_mentions
 from mustalah.entities.network import TYPES
 from mustalah.entities.recogniser import Recogniser
 from mustalah.entities.words import Words
@@ -36,7 +36,7 @@ def harvest_names(batches: Iterable[tuple[Tagged, Words]], recogniser: Recognise
         parts = 4 * names.values[owners] + (places == names.firsts[owners]) + 2 * (places == names.lasts[owners])
         np.add.at(harvest.parts, (recogniser.words.index.find(words.hashes[places]), parts), 1)
         found, letters = lift_mentions(tagged.tokens, words, names)
-        texts, types = texts_of(letters, found.text_starts, found.text_ends), found.types.tolist()
+        texts, types = found.texts(letters).strings(), found.types.tolist()
         harvest.mentions.update(zip(texts, types, strict=True))
         is_gloss = (names.firsts[1:] == names.lasts[:-1] + 2) & (found.openers[1:] == _BRACKET)
         glosses = np.flatnonzero(is_gloss & (found.types[1:] == found.types[:-1]))

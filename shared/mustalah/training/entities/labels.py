@@ -14,7 +14,7 @@ from mustalah.columns import Bools, ranges
 from mustalah.entities.keys import written_tokens
 from mustalah.entities.listed import ListedName, type_number
 from mustalah.entities.matching import Runs, match_names
-from mustalah.entities.mentions import lift_mentions, texts_of
+from mustalah.entities.mentions import lift_mentions
 from mustalah.entities.words import FUSED, PLAIN, STARTS_LINE, Words
 from mustalah.errors import InputError
 from mustalah.key_index import KeyIndex
@@ -180,7 +180,7 @@ def _mark_lists(tagged: Tagged, words: Words, labels: Sequence[NameLabels]) -> t
     # Where two cuts both give a listed name, the lighter is right: the list has the name as it is written.
     runs = runs.take(np.lexsort((runs.cuts % FUSED == PLAIN, runs.cuts & 1, runs.cuts > 0, runs.firsts))).longest()
     mentions, letters = lift_mentions(tagged.tokens, words, runs)
-    texts = texts_of(letters, mentions.text_starts, mentions.text_ends)
+    texts = mentions.texts(letters).strings()
     names = list(zip((mentions.fields >> 1).tolist(), runs.values.tolist(), strict=True))
     is_exact = np.array(
         [(name[0], text.replace(" ", "")) in spellings for name, text in zip(names, texts, strict=True)], np.bool_

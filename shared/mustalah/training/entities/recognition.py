@@ -10,7 +10,7 @@ import numpy as np
 from mustalah.columns import Array, Hashes, Ints, ranges
 from mustalah.compiled import kernel
 from mustalah.entities.features import LABELLED, SCREENING, screening_values
-from mustalah.entities.mentions import lift_mentions, texts_of
+from mustalah.entities.mentions import lift_mentions
 from mustalah.entities.network import BEGIN, END, INSIDE, OUTSIDE, SCORES, TYPES
 from mustalah.entities.recogniser import Recogniser
 from mustalah.entities.words import Words, read_words
@@ -119,9 +119,7 @@ def _known_tables(labelled: Sequence[LabelledBatch], known: KeyTable) -> list[Ke
     for batch in labelled:
         names = batch.marked.names.take(batch.marked.names.values != OTHER)
         found, letters = lift_mentions(batch.tagged.tokens, batch.words, names)
-        mentions[batch.fold].update(
-            zip(texts_of(letters, found.text_starts, found.text_ends), found.types.tolist(), strict=True)
-        )
+        mentions[batch.fold].update(zip(found.texts(letters).strings(), found.types.tolist(), strict=True))
     index = NameIndex.of(text for fold in mentions for text, _ in fold)
     types = [index.count_types(fold) for fold in mentions]
     uses = [index.count_uses(batch[:2] for batch in labelled if batch.fold == fold) for fold in range(_FOLDS)]
