@@ -20,7 +20,9 @@ pytestmark = pytest.mark.skipif(bool(reason := why_unavailable()), reason=reason
 
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()
 PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-IMAGE_ENVIRONMENT = dict(re.findall(r"^ENV (\w+)=(.+)$", DOCKERFILE, re.MULTILINE)) | PATH
+# The hosts see this checkout, and the environment may have been installed from another.
+SOURCE = {"PYTHONPATH": f"{ROOT / 'shared'}{os.pathsep}{ROOT / 'services'}"}
+IMAGE_ENVIRONMENT = dict(re.findall(r"^ENV (\w+)=(.+)$", DOCKERFILE, re.MULTILINE)) | PATH | SOURCE
 KERNELS = IMAGE_ENVIRONMENT["NUMBA_CACHE_DIR"]
 
 
