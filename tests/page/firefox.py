@@ -84,8 +84,11 @@ class Firefox:
 
     def _act(self, command, selector, **parameters):
         def succeeds():
-            [element] = self._call("FindElement", using="css selector", value=selector).values()
+            reference = self._call("FindElement", using="css selector", value=selector)
+            [element] = reference.values()
             try:
+                # Marionette takes what has scrolled under the page's header to be in view.
+                self.run("arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", reference)
                 self._call(command, id=element, **parameters)
             except MarionetteError as error:
                 # The page has drawn it again meanwhile.
