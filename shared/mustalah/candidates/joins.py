@@ -1,5 +1,8 @@
 """Each token's role in a noun phrase, and how it joins the token before it."""
 
+from collections.abc import Callable
+from itertools import product, starmap
+
 import numpy as np
 
 from mustalah.candidates.batch import (
@@ -24,6 +27,7 @@ from mustalah.tagging.protocol import (
     PRONOUN,
     PROPN,
     SYM,
+    UPOS,
     Tagged,
     X,
 )
@@ -67,33 +71,34 @@ def _find_joins(
     size = len(kinds)
     for token in range(size):
         initial, length = letters[bounds[token]], bounds[token + 1] - bounds[token]
-        role = _role(kinds[token], tags[token], clitics[token], length, listed[token] & LINKING != 0)
+        role = _ROLES[kinds[token], tags[token], clitics[token] & 15, int(length > 1), listed[token] & LINKING]
         before = OUTSIDE if flags[token] & (SENTENCE_START | AFTER_HASHTAG) else roles[token - 1]
         after = token + 1 if token + 1 < size and not flags[token + 1] & SENTENCE_START else -1
-        if kinds[token] == PUNCTUATION and before <= AS_ADJECTIVE and after >= 0:
+        # Tests that are seldom true come first, or are joined by `&`, so that few branches are mispredicted.
+        if (kinds[token] == PUNCTUATION) & (before <= AS_ADJECTIVE) & (after >= 0):
             glued, in_latin = flags[token] & GLUED, kinds[token - 1] == LATIN and kinds[after] == LATIN
             joiner = (glued and initial in _DASHES) or (in_latin and glued and initial in _APOSTROPHES)
             if (joiner or (in_latin and initial == _AMPERSAND)) and flags[after] & GLUED == glued:
                 role = AS_HYPHEN
         bound = traits[token] & JOINED != 0 or (
-            before <= AS_ADJECTIVE
-            and listed[token - 1] & NAME_PARTICLE != 0
+            listed[max(token - 1, 0)] & NAME_PARTICLE != 0
+            and before <= AS_ADJECTIVE
             and not clitics[token - 1] & ARTICLE
             and kinds[token] == ARABIC
             and not clitics[token] & (CONJUNCTION | PARTICLE | PRONOUN)
             and not traits[token] & STOP_WORD
         )
-        if length == 1 and before <= AS_ADJECTIVE and (kinds[token] == ARABIC or kinds[token] == LATIN):
+        if (length == 1) & (before <= AS_ADJECTIVE) & ((kinds[token] == ARABIC) | (kinds[token] == LATIN)):
             bound = _is_label(letters, bounds, kinds, flags, tags, clitics, token, after, listed[token - 1] & LETTERED)
         # A word before -35 is a model's name, whatever it looks like: إف-35.
         is_model = (
-            role == OUTSIDE
+            0 < after < size - 1
+            and kinds[after + 1] == DIGIT
+            and role == OUTSIDE
             and kinds[token] == ARABIC
             and length > 1
             and not (clitics[token] & PRONOUN or traits[token] & STOP_WORD or listed[token] & LINKING)
-            and 0 < after < size - 1
             and letters[bounds[after]] in _DASHES
-            and kinds[after + 1] == DIGIT
             and flags[after] & flags[after + 1] & GLUED != 0
         )
         if is_model or (after >= 0 and traits[after] & JOINED):
@@ -101,7 +106,7 @@ def _find_joins(
         if bound or (listed[token] & NAME_PARTICLE and not clitics[token] & (ARTICLE | PRONOUN) and length > 1):
             role = AS_NAME
         roles[token] = role
-        if role == OUTSIDE or before == OUTSIDE:
+        if (role == OUTSIDE) | (before == OUTSIDE):
             continue
         definite, after_definite = clitics[token] & ARTICLE != 0, clitics[token - 1] & ARTICLE != 0
         if bound:
@@ -131,9 +136,9 @@ def _find_joins(
         elif role == AS_PREPOSITION or clitics[token] & PARTICLE:
             join = LINK if initial != _KAF and role != AS_NUMBER and before != AS_NUMBER else BREAK
         else:
-            join = _direct_join(before, after_definite, role, definite)
+            join = _DIRECT_JOINS[before, int(after_definite), role, int(definite)]
             # An accusative adjective after a word that isn't one describes the action: يزور موسكو مجدداً.
-            if role == AS_ADJECTIVE and traits[token] & ~traits[token - 1] & ACCUSATIVE:
+            if (role == AS_ADJECTIVE) & (traits[token] & ~traits[token - 1] & ACCUSATIVE > 0):
                 join = BREAK
         joins[token] = join
 
@@ -173,13 +178,12 @@ def _is_label(
     return True
 
 
-@strict_subroutine
-def _role(kind: int, tag: int, clitics: int, length: int, is_linking: bool) -> int:
+def _role(kind: int, tag: int, clitics: int, is_long: int, is_linking: int) -> int:
     if kind == DIGIT:
         return AS_NUMBER
     if kind == LATIN:
         return AS_NAME
-    if kind != ARABIC or clitics & PRONOUN or length < 2:
+    if kind != ARABIC or clitics & PRONOUN or not is_long:
         return OUTSIDE
     if tag == NOUN or tag == NUM:
         return AS_NOUN
@@ -190,8 +194,7 @@ def _role(kind: int, tag: int, clitics: int, length: int, is_linking: bool) -> i
     return AS_PREPOSITION if tag == ADP and is_linking and clitics == 0 else OUTSIDE
 
 
-@strict_subroutine
-def _direct_join(before: int, after_definite: bool, role: int, definite: bool) -> int:
+def _direct_join(before: int, after_definite: int, role: int, definite: int) -> int:
     """How two words join when nothing stands between them."""
     if role == AS_NUMBER:
         return BREAK if before == AS_NUMBER else LOOSE
@@ -211,3 +214,12 @@ def _direct_join(before: int, after_definite: bool, role: int, definite: bool) -
     if role == AS_ADJECTIVE:
         return TIGHT
     return NAMED if before == AS_ADJECTIVE else LOOSE
+
+
+def _tabulate(function: Callable[..., int], *shape: int) -> Bytes:
+    """A kernel reads a table faster than it takes a function's branches."""
+    return np.fromiter(starmap(function, product(*map(range, shape))), np.uint8).reshape(shape)
+
+
+_ROLES = _tabulate(_role, PUNCTUATION + 1, len(UPOS), 16, 2, 2)
+_DIRECT_JOINS = _tabulate(_direct_join, OUTSIDE, 2, OUTSIDE, 2)

@@ -10,7 +10,7 @@ from mustalah.compiled import strict_kernel
 from mustalah.compiled.lanes import prefetch
 from mustalah.key_index import AHEAD
 from mustalah.tagging.context import LONGEST_SENTENCE, MOST_READINGS, TAG_MASK, choose
-from mustalah.tagging.lexicon import Lexicon
+from mustalah.tagging.lexicon import TAG_COLUMNS, Lexicon
 from mustalah.tagging.readings import FULL_STOP, READING, read_other, read_word
 from mustalah.tagging.splits import (
     CLITICS,
@@ -46,7 +46,7 @@ class ReadingCache:
         self._readings = lookup_table(np.empty(0, READING), len(self._slots) + (LONGEST_SENTENCE + 1) * MOST_READINGS)
         self._readings["traits"][0] = FULL_STOP
         self._used = np.array([0, 1])
-        scratch = np.zeros(MOST_SPLITS, SPLIT), np.zeros(FEATURES, np.int64)
+        scratch = np.zeros(MOST_SPLITS, SPLIT), np.zeros(FEATURES, np.int64), np.zeros(TAG_COLUMNS, np.float32)
         self._cache: tuple[Any, ...] = (FOLDED, lexicon, self._slots, self._readings, self._used, *scratch)
         positions = LONGEST_SENTENCE + 2
         self._lattice: tuple[Any, ...] = (
@@ -76,6 +76,7 @@ class ReadingCache:
 def _look_up(
     start: int, forms: Hashes, kinds: Bytes, flags: Bytes, letters: Letters, letter_bounds: Ints, found: Ints,
     folded: Letters, lexicon: Lexicon, slots: Array, readings: Array, used: Array, splits: Array, features: Array,
+    sums: Floats,
 ) -> int:  # fmt: skip
     """Each token's first reading and number of readings, from `start` until the cache is full. Returns the end."""
     mask = len(slots) - 1
@@ -93,7 +94,9 @@ def _look_up(
                 return token
             slot.form, slot.row, slot.count = form, row, 1
             if kinds[token] == ARABIC:
-                slot.count = read_word(letters, first, last, detached, folded, lexicon, splits, features, readings, row)
+                slot.count = read_word(
+                    letters, first, last, detached, folded, lexicon, splits, features, sums, readings, row
+                )
             else:
                 read_other(letters, first, last, kinds[token], folded, readings[row])
             used[_FORMS] += 1

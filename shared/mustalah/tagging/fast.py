@@ -11,7 +11,7 @@ from mustalah.key_index import KeyIndex
 from mustalah.model_files import PartArrays, load_part
 from mustalah.tagging.affixes import PREFIXES, SUFFIXES, stem_of
 from mustalah.tagging.cache import Choices, ReadingCache
-from mustalah.tagging.lexicon import BUCKET_BITS, Lexicon
+from mustalah.tagging.lexicon import BUCKET_BITS, TAG_COLUMNS, Lexicon
 from mustalah.tagging.protocol import ARTICLE, UPOS, SpelledWords, Tagged
 from mustalah.tagging.spelling import LemmaTexts, spell_words
 from mustalah.tagging.words import Parts, words_of
@@ -98,5 +98,5 @@ def _read_lexicon(part: PartArrays) -> Lexicon:
         lookup_table(keys, 1),  # The extra key ends the last stem's entries.
         lookup_table(arrays["entries"].T),
         lookup_table(lemmas),
-        lookup_table(arrays["weights"]),
+        lookup_table(np.pad(arrays["weights"], ((0, 0), (0, TAG_COLUMNS - arrays["weights"].shape[1])))),
     )

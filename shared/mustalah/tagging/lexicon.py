@@ -11,6 +11,8 @@ from mustalah.tagging.protocol import ADJ, NOUN, PROPN, VERB
 from mustalah.text.hashing import EMPTY, extend
 
 BUCKET_BITS = 18
+# The weights are padded to this width.
+TAG_COLUMNS = 16
 # The columns of the lexicon's entries. There is a score for each frame.
 SPELLING, TAG, CLUSTER, WORD, SCORES = range(5)
 

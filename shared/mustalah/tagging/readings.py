@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mustalah.columns import Array, Letters
+from mustalah.columns import Array, Floats, Letters
 from mustalah.compiled import strict_subroutine
+from mustalah.compiled.lanes import store, sum_rows
 from mustalah.tagging.affixes import DEFINITE, OPEN_TAGS
 from mustalah.tagging.context import CLUSTER_BIT, MOST_READINGS, WEIGHT_UNIT, WORD_BIT, traits_of
 from mustalah.tagging.lexicon import (
@@ -13,6 +14,7 @@ from mustalah.tagging.lexicon import (
     SCORES,
     SPELLING,
     TAG,
+    TAG_COLUMNS,
     WORD,
     Lexicon,
     fetch_stems,
@@ -75,6 +77,7 @@ def read_word(
     lexicon: Lexicon,
     splits: Array,
     features: Array,
+    sums: Floats,
     readings: Array,
     row: int,
 ) -> int:
@@ -93,6 +96,7 @@ def read_word(
         word = entries[entry, WORD] if known else 0
         cluster = entries[entry, CLUSTER] if known else 0
         list_features(split, known, word, features)
+        store(sums, 0, 0, sum_rows(weights, features, 0, FEATURES, TAG_COLUMNS))
         options = VERB + 1
         if known:
             options = 1
@@ -103,8 +107,7 @@ def read_word(
             if not (split.tags if known else split.tags & OPEN_TAGS) >> tag & 1:
                 continue
             score = np.float32(entries[entry + option, SCORES + split.frame] * SCORE_UNIT if known else -doubt)
-            for feature in range(FEATURES):
-                score += np.float32(weights[features[feature], tag]) * WEIGHT_UNIT
+            score += sums[tag] * WEIGHT_UNIT
             own = entry + option if known else find_verb(letters, folded, lexicon, split) if tag == VERB else -1
             if not known and own >= 0:
                 score += _RELATED
