@@ -65,8 +65,8 @@ def test_streams_match_the_same_from_memory_as_from_the_store(store):
     early = EventStreams(store)
     for n, text in enumerate(["النفط", "الغاز", "النفط والغاز", "النفط", "قال"], 1):
         store.commit([commit([Document(text, id=str(n))], [n])])
-    building.delete_document(store, "news", "4", 9)
+    building.delete_document(store, "news", "4", 9)  # It takes number 6.
     for query, expected in (("النفط", [1, 3]), ("NOT الغاز", [1, 5]), (None, [1, 2, 3, 5])):
         for streams in (early, EventStreams(store)):
             items, last, has_more = streams.read("news", query, False, 0, 10)
-            assert ([number for number, _ in items], last, has_more) == (expected, 5, False)
+            assert ([number for number, _ in items], last, has_more) == (expected, 6, False)
