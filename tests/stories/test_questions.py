@@ -108,6 +108,18 @@ def test_a_towns_news_is_not_one_story():
     assert [story.size for story in ask(local, StoriesQuestion())] == [1] * 4
 
 
+def test_one_formula_with_other_names_is_no_reprint():
+    def greeting(id, country, person, source):
+        text = f"""بعث الملك برقية تهنئة إلى الرئيس {person} رئيس {country} بمناسبة ذكرى استقلال بلاده. وأعرب باسمه واسم
+            شعبه وحكومته عن أصدق التهاني وأطيب التمنيات بالصحة والسعادة لفخامته، ولحكومة وشعب {country} الشقيق اطراد
+            التقدم والازدهار، مشيدا بتميز العلاقات الأخوية التي تربط البلدين، والتي يسعى الجميع إلى تعزيزها."""
+        return Document(text, f"الملك يهنئ رئيس {country}", id, FIRE[0].published, source)
+
+    tunisia, senegal = ("تونس", "الباجي السبسي"), ("السنغال", "ماكي سال")
+    sent = [greeting("a", *tunisia, "الصباح"), greeting("b", *senegal, "المساء"), greeting("c", *senegal, "الوكالة")]
+    assert reprints(sent) == {"c": "b"}
+
+
 def test_headlines_are_reprints_only_if_equal():
     cities = {"a": "بغداد", "b": "كابول", "c": "بغداد"}
     assert reprints([Document(f"قتلى في انفجار وسط {city}", id=id) for id, city in cities.items()]) == {"c": "a"}

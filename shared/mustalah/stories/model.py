@@ -17,11 +17,13 @@ WORD_FEATURES = (
     "bias", "frequency", "title", "position", "length", "rarity", "burstiness", "lead", "topical", "unknown",
     "person", "organisation", "place", "other_name", "verb", "adjective", "number", "latin",
 )  # fmt: skip
-# The ways in which documents are compared. All but the last are lists of weighted keys, of these lengths.
-ASPECTS = {"words": 48, "lead": 14, "keyphrases": 10, "names": 10, "countries": 4, "meaning": 0}
+# The lists of weighted keys that a document keeps, with their lengths.
+ASPECTS = {"words": 48, "lead": 14, "keyphrases": 10, "names": 10, "countries": 4}
+# Stories leave out the keyphrases, which depend on what a corpus held when the document came.
+COMPARED = ("words", "lead", "names", "countries", "meaning")
 STORY_FEATURES = (
-    *(f"{measure} {aspect}" for aspect in ASPECTS for measure in ("centroid", "mean")),
-    "gap", "nearest", "nearest gap", "smaller size", "larger size", "merge", "bias",
+    *(f"mean {aspect}" for aspect in COMPARED), "centroid words", "centroid meaning", "who and what",
+    "gap", "crowd", "smaller size", "larger size", "merge", "bias",
 )  # fmt: skip
 REPRINT_FEATURES = ("bias", "resemblance", "containment", "opening", "words", "same source", "gap")
 

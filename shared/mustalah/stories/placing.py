@@ -4,15 +4,18 @@ A document has a slot. A story goes by one slot, its root, to which its members'
 document is bounded: a few buckets of a word index give its neighbours, and a story is judged by its latest members.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from mustalah.columns import Array, Floats, Ints
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.stories.model import STORY_FEATURES, StoryDecisions
+from mustalah.stories.model import ASPECTS, COMPARED, STORY_FEATURES, StoryDecisions
 from mustalah.stories.profiles import (
     ASPECT_BOUNDS,
     ENTRIES,
     FULL_WEIGHT,
+    IN_NAME,
     KEY_SHIFT,
     MEANING_LENGTH,
     MEANING_SIZE,
@@ -39,11 +42,18 @@ _TABLE_SHIFT, _SLOT_MASK = 32 - TABLE_BITS, (1 << SLOT_BITS) - 1
 _LEAST_SIMILARITY = 0.1
 # All of a town's news shares its name. One story's articles are this similar even without their two weightiest words.
 _LEAST_BREADTH = 0.08
+# Added to the similarity of names and to that of other words, as some stories name nobody.
+_UNSAID = 0.02
 _LEAST_TEXT_BINS, _LEAST_OPENING_BINS = 24, 14
+# Two texts that each have this much in names of their own fill in one formula, as two greetings do, and are no copies.
+_LEADING_WORDS, _OWN_NAMES_SHARE = 8, 0.06
 _MOST_VOTED = _KEYS * BUCKET * (2 * REACH_HOURS // PERIOD_HOURS + 2)
 _SKETCH, _MEANING = 4 * ENTRIES + MEANING_SIZE, 4 * ENTRIES
-_BOUNDS, _ASPECTS = np.array(ASPECT_BOUNDS), len(ASPECT_BOUNDS)
-_GAP, _NEAREST, _NEAREST_GAP, _SMALLER, _LARGER, _MERGE, _BIAS, FEATURES = range(2 * _ASPECTS, len(STORY_FEATURES) + 1)
+_ENTRIES_OF = dict(zip(ASPECTS, pairwise(ASPECT_BOUNDS), strict=True), meaning=(0, MEANING_SIZE))
+_RANGES, FEATURES = np.array([_ENTRIES_OF[aspect] for aspect in COMPARED]), len(STORY_FEATURES)
+_CENTROID_WORDS, _CENTROID_MEANING, _WHO_AND_WHAT, _GAP, _CROWD, _SMALLER, _LARGER, _MERGE, _BIAS = range(
+    len(COMPARED), FEATURES
+)
 # A row of the log has the features, and the two groups that were compared.
 LOG_COLUMNS = FEATURES + 2 * (SAMPLE + 1)
 
@@ -70,11 +80,14 @@ def _place(
     for slot in range(start, stop):
         is_free, count = slots[slot, PARENT] == UNDECIDED, 0
         if slots[slot, COPY_OF] == UNDECIDED:
-            count = _neighbours(words, slots, buckets, slot, tables[0], lists[0], near, cosines)
+            count, crowd = _neighbours(words, slots, buckets, slot, tables[0], lists[0], near, cosines)
+            # The busier the stream, the more events look alike.
+            features[_CROWD] = np.log(crowd + 1.0)
             slots[slot, COPY_OF], best = slot, 0.0
             for at in range(count):
                 odds = reprint_odds(letters, slots, slot, near[at], cosines[at], reprint)
-                if odds > best and (is_free or _root(slots, near[at]) == _root(slots, slot)):
+                is_allowed = odds > best and (is_free or _root(slots, near[at]) == _root(slots, slot))
+                if is_allowed and not (_has_own_names(words, slot, near[at]) and _has_own_names(words, near[at], slot)):
                     # Or a daily forecast would be a copy of a copy, for weeks.
                     first = slots[near[at], COPY_OF]
                     if slots[first, LENGTH] < 0 or reprint_odds(letters, slots, slot, first, cosines[at], reprint) > -1:
@@ -102,8 +115,7 @@ def _place(
                 breadth = _compare(words, letters, slots, own, size, other, other_size, tables, features)
                 sizes = np.log(slots[root, SIZE] + 0.0), np.log(max(slots[rival, SIZE], 1.0))
                 features[_SMALLER], features[_LARGER] = min(sizes[0], sizes[1]), max(sizes[0], sizes[1])
-                features[_NEAREST], features[_MERGE], odds = cosines[at], round > 0, 0.0
-                features[_NEAREST_GAP] = np.log1p(abs(slots[slot, HOUR] - slots[near[at], HOUR]) / 24)
+                features[_MERGE], odds = round > 0, 0.0
                 for feature in range(FEATURES):
                     odds += story[feature] * features[feature]
                 if odds > best and breadth >= _LEAST_BREADTH:
@@ -166,8 +178,8 @@ def _index(words: Array, slots: Ints, buckets: Array, slot: int) -> None:
 @strict_subroutine
 def _neighbours(
     words: Array, slots: Ints, buckets: Array, slot: int, table: Floats, voted: Ints, near: Ints, cosines: Floats
-) -> int:
-    """Find the most similar slots, the nearest first. Returns how many."""
+) -> tuple[int, int]:
+    """Find the most similar slots, the nearest first. Returns how many, and how many had a key in common."""
     hour, size = slots[slot, HOUR], 0
     for period in range((hour - REACH_HOURS) // PERIOD_HOURS, (hour + REACH_HOURS) // PERIOD_HOURS + 1):
         for rank in range(_KEYS):
@@ -180,9 +192,11 @@ def _neighbours(
                     voted[size] = other = (entry & _SLOT_MASK) - 1
                     size += slots[other, VOTES] == 0
                     slots[other, VOTES] += weight
+    crowd = 0
     for at in range(size):
         other = voted[at]
         is_usable = slots[other, LENGTH] >= 0 and abs(slots[other, HOUR] - hour) <= REACH_HOURS
+        crowd += is_usable
         voted[at], slots[other, VOTES] = (min(slots[other, VOTES], 2047) << SLOT_BITS | other) * is_usable, 0
     for rank in range(WORDS):
         table[words[slot, rank] >> _TABLE_SHIFT] += words[slot, rank] & FULL_WEIGHT
@@ -204,7 +218,7 @@ def _neighbours(
             near[at], cosines[at] = other, cosine
     for rank in range(WORDS):
         table[words[slot, rank] >> _TABLE_SHIFT] = 0
-    return count
+    return count, crowd
 
 
 @strict_subroutine
@@ -238,6 +252,19 @@ def reprint_odds(letters: Array, slots: Ints, slot: int, other: int, cosine: flo
 
 
 @strict_subroutine
+def _has_own_names(words: Array, slot: int, other: int) -> bool:
+    """Whether much of a slot's weight lies in leading names that the other lacks."""
+    lacking = 0
+    for rank in range(_LEADING_WORDS):
+        word = np.int64(words[slot, rank])
+        is_own = word & IN_NAME != 0
+        for other_rank in range(WORDS):
+            is_own &= words[other, other_rank] >> KEY_SHIFT != word >> KEY_SHIFT
+        lacking += is_own * (word & FULL_WEIGHT) ** 2
+    return lacking >= _OWN_NAMES_SHARE * FULL_WEIGHT**2
+
+
+@strict_subroutine
 def _sample(slots: Ints, member: int, slot: int, sample: Ints) -> int:
     """List a member and the latest others of its story, if they are near `slot` in time. Returns how many."""
     root, sample[0], size = _root(slots, member), member, 1
@@ -259,16 +286,15 @@ def _compare(
     Returns the mean cosine of their words, without the two that add most to it.
     """
     breadth = 0.0
-    for aspect in range(_ASPECTS):
-        is_meaning = aspect == _ASPECTS - 1
-        first, end = (0, MEANING_SIZE) if is_meaning else (_BOUNDS[aspect], _BOUNDS[aspect + 1])
-        square = other_square = product = largest = second = 0.0
+    for aspect in range(len(_RANGES)):
+        is_meaning = aspect == len(_RANGES) - 1
+        square = other_square = product = in_names = largest = second = 0.0
         # The second pass reads each sum once, and clears it.
         for turn in range(2 * (size + other_size)):
             at = turn % (size + other_size)
             side = int(at >= size)
             member = other[at - size] if side else own[at]
-            for rank in range(first, end):
+            for rank in range(_RANGES[aspect, 0], _RANGES[aspect, 1]):
                 word = np.int64(words[member, rank])
                 place = rank if is_meaning else word >> _TABLE_SHIFT
                 if turn == at:
@@ -278,11 +304,17 @@ def _compare(
                     square, other_square, product = square + one * one, other_square + two * two, product + one * two
                     largest, second = max(largest, one * two), max(second, min(largest, one * two))
                     tables[0, place] = tables[1, place] = 0
+                    in_names += one * two * (word & IN_NAME != 0)
         length = MEANING_LENGTH if is_meaning else FULL_WEIGHT
-        features[2 * aspect] = product / np.sqrt(square * other_square + 1)
-        features[2 * aspect + 1] = product / (size * other_size * length * length)
-        if aspect == 0:
-            breadth = (product - largest - second) / (size * other_size * length * length)
+        pairs, norm = size * other_size * length * length, np.sqrt(square * other_square + 1)
+        features[aspect] = product / pairs
+        if is_meaning:
+            features[_CENTROID_MEANING] = product / norm
+        elif aspect == 0:
+            # The same people and places are not enough, nor is the same kind of event.
+            who, what = in_names / norm + _UNSAID, (product - in_names) / norm + _UNSAID
+            features[_CENTROID_WORDS], features[_WHO_AND_WHAT] = product / norm, np.sqrt(who * what)
+            breadth = (product - largest - second) / pairs
     gap = 0
     for at in range(size * other_size):
         gap += abs(slots[own[at % size], HOUR] - slots[other[at // size], HOUR])

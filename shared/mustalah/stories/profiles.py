@@ -19,20 +19,22 @@ from mustalah.text.hashing import hash_keys, hash_words
 from mustalah.text.letters import ARABIC, DIGIT, LATIN
 from mustalah.vectors import sum_rows, unit_rows
 
-# An entry is the top of a key's hash, over its weight. The squares of an aspect's weights sum to FULL_WEIGHT².
-KEY_SHIFT, FULL_WEIGHT = 8, 255
-ASPECT_BOUNDS = tuple(accumulate([*ASPECTS.values()][:-1], initial=0))
+# An entry is the top of a key's hash, over a bit for a word of a name, over its weight.
+# The squares of an aspect's weights sum to FULL_WEIGHT².
+KEY_SHIFT, IN_NAME, FULL_WEIGHT = 9, 256, 255
+ASPECT_BOUNDS = tuple(accumulate(ASPECTS.values(), initial=0))
 WORDS, ENTRIES = ASPECT_BOUNDS[1], ASPECT_BOUNDS[-1]
 MEANING_SIZE, MEANING_LENGTH = 48, 127
 _LEAD_TOKENS = 35
 # A sketch has a byte of the least hash in each bin: of the text's pairs of words, then of its opening words.
 TEXT_BINS, OPENING_BINS, _OPENING_WORDS = 96, 28, 30
+_SKETCHED_WORDS = 250  # Editors cut a long text from its end.
 PROFILE = np.dtype(
     [
         ("entries", "<u4", ENTRIES),
         ("meaning", "i1", MEANING_SIZE),
         ("sketch", "u1", TEXT_BINS + OPENING_BINS),
-        ("length", "<u2"),
+        ("length", "<u2"),  # The words that were sketched.
         ("source", "<u2"),  # Its hash, or 0 for none.
     ]
 )
@@ -48,6 +50,7 @@ class DocumentWords(NamedTuple):
     bounds: Array
     lemmas: Hashes
     is_in_lead: Array
+    is_in_name: Array
     features: Floats
 
 
@@ -58,13 +61,13 @@ def make_profiles(candidates: Candidates, results: Sequence[Result], model: Stor
     keyphrases = hash_keys([one.key for result in results for one in result.keyphrases])
     counts = [len(result.keyphrases) for result in results]
     aspects: dict[str, tuple[Array, Hashes, Array]] = {
-        "words": (documents, words.lemmas, weights),
+        "words": (documents, _marked(words.lemmas, words.is_in_name), weights),
         "lead": (documents[lead], words.lemmas[lead] * _MIXER, weights[lead]),
         "keyphrases": (np.arange(size).repeat(counts), keyphrases, np.ones(len(keyphrases))),
         **(_name_aspects(candidates.names) if candidates.names else {}),
     }
     profiles = sketch_texts(candidates.tagged)
-    for (name, width), start in zip(ASPECTS.items(), ASPECT_BOUNDS, strict=True):
+    for (name, width), start in zip(ASPECTS.items(), ASPECT_BOUNDS[:-1], strict=True):
         if name in aspects:
             _keep_weightiest(*aspects[name], profiles["entries"][:, start : start + width])
     vectors = bundled_background().vectors
@@ -115,7 +118,12 @@ def describe_words(candidates: Candidates) -> DocumentWords:
     rows = np.empty((len(WORD_FEATURES), len(lemmas)), np.float32)
     for row, name in zip(rows, WORD_FEATURES, strict=True):
         row[:] = features[name]
-    return DocumentWords(bounds, lemmas, (places[leaders] < 0) | (positions < _LEAD_TOKENS), rows)
+    return DocumentWords(bounds, lemmas, (places[leaders] < 0) | (positions < _LEAD_TOKENS), types >= 0, rows)
+
+
+def _marked(lemmas: Hashes, is_in_name: Array) -> Hashes:
+    bit = np.uint64(IN_NAME << 32)
+    return lemmas & ~bit | is_in_name * bit
 
 
 def _name_aspects(names: Names) -> dict[str, tuple[Array, Hashes, Array]]:
@@ -143,7 +151,7 @@ def _keep_weightiest(documents: Array, keys: Hashes, weights: Array, entries: Ar
     kept, documents = order[fitting], documents[fitting]
     weights = weights[kept].astype(np.float64)
     levels = np.rint(weights * (FULL_WEIGHT / np.sqrt(np.bincount(documents, weights**2)[documents])))
-    entries[documents, ranks[fitting]] = (keys[kept] >> 32 + KEY_SHIFT << KEY_SHIFT) + levels.astype(np.uint64)
+    entries[documents, ranks[fitting]] = (keys[kept] >> 32 | FULL_WEIGHT) - FULL_WEIGHT + levels.astype(np.uint64)
 
 
 def sketch_texts(tagged: Tagged) -> Array:
@@ -152,8 +160,8 @@ def sketch_texts(tagged: Tagged) -> Array:
     has_text = np.diff(tagged.tokens.field_bounds)[1::2] > 0
     (rows,) = np.nonzero(_are_words(tagged) & ((fields & 1) == has_text[fields >> 1]))
     documents, stems = fields[rows] >> 1, tagged.stems[rows]
-    bounds = documents.searchsorted(np.arange(size + 1))
-    places = np.arange(len(rows)) - bounds[documents]
+    places = np.arange(len(rows)) - documents.searchsorted(np.arange(size))[documents]
+    documents, stems, places = (column[places < _SKETCHED_WORDS] for column in (documents, stems, places))
     pairs = (stems + np.roll(stems, 1) * (places > 0) * _MIXER) * _MIXER
     least, opening = np.full((size, TEXT_BINS + OPENING_BINS), _NO_HASH), places < _OPENING_WORDS
     parts = (documents, pairs, 0, TEXT_BINS), (documents[opening], stems[opening], TEXT_BINS, OPENING_BINS)
@@ -162,13 +170,13 @@ def sketch_texts(tagged: Tagged) -> Array:
         np.minimum.at(least.reshape(-1), own * least.shape[1] + bins, (hashes >> np.uint64(16)).astype(np.uint32))
     profiles = np.zeros(size, PROFILE)
     profiles["sketch"] = (least % 255 + 1) * (least != _NO_HASH)
-    profiles["length"] = np.diff(bounds).clip(max=0xFFFF)
+    profiles["length"] = np.bincount(documents, minlength=size)
     profiles["source"] = [crc32(one.source.encode(errors="replace")) & 0xFFFF for one in tagged.documents]
     return profiles
 
 
 def similarities(profiles: Array, groups: Array, other_profiles: Array, other_groups: Array) -> Array:
-    """For each profile, the sum of its similarities to the others in its group, by all but countries and meaning."""
+    """For each profile, the sum of its similarities to the others in its group, by all aspects but countries."""
     words, others = (own["entries"][:, : ASPECT_BOUNDS[-2]] for own in (profiles, other_profiles))
     keys, rows = np.unique(other_groups[:, None].astype(np.int64) << 32 | others >> KEY_SHIFT, return_inverse=True)
     sums = np.append(np.bincount(rows.ravel(), (others & FULL_WEIGHT).ravel()), 0)

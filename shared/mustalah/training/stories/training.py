@@ -14,11 +14,11 @@ from mustalah.stories.model import STORY_FEATURES, StoryDecisions, StoryModel, s
 from mustalah.stories.placing import FEATURES
 from mustalah.stories.profiles import describe_words, make_profiles
 from mustalah.training.stories.evaluation import LabelledDays, group
-from mustalah.training.stories.word_weights import find_pairs, fit_word_weights
+from mustalah.training.stories.word_weights import find_pairs, fit_word_weights, join_words
 
 LEAST_GROUPED = 100
 _ROUNDS, _FREEDOM = 3, 0.1
-_OVERLAY = 0.25  # Its weight, chosen by cross-validation.
+_OVERLAY = 0.5  # Its weight. Less suits quiet streams slightly better, and busy ones worse.
 
 
 class _Stream(NamedTuple):
@@ -33,7 +33,9 @@ def train_stories(spans: Sequence[LabelledDays]) -> StoryModel:
     grouped = sum(int((np.bincount(span.stories)[span.stories] > 1).sum()) for span in spans)
     if grouped < LEAST_GROUPED:
         raise InputError(f"training needs {LEAST_GROUPED} documents that share a story with another, not {grouped}")
-    pairs = [find_pairs(describe_words(span.analysed.candidates), span.stories) for span in spans]
+    # Pairs from different spans teach which words recur in the news without making it one story.
+    words = join_words([describe_words(span.analysed.candidates) for span in spans])
+    pairs = find_pairs(words, _keep_apart([span.stories for span in spans]))
     start, reprint = np.zeros(FEATURES, np.float32), story_model().decisions.reprint
     start[STORY_FEATURES.index("mean words")], start[STORY_FEATURES.index("bias")] = 1, -0.3
     model = StoryModel(*fit_word_weights(pairs), StoryDecisions(start, reprint))
@@ -41,10 +43,15 @@ def train_stories(spans: Sequence[LabelledDays]) -> StoryModel:
     return replace(model, decisions=_fit_decisions([*streams, _overlay(streams)], model.decisions))
 
 
+def _keep_apart(stories: Sequence[Array]) -> Array:
+    """The stories of several spans in one column."""
+    return np.concatenate([own * len(stories) + number for number, own in enumerate(stories)])
+
+
 def _overlay(streams: Sequence[_Stream]) -> _Stream:
     """All the days as if they were the same days. A busy stream has many events about one place or person at once."""
     times = np.concatenate([one.times - one.times[0] for one in streams])
-    stories = np.concatenate([one.stories * len(streams) + number for number, one in enumerate(streams)])
+    stories = _keep_apart([one.stories for one in streams])
     order = times.argsort(kind="stable")
     return _Stream(np.concatenate([one.profiles for one in streams])[order], times[order], stories[order], _OVERLAY)
 

@@ -11,8 +11,8 @@ from scipy.special import expit
 from mustalah.columns import Array, Floats, owners, ranges
 from mustalah.stories.profiles import DocumentWords
 
-HIDDEN, _STEPS, _DECAY = 8, 50, 20.0
-_NEIGHBOURS, _ROWS_AT_ONCE = 60, 500
+HIDDEN, _STEPS, _DECAY = 8, 35, 20.0
+_NEIGHBOURS, _ROWS_AT_ONCE = 30, 500
 
 
 class LabelledPairs(NamedTuple):
@@ -23,6 +23,12 @@ class LabelledPairs(NamedTuple):
     importance: Array
     pair: Array
     rows: tuple[Array, Array]
+
+
+def join_words(parts: Sequence[DocumentWords]) -> DocumentWords:
+    counts = np.concatenate([np.diff(part.bounds) for part in parts])
+    columns = zip(*(part[1:] for part in parts), strict=True)
+    return DocumentWords(np.append(0, counts.cumsum()), *(np.concatenate(own, axis=-1) for own in columns))
 
 
 def find_pairs(words: DocumentWords, stories: Array) -> LabelledPairs:
@@ -52,9 +58,9 @@ def find_pairs(words: DocumentWords, stories: Array) -> LabelledPairs:
     return LabelledPairs(words, is_same, importance, pair[shared], (rows[shared], partners[shared]))
 
 
-def fit_word_weights(sets: Sequence[LabelledPairs]) -> tuple[Floats, Floats]:
+def fit_word_weights(pairs: LabelledPairs) -> tuple[Floats, Floats]:
     """The hidden layer and the output of `StoryModel.word_weights`."""
-    inputs = len(sets[0].words.features)
+    inputs = len(pairs.words.features)
     start = np.append(np.random.default_rng(0).normal(0, 0.2, (inputs + 1) * HIDDEN), [0, 1])
 
     def split(values: Array) -> tuple[Floats, Floats]:
@@ -62,11 +68,8 @@ def fit_word_weights(sets: Sequence[LabelledPairs]) -> tuple[Floats, Floats]:
         return layers[:-1], layers[-1]
 
     def loss(values: Array) -> tuple[float, Array]:
-        total, gradient = _DECAY * float(values[:-2] @ values[:-2]), np.append(2 * _DECAY * values[:-2], [0, 0])
-        for pairs in sets:
-            own, slope = _loss(pairs, *split(values), *values[-2:])
-            total, gradient = total + own, gradient + slope
-        return total, gradient
+        total, gradient = _loss(pairs, *split(values), *values[-2:])
+        return total + _DECAY * float(values[:-2] @ values[:-2]), gradient + np.append(2 * _DECAY * values[:-2], [0, 0])
 
     return split(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x)
 
