@@ -186,12 +186,29 @@ def test_the_columns_of_a_table_are_offered_when_none_is_known_as_the_text(visit
     page = visit("analyse")
     table = delimited([["رقم", "writeup"], ["1", ARTICLES[0].text]])
     page.locator("input[type=file]").set_input_files(upload("a.csv", table.encode()))
-    expect(page.get_by_role("alert").get_by_role("button")).to_have_text(["رقم", "writeup"])
+    expect(page.locator("[name=text] option")).to_have_text(["None", "رقم", "writeup"])
     expect(page.get_by_role("alert")).not_to_contain_text("--text-field")
-    button(page, "writeup").click()
+    button(page, "Use these columns").click()
 
     expect(page.locator(".reading")).to_contain_text(ARTICLES[0].text[:40])
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_each_article_of_a_file_keeps_its_ticks_through_a_reload_and_an_undone_new_text(visit):
+    page = visit("analyse")
+    table = delimited([["title", "text"], *([one.title, one.text] for one in ARTICLES[:2])])
+    page.locator("input[type=file]").set_input_files(upload("a.csv", table.encode()))
+    picker, first = page.locator(".file-picker select"), page.locator(".phrases input").first
+    first.uncheck()
+    picker.select_option("1")
+    expect(first).to_be_checked()
+    page.reload()
+    button(page, "New text").click()
+    expect(picker).to_have_count(0)
+    button(page, "Undo").click()
+    expect(picker).to_have_value("1")
+    picker.select_option("0")
+    expect(first).not_to_be_checked()
 
 
 def test_a_file_with_no_documents_says_so_alone_or_among_others(visit, visitor):

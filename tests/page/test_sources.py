@@ -124,10 +124,46 @@ def test_an_upload_offers_the_columns_of_a_table_whose_text_is_not_found(visit, 
     page.locator(FILES).set_input_files([upload("a.csv", table.encode()), *others])
     if others:
         button(page, "1 refused").click()
-    button(page, "writeup").click()
+    button(page, "Use these columns").click()
 
     expect(page.locator(".jobs > li").first).to_contain_text("Added 1 of 1")
     assert stack.http.get(f"/v1/corpora/{corpus}/documents/a1").json()["text"] == ARTICLES[0].text
+
+
+def test_an_old_archive_gets_its_dates_and_outlets_and_links_are_not_taken_for_texts(visit, visitor, stack, corpus):
+    visitor.expected.add(422)
+    rows = [[one.id, one.title, one.text, "27/07/2015", "الرياض", "https://a.example/1"] for one in ARTICLES[:3]]
+    page = visit("sources")
+    table = delimited([["id", "أ", "ب", "ج", "د", "url"], *rows])
+    page.locator(FILES).set_input_files(upload("a.csv", table.encode()))
+    expect(page.locator(".column-choice option:checked")).to_have_text(["ب", "أ", "ج", "د"])
+    expect(page.locator(".sample")).to_contain_text([ARTICLES[0].text[:30], ARTICLES[0].title, "27/07/2015", "الرياض"])
+    page.get_by_label("Text column").select_option(label="url")
+    button(page, "Use these columns").click()
+    expect(top_dialog(page)).to_contain_text("No Arabic")
+    button(top_dialog(page), "Cancel").click()
+    page.get_by_label("Text column").select_option(label="ب")
+    button(page, "Use these columns").click()
+
+    expect(page.locator(".jobs > li")).to_contain_text(["Added 3 of 3"])
+    stored = stack.http.get(f"/v1/corpora/{corpus}/documents/{ARTICLES[0].id}").json()
+    assert (stored["title"], stored["published"][:10], stored["source"]) == (ARTICLES[0].title, "2015-07-27", "الرياض")
+
+
+def test_unread_dates_are_warned_of_and_what_the_upload_added_can_be_removed(visit, stack, corpus):
+    stack.add(ARTICLES[:1], corpus)
+    rows = [[one.id, one.title, one.text, "2015-07-27"] for one in ARTICLES[:4]]
+    page = visit("sources")
+    page.locator(FILES).set_input_files(upload("a.csv", delimited([["id", "title", "text", "صدر"], *rows]).encode()))
+    expect(page.locator(".jobs .warnings")).to_contain_text("count as today's news")
+    expect(page.locator(".jobs > li")).to_contain_text(["Done"])
+    stack.add([{"id": ARTICLES[1].id, "text": ARTICLES[5].text}], corpus)
+    button(page, "Remove what it added").click()
+    button(top_dialog(page), "Remove").click()
+
+    expect(page.locator(".jobs")).to_contain_text("2 removed")
+    left = stack.http.get(f"/v1/corpora/{corpus}/documents").json()["items"]
+    assert {one["id"] for one in left} == {one.id for one in ARTICLES[:2]}
 
 
 def test_an_english_title_runs_left_to_right_around_an_arabic_file_name(visit):

@@ -101,6 +101,25 @@ def test_warnings_about_dates_are_few_and_give_totals(caplog):
     assert "'100%s'" in caplog.messages[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "column"),
+    [
+        ("صدر", "27 يوليو 2015", "صدر"),
+        ("when", "07/27/2015", "when"),
+        ("meta", {"day": "2015-07-27"}, "meta.day"),
+        ("crawl_time", 1437955200, "crawl_time"),
+        ("views", 42000, None),
+        ("page", "https://a.example/2015/07/27/1", None),
+        ("metadata", {"day": "2015-07-27"}, None),
+        ("يوم الصدور", "2015-07-27", None),
+    ],
+)
+def test_a_column_of_dates_that_is_not_read_is_named(name, value, column):
+    warnings = []
+    read(json_lines([{"text": "نص", name: value}] * 2), "a.jsonl", on_warning=warnings.append)
+    assert [warning.rpartition("--field ")[2] for warning in warnings] == ([f"'published={column}'"] if column else [])
+
+
 def test_a_row_with_neither_title_nor_text_fails():
     empty, titled = read("id,title,text\n7,, \n8,عنوان,", "a.csv")
     assert (empty.id, empty.error) == ("7", "a.csv, row 2: has neither a title nor a text")

@@ -25,6 +25,7 @@ class UploadRecord(Struct):
     file_count: int
     warned: int
     warnings: dict[str, int]
+    removed: int | None = None
 
 
 async def record_upload(stack: Stack, corpus: str, job_id: str, log: ReadingLog) -> None:
@@ -46,6 +47,15 @@ async def forget_uploads(stack: Stack, corpus: str, kept: int = 0) -> None:
     for packed in await stack.redis.lrange(_list_key(corpus), kept, -1):
         await stack.redis.delete(_origins_key(unpack(packed, UploadRecord).id))
         await stack.redis.lrem(_list_key(corpus), -1, packed)
+
+
+async def note_removal(stack: Stack, corpus: str, job_id: str, removed: int) -> None:
+    key = _list_key(corpus)
+    for packed in await stack.redis.lrange(key, 0, -1):
+        if (record := unpack(packed, UploadRecord)).id == job_id:
+            record.removed = (record.removed or 0) + removed
+            async with stack.redis.pipeline() as pipeline:
+                await pipeline.linsert(key, "BEFORE", packed, pack(record)).lrem(key, -1, packed).execute()
 
 
 async def recent_uploads(stack: Stack, corpus: str) -> list[UploadRecord]:

@@ -56,6 +56,14 @@ def delete_document(store: Store, corpus: str, document_id: str, version: int) -
         return change.delete_document(document_id, version) | _forget(change, document_id)
 
 
+def delete_documents(store: Store, corpus: str, ids: list[str], version: int) -> None:
+    """As `delete_document`, in one change."""
+    with store.change(corpus) as change:
+        change.delete_documents(ids, version)
+        change.put_many(CORRECTIONS, dict.fromkeys(ids))
+        change.put_many(CORRECTED_DOCUMENTS, dict.fromkeys(ids))
+
+
 def _forget(change: Change, document_id: str) -> bool:
     return change.put(CORRECTIONS, None, document_id) | change.put(CORRECTED_DOCUMENTS, None, document_id)
 

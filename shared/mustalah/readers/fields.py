@@ -21,9 +21,13 @@ FIELD_NAMES = {
     "id": "id, doc id, document id, article id, guid, المعرف, معرف",
     "published": (
         "published, published at, date published, published date, publish date, publication date, pub date, "
-        "date, datetime, timestamp, created at, تاريخ النشر, التاريخ, تاريخ"
+        "date, datetime, timestamp, created at, تاريخ النشر, التاريخ, تاريخ, "
+        "تاريخ الصدور, يوم الصدور, يوم النشر, وقت النشر, تاريخ الخبر, تاريخ المقال"
     ),
-    "source": "source, publisher, outlet, المصدر, مصدر, الناشر",
+    "source": (
+        "source, publisher, outlet, المصدر, مصدر, الناشر, اسم المصدر, الجريدة, الصحيفة, اسم الجريدة, اسم الصحيفة, "
+        "الوكالة"
+    ),
     "url": "url, link, الرابط, رابط",
     "topic": "topic, category, section, الموضوع, التصنيف, القسم, الفئة",
     "keyphrases": "keyphrases, keywords, tags, الوسوم, وسوم, الكلمات المفتاحية, الكلمات الدلالية, العبارات المفتاحية",
@@ -31,7 +35,6 @@ FIELD_NAMES = {
 
 ABSENT = object()
 
-_COLUMNS_OFFERED = 100
 _FOLDS = str.maketrans("أإآىیةک", "اااييهك", "ـ")
 _LIST_SEPARATOR = re.compile(r"[;؛،,|\n]")
 _QUOTED_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
@@ -96,14 +99,6 @@ def _member(record: Mapping[Any, object], name: str) -> object:
 
 def quoted_names(names: list[str]) -> str:
     return ", ".join(repr(str(name)[:30]) for name in names[:12]) or "none"
-
-
-def missing_text(names: list[str], text_field: str | None) -> MissingFieldError:
-    found, columns = quoted_names(names), tuple(repaired(str(name)[:200]) for name in names[:_COLUMNS_OFFERED])
-    if text_field:
-        return MissingFieldError(f"there is no field {text_field!r} (found: {found})", columns=columns)
-    advice = "if it has another name, give that with --text-field"
-    return MissingFieldError(f"the field 'text' is missing (found: {found}); {advice}", columns=columns)
 
 
 def split_list(value: object) -> list[str]:

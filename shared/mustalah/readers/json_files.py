@@ -7,7 +7,6 @@ from itertools import chain, count, islice
 from typing import Any
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import missing_text
 from mustalah.readers.json_cursor import JsonCursor, RecordTooLargeError, decode_record
 from mustalah.readers.limits import (
     MAX_EMPTY_ROWS,
@@ -18,6 +17,7 @@ from mustalah.readers.limits import (
     too_large,
 )
 from mustalah.readers.records import Item, Records
+from mustalah.readers.samples import missing_text
 from mustalah.readers.streams import NOT_READ_ON, Content, DamagedFileError, DamagedRowError
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")

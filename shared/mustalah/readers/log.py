@@ -7,6 +7,7 @@ from typing import cast
 from msgspec import Struct
 
 from mustalah.errors import InputError
+from mustalah.readers.samples import Column
 
 # Each warning's code, with the words that complete "in all, 12 …".
 WARNINGS = {
@@ -14,6 +15,7 @@ WARNINGS = {
     "contradicting_date": "dates contradict their column's order of day and month",
     "ambiguous_dates": "files have dates that could have the day or the month first",
     "undated_rows": "files have rows with no date",
+    "unread_dates": "files have a column of dates that was not read as the date",
     "metadata_dropped": "documents lost fields of their metadata",
     "field_not_found": "fields were not found",
     "not_stories": "files hold more than stories",
@@ -29,11 +31,11 @@ class Origin(Struct, omit_defaults=True, gc=False):
     file: str
     row: str = ""
     warnings: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
 
 
 def origin_of(file: str, row: int | str | None, warnings: Iterable[str], error: InputError | None) -> Origin:
-    columns = cast(tuple[str, ...], error.facts.get("columns", ())) if error else ()
+    columns = cast(tuple[Column, ...], error.facts.get("columns", ())) if error else ()
     return Origin(file, "" if row is None else str(row), tuple(warnings), columns)
 
 

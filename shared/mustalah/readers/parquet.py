@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import IO, Any
 
-from mustalah.readers.fields import MissingFieldError, missing_text
+from mustalah.readers.fields import MissingFieldError
 from mustalah.readers.limits import MAX_LINE_BYTES, FileTooLargeError, too_large
 from mustalah.readers.newsroom.exported import COLUMNS
 from mustalah.readers.records import Item, Records
+from mustalah.readers.samples import missing_text
 from mustalah.readers.shapes import is_exported
 from mustalah.readers.streams import Content, DamagedFileError, UnsupportedFormatError
 

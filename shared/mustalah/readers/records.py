@@ -19,7 +19,6 @@ from mustalah.readers.fields import (
     is_blank,
     is_cut_from,
     look_up,
-    missing_text,
     quoted_names,
     split_list,
     type_name,
@@ -31,6 +30,7 @@ from mustalah.readers.limits import (
 from mustalah.readers.log import Origin, origin_of
 from mustalah.readers.metadata import MetadataBuilder
 from mustalah.readers.reader import Reader
+from mustalah.readers.samples import SAMPLE_COLUMNS, SAMPLE_ROWS, date_column, missing_text
 from mustalah.readers.shapes import NotAStoryError, rewrite, shape_of
 from mustalah.results import Failure
 from mustalah.text.documents import Document
@@ -63,6 +63,8 @@ class Records:
         self._dates = DateColumn()
         self._has_dates = False
         self._undated, self._first_undated = 0, ""
+        self._unread: dict[str, list[object]] = {}  # The first undated rows' other fields.
+        self._lacks_text = False
         self._names: tuple[str, ...] = ()
         self._roles = column_roles((), ())
         self.envelope: Mapping[str, object] = {}  # The name, type and id of what holds the records.
@@ -134,6 +136,9 @@ class Records:
         if self._has_dates and self._undated:
             message = f"has no date, unlike other rows ({self._undated:,} in all have none)"
             self.reader.warn(f"{self._first_undated}: {message}", "undated_rows")
+        if not self._has_dates and (column := date_column(self._unread)):
+            message = f"{column!r} holds dates, but was not read as the date, so a corpus dates these by their arrival"
+            self.warn(f"{message}. If it is the date, give --field {f'published={column}'!r}", None, "unread_dates")
 
     def document(
         self, record: object, row: RowNumber = None, *, own_names: bool = False, values: dict[str, object] | None = None
@@ -153,7 +158,11 @@ class Records:
                 values[field] = value
             self._paths_found[field] = value is not ABSENT or self._paths_found.get(field, False)
         if "text" not in values:
-            raise missing_text(list(record), chosen.get("text"))
+            # A file's columns are offered once, so only its first such row is studied.
+            samples, self._lacks_text = [] if self._lacks_text else [list(record.values())], True
+            raise missing_text(list(record), chosen.get("text"), samples)
+        if self._roles.others and self._undated < SAMPLE_ROWS and not own_names and is_blank(values.get("published")):
+            self._note_unread(record)
         if self._roles.full_text and is_cut_from(values["text"], record[self._roles.full_text]):
             values["text"] = record[self._roles.full_text]
         text, given = values["text"], values.get
@@ -171,6 +180,15 @@ class Records:
             split_list(values["keyphrases"]) if "keyphrases" in values else [],
             self._metadata(record, text, row) if self._roles.others else {},
         )
+
+    def _note_unread(self, record: Mapping[str, object]) -> None:
+        """Keep short values, also from one level down. What is under "metadata" was put there on purpose."""
+        for name in self._roles.others[:SAMPLE_COLUMNS]:
+            value = record[name]
+            inner = islice(value.items(), SAMPLE_COLUMNS) if isinstance(value, Mapping) and name != "metadata" else ()
+            for path, own in [(str(name), value), *((f"{name}.{key}", one) for key, one in inner)]:
+                if not isinstance(own, Mapping | list):
+                    self._unread.setdefault(path[:200], []).append(own[:200] if isinstance(own, str) else own)
 
     def _with_usual_names(self, record: Mapping[str, object]) -> Mapping[str, object]:
         return rewrite(record, shape, self.envelope) if (shape := shape_of(record)) else record

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from mustalah.errors import InputError
-from mustalah.readers.fields import FIELD_KEYS, column_key, missing_text
+from mustalah.readers.fields import FIELD_KEYS, column_key
 from mustalah.readers.limits import (
     MAX_COLUMNS,
     MAX_EMPTY_ROWS,
@@ -23,6 +23,7 @@ from mustalah.readers.limits import (
     too_many,
 )
 from mustalah.readers.records import Item, Records
+from mustalah.readers.samples import SAMPLE_ROWS, missing_text
 from mustalah.readers.streams import NOT_TEXT, Content, DamagedRowError, WrongEncodingError, has_surrogate
 
 SEPARATORS = ",;\t|؛،"
@@ -41,11 +42,11 @@ class Row(Struct, gc=False):
 
 
 class NoHeaderError(InputError):
-    """No row names a required column. `names` are those of the row that looks most like a header."""
+    """No row names a required column. `names` are those of the row that looks most like a header, over `rows`."""
 
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], rows: Sequence[Sequence[str]] = ()) -> None:
         super().__init__("no header row was found")
-        self.names = names
+        self.names, self.rows = names, rows
 
 
 class Header:
@@ -76,8 +77,17 @@ class Header:
             if fits[index] == 1 and _filled(rows[index - 1]) >= _filled(rows[index]) > 1:
                 fits[index] = 0
         if not any(fits):
-            raise NoHeaderError([cell.strip() for cell in max(rows[:5], key=_filled, default=[]) if cell.strip()])
+            raise _no_header(rows)
         return fits.index(max(fits))
+
+
+def _no_header(rows: Sequence[Sequence[str]]) -> NoHeaderError:
+    if not rows:
+        return NoHeaderError([])
+    top = max(range(len(rows[:5])), key=lambda index: _filled(rows[index]))
+    named = [index for index, cell in enumerate(rows[top]) if cell.strip()]
+    below = [[cells[index] for index in named if index < len(cells)] for cells in rows[top + 1 :][:SAMPLE_ROWS]]
+    return NoHeaderError([rows[top][index].strip() for index in named], below)
 
 
 def document_header(records: Records) -> Header:
@@ -103,7 +113,7 @@ def row_documents(rows: Iterable[Row], records: Records) -> Iterator[Item]:
             kind = WrongEncodingError if row.error == NOT_TEXT else DamagedRowError
             yield records.failure(kind(row.error), place) if row.error else records.convert(row.cells, place)
     except NoHeaderError as error:
-        raise missing_text(error.names, records.reader.fields.get("text")) from None
+        raise missing_text(error.names, records.reader.fields.get("text"), error.rows) from None
 
 
 def read_delimited(content: Content, header: Header) -> Iterator[Row]:

@@ -46,16 +46,17 @@ class Workbook:
 
     def rows(self, header: Header) -> Iterator[Row]:
         """The rows of every visible sheet that has the header."""
-        missing: list[list[str]] = []
+        missing: list[NoHeaderError] = []
         with self._strings:
             self._read_strings()
             for index, (part, name) in enumerate(self._sheets.items()):
                 try:
                     yield from rows_under_header(self._cells(part), header, sheet=name if index > len(missing) else "")
                 except NoHeaderError as error:
-                    missing.append([name[:100] for name in error.names[:100]])
+                    samples = [[cell[:1000] for cell in cells[:100]] for cells in error.rows]
+                    missing.append(NoHeaderError([name[:100] for name in error.names[:100]], samples))
         if len(missing) == len(self._sheets):
-            raise NoHeaderError(max(missing, key=len, default=[]))
+            raise max(missing, key=lambda error: len(error.names), default=NoHeaderError([]))
 
     def _read_strings(self) -> None:
         package, starts = self._package, self._string_starts

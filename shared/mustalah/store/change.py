@@ -103,10 +103,15 @@ class Change:
 
     def delete_document(self, id: str, version: int) -> bool:
         """Delete every version up to this one, also those still on their way. Returns whether one was stored."""
+        return self.delete_documents([id], version) > 0
+
+    def delete_documents(self, ids: list[str], version: int) -> int:
         self.counters.last_version = max(self.counters.last_version, version)
-        self.sql.rows(f"INSERT INTO tombstones VALUES ({self.corpus.number}, {identity(id)}, {version:d})")
-        self._log_deletions(f"SELECT {identity(id)} AS identity", version)
-        return self._erase(f"identity = {identity(id)} AND version <= {version:d}") > 0
+        identities = [identity(id) for id in ids]
+        listed = f"SELECT unnest({identities}::BIGINT[]) AS identity"
+        self.sql.rows(f"INSERT INTO tombstones SELECT {self.corpus.number}, identity, {version:d} FROM ({listed})")
+        self._log_deletions(listed, version)
+        return self._erase(f"identity IN ({', '.join(map(str, identities))}) AND version <= {version:d}")
 
     def delete_corpus(self, version: int) -> None:
         """Delete its values, and its documents up to this version."""

@@ -8,13 +8,16 @@ from fastapi import APIRouter, Query, Response
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from mustalah.errors import ConflictError
+from mustalah.readers.samples import Column
 from mustalah.store.commits import Effect
 from mustalah_services.gateway.inputs import DEFAULT_CORPUS, CorpusName, Cursor
 from mustalah_services.gateway.openapi import answers
 from mustalah_services.gateway.replies import reply
 from mustalah_services.gateway.routes.jobs import JobId, find_job
 from mustalah_services.gateway.stack import Stack, StackParameter
-from mustalah_services.gateway.upload_history import UploadRecord, origins_of, recent_uploads
+from mustalah_services.gateway.upload_history import UploadRecord, note_removal, origins_of, recent_uploads
+from mustalah_services.protocol.calls.corpora import DeleteAdded
 from mustalah_services.protocol.calls.jobs import ReadJobRows
 from mustalah_services.protocol.problems import ProblemError
 from mustalah_services.protocol.shapes import Job, Page
@@ -23,7 +26,10 @@ router = APIRouter(prefix="/v1/uploads", tags=["jobs"])
 
 
 class Upload(Struct):
-    """A job made of files, the first ten of them named. `warned` rows have a warning. `warnings` counts by code."""
+    """A job made of files, the first ten of them named. `warned` rows have a warning. `warnings` counts by code.
+
+    `removed` is how many of its documents were taken out again, if that was asked for.
+    """
 
     job: Job
     time: datetime
@@ -31,6 +37,11 @@ class Upload(Struct):
     file_count: int
     warned: int
     warnings: dict[str, int]
+    removed: int | None
+
+
+class Removal(Struct):
+    removed: int
 
 
 class UploadedRow(Struct):
@@ -45,7 +56,7 @@ class UploadedRow(Struct):
     error: str
     code: str
     warnings: list[str]
-    columns: list[str]
+    columns: list[Column]
 
 
 @router.get("", responses=answers(Page[Upload]))
@@ -76,6 +87,17 @@ async def list_uploaded_rows(
     return reply(Page(rows, str(found[limit].position) if len(found) > limit else None))
 
 
+@router.delete("/{id}/documents", responses=answers(Removal))
+async def remove_added(stack: StackParameter, job_id: JobId) -> Response:
+    """Delete the documents that a finished upload added, but for those replaced since. What it replaced stays."""
+    job, _ = await find_job(stack, job_id)
+    if not job.is_done:
+        raise ConflictError("the upload is still running: wait until it is done")
+    removed = await stack.statistics.call(DeleteAdded(job.corpus, job_id), None)
+    await note_removal(stack, job.corpus, job_id, removed)
+    return reply(Removal(removed))
+
+
 async def _with_job(stack: Stack, record: UploadRecord) -> Upload | None:
     try:
         job = Job.of(*await find_job(stack, record.id))
@@ -83,4 +105,4 @@ async def _with_job(stack: Stack, record: UploadRecord) -> Upload | None:
         if problem.status not in (404, 410):
             raise
         return None
-    return Upload(job, record.time, record.files, record.file_count, record.warned, record.warnings)
+    return Upload(job, record.time, record.files, record.file_count, record.warned, record.warnings, record.removed)

@@ -67,6 +67,13 @@ class DeleteDocument(ChangeCall[None]):
     id: str
 
 
+class DeleteAdded(ChangeCall[int]):
+    """Delete what a job added and nothing has replaced since. The reply is their number."""
+
+    corpus: str
+    job: str
+
+
 class Events(Struct):
     """Numbered results as JSON, and the number to continue after."""
 

@@ -12,6 +12,8 @@ from mustalah_services.statistics.context import Context
 from mustalah_services.statistics.operations.watchlists import query_of
 from mustalah_services.statistics.registry import chore, corpus_chore, operation
 
+_DELETED_AT_ONCE = 2000
+
 
 @operation
 def list_corpora(context: Context, call: calls.ListCorpora) -> list[calls.CorpusSummary]:
@@ -43,6 +45,17 @@ def delete_document(context: Context, call: calls.DeleteDocument) -> None:
     # One that has expired may still be in an index, to which a sync carries the delete.
     if not (was_stored or has_work or context.store.syncs.of(call.corpus)):
         raise DocumentNotFoundError(f"the corpus {call.corpus!r} has no document {call.id!r}")
+
+
+@operation
+def delete_added(context: Context, call: calls.DeleteAdded) -> int:
+    _, version = _prepare_delete(context, call.corpus)
+    deleted = start = 0
+    while rows := context.store.jobs.rows(call.job, start, _DELETED_AT_ONCE, "added", None):
+        if stored := [row.id for row in rows if row.title]:
+            corrections.delete_documents(context.store, call.corpus, stored, version)
+        deleted, start = deleted + len(stored), rows[-1].position + 1
+    return deleted
 
 
 @operation

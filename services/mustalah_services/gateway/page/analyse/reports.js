@@ -3,32 +3,30 @@
 import { h } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { cause } from "../parts/causes.js";
+import { columnChoice } from "../parts/columns.js";
 import { select } from "../parts/controls.js";
 import { headline } from "../parts/documents.js";
-import { columnChoice, placeOf, warningList } from "../parts/files.js";
+import { placeOf, warningList } from "../parts/files.js";
 
 const FAILURES_LISTED = 3;
 // Dates and extra columns play no part in analysing one text.
 const WARNINGS_SHOWN = ["no_documents", "not_stories", "dialect", "unreadable_pages"];
 
-export function documentPicker({ documents, readable, position }, onChoose) {
+export function documentPicker({ documents, readable }, position, onChoose) {
   const options = documents.map((found, index) => [index, `${index + 1}. ${headline(found)}`]);
-  return (
-    readable > 1 &&
-    h(
-      "label.card.file-picker",
-      h("span", t("analyse.found", { count: t("count.documents", { n: readable }) })),
-      select(options, position, onChoose),
-      readable > documents.length && h("span.hint", t("analyse.onlyFirst", { n: documents.length })),
-    )
+  return h(
+    "label.card.file-picker",
+    h("span", t("analyse.found", { count: t("count.documents", { n: readable }) })),
+    select(options, position, onChoose),
+    readable > documents.length && h("span.hint", t("analyse.onlyFirst", { n: documents.length })),
   );
 }
 
-/** `onColumn` gets a file's name, and the column that has its text. */
-export function readingFaults({ failures, failure_origins, unreadable, warning_counts }, onColumn) {
+/** `onColumns` gets a file's name, and the parameters to read it with. */
+export function readingFaults({ failures, failure_origins, unreadable, warning_counts }, onColumns) {
   const item = (failure, index) => {
     const origin = failure_origins[index];
-    const choice = columnChoice(origin.columns, (column) => onColumn(origin.file, column));
+    const choice = columnChoice(origin.columns, (fields) => onColumns(origin.file, fields), ["text", "title"]);
     return h("li", h("strong", placeOf(origin)), choice ?? cause(failure, failure.error));
   };
   const listed = failures.slice(0, FAILURES_LISTED).map(item);

@@ -15,12 +15,9 @@ import { editor } from "./editor.js";
 import { findings } from "./findings.js";
 import { annotated } from "./reading.js";
 import { documentPicker, readingFaults } from "./reports.js";
-import { blank, hasTypedText, keep, work } from "./work.js";
+import { blank, hasChoices, hasTypedText, keep, work } from "./work.js";
 
 const TOPS = [5, 10, 15, 20, 30];
-
-// What the last files held. It outlives the view, but is too large to keep through a reload.
-let found = null;
 
 export function analyseView({ corpus, signal }) {
   const picker = h("div.from-files");
@@ -37,7 +34,7 @@ export function analyseView({ corpus, signal }) {
     running = new AbortController();
     desk.classList.toggle("is-reading", work.isReading);
     fill(faults);
-    fill(picker, found && documentPicker(found, openFound));
+    fill(picker, work.found && documentPicker(work.found, work.position, openFound));
     if (work.isReading) analyse(work.draft, AbortSignal.any([signal, running.signal]));
     else edit();
   }
@@ -52,31 +49,24 @@ export function analyseView({ corpus, signal }) {
     fill(side, empty("analyse", "analyse.waiting"));
   }
 
-  function open({ title, text }, isReading = true) {
-    show({ draft: { title, text }, isReading, isTyped: false, tags: {} });
-  }
-
-  /** Put another text in the place of one that was typed, which can be brought back. */
-  function replace(draft, isReading) {
+  /** Put another text in the draft's place. With `offerUndo`, all that was there can be brought back. */
+  function open({ title, text }, changes, offerUndo = false) {
     const before = { ...work };
-    const undo = () => {
-      found = null;
-      show(before);
-    };
-    if (hasTypedText()) notify(t("analyse.replaced"), undo);
-    open(draft, isReading);
+    if (offerUndo) notify(t("analyse.replaced"), () => show(before));
+    const fresh = { isReading: true, isTyped: false, tags: {}, found: null, position: 0, shelved: {} };
+    show({ ...fresh, draft: { title, text }, ...changes });
   }
 
   async function openExample(story) {
     const ask = () => confirmed(t("analyse.replace"), t("analyse.replaceWhy"), t("analyse.replaceDo"));
-    if (hasTypedText() && !(await ask())) return;
-    found = null;
+    if ((hasTypedText() || hasChoices()) && !(await ask())) return;
     open(story);
   }
 
   function openFound(position) {
-    found.position = position;
-    replace(found.documents[position], true);
+    const { found } = work;
+    const { [position]: tags = {}, ...shelved } = { ...work.shelved, [work.position]: work.tags };
+    open(found.documents[position], { found, position, tags, shelved }, hasTypedText());
   }
 
   function analyse(draft, signal) {
@@ -98,10 +88,7 @@ export function analyseView({ corpus, signal }) {
       action();
       sheet.querySelector("textarea").focus();
     };
-    const startNew = () => {
-      found = null;
-      replace(blank(), false);
-    };
+    const startNew = () => open(blank(), { isReading: false }, true);
     const tops = TOPS.map((n) => [n, t("count.phrases", { n })]);
     const withCorpus = t("analyse.withCorpus", { name: corpusName(corpus.name) });
     const tools = h(
@@ -117,20 +104,20 @@ export function analyseView({ corpus, signal }) {
   }
 
   /** The last text's tags go at once, so that they can't be copied for this file's. The text waits in the editor. */
-  async function readFiles(files, text_field) {
-    found = null;
+  async function readFiles(files, fields) {
     show({ isReading: false });
     fill(faults, loading());
     scrollTo(0, 0);
     const own = AbortSignal.any([signal, running.signal]);
-    const reading = await upload(withQuery("v1/read", { text_field }), files).catch((error) => {
+    const reading = await upload(withQuery("v1/read", fields), files).catch((error) => {
       if (!own.aborted) fill(faults, h("div.refusal", { role: "alert" }, explain(error)));
     });
     if (!reading || own.aborted) return;
-    found = reading;
-    if (found.documents.length) openFound(0);
-    const onColumn = (name, column) => readFiles(filesNamed(files, name), column);
-    fill(faults, readingFaults(reading, onColumn));
+    const { documents, readable } = reading;
+    const found = readable > 1 ? { documents: documents.map(({ title, text }) => ({ title, text })), readable } : null;
+    if (readable) open(documents[0], { found }, hasTypedText() || hasChoices());
+    const onColumns = (name, chosen) => readFiles(filesNamed(files, name), chosen);
+    fill(faults, readingFaults(reading, onColumns));
     scrollTo(0, 0);
   }
 

@@ -21,9 +21,8 @@ export class ApiError extends Error {
 export const corpusPath = (name, rest = "") => `v1/corpora/${encodeURIComponent(name)}${rest}`;
 
 export function withQuery(path, params = {}) {
-  const query = String(
-    new URLSearchParams(Object.entries(params).filter(([, value]) => value != null && value !== "")),
-  );
+  const pairs = Object.entries(params).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const query = String(new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")));
   return query ? `${path}?${query}` : path;
 }
 

@@ -34,13 +34,6 @@ export const filesNamed = (files, name) => files.filter((file) => file.name.repl
 
 export const placeOf = ({ file, row }) => (row ? t("files.row", { file, row }) : quoted(file));
 
-/** For a file in which no text was found, its columns to choose the text's from. Null if it has none. */
-export function columnChoice(columns, onChoose) {
-  const choice = (column) => h("button", { type: "button", onclick: () => onChoose(column) }, quoted(column));
-  if (!columns?.length) return null;
-  return h("div.column-choice", h("p", t("files.whichColumn")), h("div.chips", columns.map(choice)));
-}
-
 export function warningList(codes) {
   const item = (code) => h("li", t(`warning.${code}`));
   return codes.length > 0 && h("ul.warnings", codes.map(item));

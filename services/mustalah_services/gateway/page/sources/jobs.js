@@ -1,13 +1,15 @@
 // Jobs and their progress: the corpus's latest uploads, and other jobs that are seen unfinished.
 
 import { addressOf } from "../core/address.js";
-import { get } from "../core/api.js";
+import { call, get } from "../core/api.js";
 import { h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { every } from "../core/timing.js";
 import { badge, card } from "../parts/controls.js";
+import { confirmed } from "../parts/dialogs.js";
 import { timeOf } from "../parts/documents.js";
 import { warningList } from "../parts/files.js";
+import { attempt } from "../parts/notices.js";
 import { empty, region } from "../parts/states.js";
 import { countsOf, openRows } from "./rows.js";
 import { uploadName } from "./uploads.js";
@@ -15,6 +17,7 @@ import { uploadName } from "./uploads.js";
 const REFRESH_SECONDS = 2;
 // So that a stream of other clients' jobs doesn't push the uploads out of sight.
 const OTHERS_KEPT = 4;
+const REMOVAL_SECONDS = 600;
 
 export function jobCard(corpus, signal, resend) {
   const others = new Map();
@@ -45,14 +48,21 @@ export function jobCard(corpus, signal, resend) {
     return [...uploads, ...others.values()].sort((a, b) => new Date(b.time) - new Date(a.time));
   }
 
-  const rows = (jobs) => jobs.map((job) => row(job, resend));
+  const rows = (jobs) => jobs.map((job) => row(job, resend, list.refresh));
   const list = region(load, (jobs) => (jobs.length ? h("ul.rows.jobs", rows(jobs)) : empty("upload", "jobs.empty")));
   every(REFRESH_SECONDS, signal, list.refresh);
   return { element: card(t("jobs.title"), null, list), track, refresh: list.refresh };
 }
 
-function row(entry, resend) {
-  const { id, status, total, succeeded, failed, corpus } = entry.job;
+async function removeAdded({ id, added }, title) {
+  const why = t("upload.removal", { articles: t("count.articles", { n: added }) });
+  if (await confirmed(t("upload.removeAsk", { name: title }), why, t("remove"))) {
+    await call("DELETE", `v1/uploads/${id}/documents`, { seconds: REMOVAL_SECONDS });
+  }
+}
+
+function row(entry, resend, onChange) {
+  const { id, status, total, added, succeeded, failed, corpus } = entry.job;
   const title = entry.name ?? uploadName(entry.files[0], entry.file_count);
   const isDone = status === "done";
   // Only an upload's rows are kept.
@@ -63,6 +73,9 @@ function row(entry, resend) {
     return h(`button.${selector}`, { onclick, "data-focus": `${kind} ${id}` }, text);
   };
   const terms = h("a", { href: addressOf("corpus", { corpus }), "data-focus": `terms ${id}` }, t("jobs.terms"));
+  const isRemoved = entry.removed != null;
+  const onclick = () => attempt(() => removeAdded(entry.job, title).finally(onChange));
+  const removal = entry.files && added > 0 && h("button.quiet", { onclick, "data-focus": `remove ${id}` }, t("upload.remove"));
   return h(
     "li",
     h(
@@ -71,11 +84,12 @@ function row(entry, resend) {
         "div.chips",
         h("strong", quoted(title)),
         badge(isDone ? (failed ? "warning" : "good") : "neutral", t(`jobs.${status}`)),
+        isRemoved && badge("neutral", t("upload.removed", { n: entry.removed })),
       ),
       !isDone && h("progress", { max: total, value: succeeded + failed, "aria-label": title }),
       h("div.chips", countsOf(entry).map(count)),
       warningList(Object.keys(entry.warnings ?? {})),
-      h("p.facts", timeOf(entry.time), isDone && succeeded > 0 && terms),
+      h("p.facts", timeOf(entry.time), isDone && !isRemoved && [succeeded > 0 && terms, removal]),
     ),
   );
 }

@@ -4,9 +4,10 @@ import { get } from "../core/api.js";
 import { fill, h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { cause } from "../parts/causes.js";
+import { columnChoice } from "../parts/columns.js";
 import { choices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialogs.js";
-import { columnChoice, fileButton, placeOf, warningList } from "../parts/files.js";
+import { fileButton, placeOf, warningList } from "../parts/files.js";
 import { empty, pagedRegion } from "../parts/states.js";
 import { sentAs } from "./uploads.js";
 
@@ -42,7 +43,7 @@ export function openRows(upload, title, first, resend) {
       h("button.danger", { onclick: () => again({ on_conflict: "replace" }) }, t("upload.replace")),
     );
   const item = (row) => {
-    const choice = columnChoice(row.columns, (text_field) => again({ text_field }, row.file));
+    const choice = columnChoice(row.columns, (fields) => again(fields, row.file));
     const fault = choice ?? (row.code || row.error ? cause({ code: row.code || "analysis_failed" }, row.error) : null);
     return h(
       "li",

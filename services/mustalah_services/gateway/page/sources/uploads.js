@@ -4,8 +4,9 @@ import { upload, withQuery } from "../core/api.js";
 import { fill, h, quoted } from "../core/dom.js";
 import { t } from "../core/language.js";
 import { explain } from "../parts/causes.js";
+import { columnChoice } from "../parts/columns.js";
 import { card } from "../parts/controls.js";
-import { acceptDrops, columnChoice, fileButton, filesNamed } from "../parts/files.js";
+import { acceptDrops, fileButton, filesNamed } from "../parts/files.js";
 
 // The files and options of each job that was sent from this page, for sending them again.
 const sent = new Map();
@@ -38,7 +39,7 @@ export function uploadCard(corpus, { onAccepted, onOpml }) {
       sent.set(job.id, { files, params });
       onAccepted();
     } catch (error) {
-      const choice = columnChoice(error.facts?.columns, (text_field) => send(files, { ...params, text_field }));
+      const choice = columnChoice(error.facts?.columns, (fields) => send(files, { ...params, ...fields }));
       fill(refusal, h("strong", quoted(name)), choice ?? explain(error));
       refusal.scrollIntoView({ block: "nearest" });
     }

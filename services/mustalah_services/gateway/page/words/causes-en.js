@@ -107,6 +107,7 @@ export default {
     "The day and month are in another order than the rest of the column. Check the dates, and write them as 2026-11-18.",
   "warning.ambiguous_dates":
     "Dates were read day first, although another file has the month first. Write them as 2026-11-18.",
+  "warning.unread_dates": "A column holds dates but wasn't read as the date, so these articles count as today's news. If it is their date, head it “date” and upload the file again.",
   "warning.undated_rows": "Some rows have no date, and count from when they arrived. Add their dates if they matter.",
   "warning.metadata_dropped":
     "There was no room for some of the extra columns, and the rest was read. Remove those that you don't need.",
