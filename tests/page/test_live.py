@@ -183,3 +183,9 @@ def test_on_a_phone_the_watchlists_are_just_above_what_they_narrow(visit, stack,
 
     expect(button(page, "Everything")).to_be_in_viewport(ratio=1)
     expect(page.locator(".story h3").first).to_be_in_viewport()
+
+
+def test_a_linked_watchlist_is_in_sight_on_a_phone(visit, stack, corpus, articles):
+    last = [watch(stack, corpus, name=f"قائمة المتابعة {n}") for n in range(6)][-1]
+    page = visit("live", f"&watchlist={last.rpartition('/')[2]}", **PHONE)
+    expect(page.locator(".tabs [aria-pressed=true]")).to_be_in_viewport(ratio=0.99)

@@ -58,6 +58,11 @@ def test_a_facet_narrows_and_back_undoes_it(visit_day):
     expect(page.get_by_text("No articles match")).to_be_visible()
 
 
+def test_the_facets_add_up_to_the_total(visit, stack, corpus):
+    stack.add([{"text": "ارتفعت أسعار النفط", "topic": "نفط", "source": "الوكالة"}, "Hello there"], corpus)
+    expect(visit("search").locator(".facet li")).to_have_text(["نفط1", "No topic1", "الوكالة1", "No outlet1"])
+
+
 def test_a_search_is_saved_as_a_watchlist_with_its_filters(visit_day):
     page = visit_day("search", f"&q={QUERY} OR الفائدة&source=قناة التجربة")
     expect(page.locator(".heading p")).to_have_text("3 articles")
@@ -73,5 +78,7 @@ def test_a_malformed_query_is_explained_once_and_can_be_mended(visit_day, visito
     page = visit_day("search", "&q=(الفائدة")
     expect(page.locator("main").get_by_role("alert")).to_have_count(1)
     expect(page.get_by_role("searchbox")).to_have_value("(الفائدة")
+    search(page, "الفائدة -الذهب")
+    expect(page.locator("main").get_by_role("alert")).to_contain_text("To leave a word out, write NOT")
     search(page, "(الفائدة)")
     expect(page.locator(".heading p")).to_have_text("5 articles")

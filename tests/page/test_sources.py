@@ -205,13 +205,17 @@ def test_opml_adds_the_new_feeds_and_names_the_refused(visit, stack, corpus, cho
     page = visit("sources")
     with Site() as site:
         known = stack.client.add_feed(site.put("/known", FEED), corpus, 7200)
-        urls = known.url, site.put("/new", FEED), "ftp://news.example/rss"
-        outlines = "".join(f'<outline xmlUrl="{url}"/>' for url in urls)
+        urls = known.url, f"{site.url}/missing", "ftp://news.example/rss", "not a url"
+        outlines = "".join(f'<outline text="الغائبة" xmlUrl="{url}"/>' for url in urls)
         page.locator(chooser).set_input_files(upload("a.opml", f"<opml><body>{outlines}</body></opml>".encode()))
 
         report = page.locator(".import-report")
-        for shown in ("Feeds added: 1. Already followed: 1. Refused: 1.", urls[2], "isn't a web address"):
+        for shown in ("Feeds added: 1. Already followed: 1. Refused: 2.", *urls[2:], "isn't a web address"):
             expect(report).to_contain_text(shown)
+        expect(page.locator(".feeds li")).to_have_count(2)
+        expect(page.locator(".feeds li").filter(has_text="Failing")).to_contain_text("الغائبة")
+        page.get_by_role("link", name="Live").click()
+        page.get_by_role("link", name="1 feed is failing").click()
         expect(page.locator(".feeds li")).to_have_count(2)
         assert {one.url: one.interval for one in stack.client.feeds(corpus)} == {urls[0]: 7200, urls[1]: 300}
         for one in stack.client.feeds(corpus):

@@ -94,15 +94,22 @@ def test_the_brief_is_of_the_period_on_the_screen(visit_day):
 
     with page.expect_download() as saving:
         button(page, "Word").click()
-    assert saving.value.suggested_filename.endswith(".docx")
+    assert saving.value.suggested_filename == f"brief-example-day-{max(one.published for one in DAY).date()}.docx"
     assert is_zipfile(saving.value.path())
     with page.context.expect_page() as opening:
         button(page, "View").click()
     expect(opening.value.get_by_role("heading", level=1)).to_contain_text("موجز المساء")
 
 
+def test_a_trend_shows_its_storys_headline(visit_day):
+    page = settled(visit_day("live"))
+    expect(page.locator(".story-headline").first).to_be_visible()
+    assert set(page.locator(".story-headline").all_text_contents()) <= {one.title for one in DAY}
+
+
 def test_a_name_opens_its_panel_which_can_be_linked_to_and_watched(visit_day, stack, day):
-    names = stack.http.get(f"{day}/entities", params={"top": 10}).json()["items"]
+    kinds = ({"type": kind, "top": 4} for kind in ("person", "organisation", "place"))
+    names = [name for kind in kinds for name in stack.http.get(f"{day}/entities", params=kind).json()["items"]]
     top = stack.http.get(f"{day}/entities/{names[0]['key']}").json()
     page = visit_day("live")
     ranking = page.get_by_role("region", name="Most mentioned").locator("li")

@@ -161,11 +161,11 @@ def test_a_page_lists_announced_feeds_first():
 
 def test_opml():
     opml = """<?xml version="1.0" encoding="utf-8"?><opml><body><outline text="صحف ومواقع إخبارية">
-        <outline xmlUrl="https://a.example/rss?x=1&y=2"/><outline xmlurl="https://b.example/rss"/></outline>
+        <outline text="أ" xmlUrl="https://a.example/rss?x=1&y=2"/><outline xmlurl="https://b.example/rss"/></outline>
         <outline xmlUrl="https://b.example/rss"/></body></opml>"""
-    assert read_opml(io.BytesIO(opml.encode("cp1256")), "a.opml") == [
-        "https://a.example/rss?x=1&y=2",
-        "https://b.example/rss",
-    ]
+    assert read_opml(io.BytesIO(opml.encode("cp1256")), "a.opml") == {
+        "https://a.example/rss?x=1&y=2": "أ",
+        "https://b.example/rss": "",
+    }
     with pytest.raises(InputError, match="not an OPML"):
         read_opml(io.BytesIO(b"https://a.example/rss"), "a.opml")

@@ -138,7 +138,8 @@ class Poller:
         if fetched.feed is not None or state.failures:
             state.set_error(None)
         if fetched.feed is not None:
-            state.title, state.ttl = fetched.feed.title[:300], min(fetched.feed.ttl, LONGEST_TTL_SECONDS) or None
+            state.title = fetched.feed.title[:300] or state.title
+            state.ttl = min(fetched.feed.ttl, LONGEST_TTL_SECONDS) or None
             await self._take(await self._with_missed_entries(fetched.feed, fetched.base))
         self._validators = fetched.validators
         return "unchanged" if fetched.feed is None else "changed"

@@ -6,6 +6,7 @@ second DNS answer gets round the check. Proxies, cookies and credentials from th
 
 import asyncio
 import ipaddress
+import re
 import socket
 import ssl
 import time
@@ -34,6 +35,7 @@ MAX_RETRY_AFTER_SECONDS = 86_400.0
 _CONNECT_SECONDS = 5.0
 _PERMANENT_REDIRECTS = (301, 308)
 _REDIRECTS = (*_PERMANENT_REDIRECTS, 302, 303, 307)
+_HOST = re.compile(rb"[\w.-]+|[\da-fA-F:.]+(%[\w.-]+)?")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 # Older Pythons take parts of these for public.
@@ -152,6 +154,7 @@ def parse_url(url: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
         parsed = base.join(url) if base else httpx.URL(url.strip())
         is_web = parsed.scheme in ("http", "https") and parsed.host and 0 < _port(parsed) < 65536
+        is_web = is_web and _HOST.fullmatch(parsed.raw_host)
         parsed.raw_host.decode().encode("idna")  # As the resolver will, which refuses empty and overlong labels.
     except (httpx.InvalidURL, ValueError):
         is_web = False

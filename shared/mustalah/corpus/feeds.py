@@ -57,13 +57,13 @@ def subscribe(store: Store, corpus: str, url: str, interval: float | None) -> tu
     return subscription, stored is None
 
 
-def subscribe_to_new(store: Store, corpus: str, urls: Sequence[str], interval: float | None) -> int:
-    """Follow those of the feeds that the corpus doesn't, and leave the rest as they are. Returns how many were new."""
+def subscribe_to_new(store: Store, corpus: str, urls: Sequence[str], interval: float | None) -> list[Subscription]:
+    """Follow those of the feeds that the corpus doesn't, and leave the rest as they are. Returns the new ones."""
     with store.change(corpus) as change:
         known = _by_address(store, corpus)
         new = [_new(corpus, url, interval) for url in dict.fromkeys(urls) if url not in known]
         change.put_many(SUBSCRIPTIONS, {one.id: one for one in new})
-    return len(new)
+    return new
 
 
 def change_subscription(store: Store, feed_id: str, url: str | None, interval: float | None) -> Subscription:

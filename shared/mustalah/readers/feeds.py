@@ -148,8 +148,8 @@ def entry_document(entry: FeedEntry, source: str, records: Records, number: int 
     return records.convert_article(article, number)
 
 
-def read_opml(file: IO[bytes], name: str) -> list[str]:
-    """The feeds of an OPML file, through all its folders."""
+def read_opml(file: IO[bytes], name: str) -> dict[str, str]:
+    """The addresses of an OPML file's feeds, through all its folders, with their titles."""
     with naming(name):
         # Exports often leave the ampersands of URLs unescaped.
         markup = re.sub(r"&(?!#?\w+;)", "&amp;", decode_markup(Content(file, name).read(MAX_MARKUP_BYTES)).lstrip())
@@ -157,8 +157,8 @@ def read_opml(file: IO[bytes], name: str) -> list[str]:
         root = etree.fromstring(markup.encode(errors="replace"), parser) if markup else None
         if root is None or str(root.tag).lower() != "opml":
             raise NotOpmlError("not an OPML file")
-    urls = (url.strip() for node in root.iter("outline") for name, url in node.items() if name.lower() == "xmlurl")
-    return list(dict.fromkeys(filter(None, urls)))
+    outlines = ({name.lower(): value.strip() for name, value in node.items()} for node in root.iter("outline"))
+    return {one["xmlurl"]: (one.get("title") or one.get("text", ""))[:300] for one in outlines if one.get("xmlurl")}
 
 
 def digest(*parts: str) -> str:

@@ -44,13 +44,13 @@ _TOKEN = re.compile(
 )
 # What means something in other search boxes must not pass for part of a word.
 _UNSUPPORTED_SYNTAX = (
-    (re.compile(r"[?؟]|\*(?!$)|^\*"), "the only wildcard is * at the end of a word"),
-    (re.compile("~"), "~ goes before a word, for its inflections; for words close together, write NEAR/5"),
-    (re.compile("^[-!]"), "write NOT before what is to be left out"),
-    (re.compile("[|,،;؛]"), "write OR between alternatives"),
-    (re.compile(r"^\+|^&+$|&&"), "write AND between what must occur together"),
-    (re.compile(r"[\[\]{}]"), "brackets are round: ( )"),
-    (re.compile("^['‘’]|['‘’]$"), 'quotes are double: " " or « »'),
+    (re.compile(r"[?؟]|\*(?!$)|^\*"), "the only wildcard is * at the end of a word", "wildcard"),
+    (re.compile("~"), "~ goes before a word, for its inflections; for words close together, write NEAR/5", "tilde"),
+    (re.compile("^[-!]"), "write NOT before what is to be left out", "not"),
+    (re.compile("[|,،;؛]"), "write OR between alternatives", "or"),
+    (re.compile(r"^\+|^&+$|&&"), "write AND between what must occur together", "and"),
+    (re.compile(r"[\[\]{}]"), "brackets are round: ( )", "signs"),
+    (re.compile("^['‘’]|['‘’]$"), 'quotes are double: " " or « »', "signs"),
 )
 _EXCERPT = 30
 
@@ -90,7 +90,7 @@ Query = Condition | Near | Not | And | Or
 
 
 class QueryError(InputError):
-    """A malformed query. `offset` is the place of the fault, in code points from 0."""
+    """A malformed query. `offset` is the place of the fault, in code points from 0. Its facts name a `kind`."""
 
     code = "invalid_query"
     offset = 0
@@ -146,7 +146,7 @@ class _Parser:
     def parse(self) -> Query:
         query = self._any_of(0)
         if self._tokens[self._next].value:
-            self._fail(self._tokens[self._next].start, "this bracket closes none")
+            self._fail(self._tokens[self._next].start, "this bracket closes none", "unclosed")
         return query
 
     def _any_of(self, depth: int) -> Query:
@@ -180,18 +180,18 @@ class _Parser:
             return value
         if value != "(":
             after = f" after {self._tokens[self._next - 1].value}" if self._next else ""
-            self._fail(start, f"a term is missing{after or (f' before {value}' if value else '')}")
+            self._fail(start, f"a term is missing{after or (f' before {value}' if value else '')}", "missing")
         self._deepen(depth)
         inner = self._any_of(depth + 1)
         if not self._take(")"):
-            self._fail(start, "this bracket is never closed")
+            self._fail(start, "this bracket is never closed", "unclosed")
         return inner
 
     def _side(self, query: Query, operator: _QueryToken) -> tuple[Condition, ...]:
         if isinstance(query, Or):
             return tuple(one for part in query.parts for one in self._side(part, operator))
         if not isinstance(query, Condition) or query.field in LABEL_FIELDS:
-            self._fail(operator.start, "each side of NEAR is a term, or terms with OR between them")
+            self._fail(operator.start, "each side of NEAR is a term, or terms with OR between them", "near")
         return (query,)
 
     def _deepen(self, depth: int) -> None:
@@ -215,7 +215,7 @@ class _Parser:
                 yield _QueryToken(found.start(), sign)
             elif near := _NEAR.fullmatch(found[0]):
                 if int(near[1]) > MAX_DISTANCE:
-                    self._fail(found.start(), f"NEAR allows at most {MAX_DISTANCE} words between its sides")
+                    self._fail(found.start(), f"NEAR allows at most {MAX_DISTANCE} words between its sides", "near")
                 yield _QueryToken(found.start(), "NEAR", int(near[1]))
             elif found["word"] == "" and self._text.startswith("(", found.end()):
                 following = self._qualifiers(found, outer[-1])
@@ -228,7 +228,7 @@ class _Parser:
         field = _FIELDS.get(found["field"].lower()) if found["field"] else outer.field
         if field is None:
             fields = ":, ".join([*_FIELD_NAMES][1:])
-            self._fail(found.start(), f"the fields are {fields}:, and a term with a colon goes in quotes")
+            self._fail(found.start(), f"the fields are {fields}:, and a term with a colon goes in quotes", "field")
         if outer.field not in ("term", field):
             self._fail(found.start(), f"a term has one field, and this one is inside {outer.field}:( )")
         if found["inflected"] and field in LABEL_FIELDS:
@@ -242,16 +242,16 @@ class _Parser:
         )
         start, text = found.start(part), " ".join(found[part].split())
         if part == "quoted" and not found["closed"]:
-            self._fail(start - 1, "this quote is never closed")
+            self._fail(start - 1, "this quote is never closed", "unclosed")
         if part == "quoted" and re.match(r"~\d*(?![^\s()])", self._text[found.end() :]):
-            self._fail(found.end(), "for words close together, write NEAR/5 between them")
+            self._fail(found.end(), "for words close together, write NEAR/5 between them", "tilde")
         if not text:
-            self._fail(start, f"a {kind} is missing")
+            self._fail(start, f"a {kind} is missing", "missing")
         if len(text) > MAX_VALUE_CHARACTERS:
             self._fail(start, f"a {kind} has at most {MAX_VALUE_CHARACTERS:,} characters")
-        for syntax, advice in _UNSUPPORTED_SYNTAX if part == "word" else ():
+        for syntax, advice, fault in _UNSUPPORTED_SYNTAX if part == "word" else ():
             if sign := syntax.search(text):
-                self._fail(start + sign.start(), advice)
+                self._fail(start + sign.start(), advice, fault)
         if kind == "term":
             self._check_term(start, text, is_quoted=part == "quoted")
         elif part == "word" and text.endswith("*"):
@@ -260,15 +260,17 @@ class _Parser:
 
     def _check_term(self, start: int, text: str, is_quoted: bool) -> None:
         if not is_quoted and _OTHER_OPERATOR.fullmatch(text):
-            self._fail(start, "the operators are AND, OR, NOT and NEAR/5; to find this word, put it in quotes")
+            self._fail(
+                start, "the operators are AND, OR, NOT and NEAR/5; to find this word, put it in quotes", "operator"
+            )
         if not (words := clean_words(text)):
-            self._fail(start, "a term needs a word or a number")
+            self._fail(start, "a term needs a word or a number", "missing")
         if not is_quoted and text.endswith("*") and len(words[-1].removeprefix("ال")) < LEAST_PREFIX:
-            self._fail(start, f"* needs at least {LEAST_PREFIX} letters before it, besides the article")
+            self._fail(start, f"* needs at least {LEAST_PREFIX} letters before it, besides the article", "wildcard")
 
-    def _fail(self, offset: int, fault: str) -> NoReturn:
+    def _fail(self, offset: int, fault: str, kind: str = "other") -> NoReturn:
         before, after = self._text[max(0, offset - _EXCERPT) : offset], self._text[offset : offset + _EXCERPT]
         excerpt = f": {before}▸{after}" if self._text.strip() else ""
-        error = QueryError(f"query, at character {offset + 1}: {fault}{excerpt}")
+        error = QueryError(f"query, at character {offset + 1}: {fault}{excerpt}", kind=kind)
         error.offset = offset
         raise error

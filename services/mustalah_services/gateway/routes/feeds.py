@@ -91,17 +91,18 @@ async def import_feeds(
     if body.media_type != FORM:
         raise InputError(f"the body must be a form ({FORM}) with an OPML file")
     async with body.form() as form:
-        listed = await body.run(lambda: {with_scheme(url): None for file in files_of(form) for url in read_opml(*file)})
+        lists = await body.run(lambda: [read_opml(*file) for file in files_of(form)])
+    listed = {with_scheme(url): (url, title) for one in lists for url, title in one.items()}
     if len(listed) > _MAX_IMPORTED:
         raise OverLimitError(too_many("the file", _MAX_IMPORTED, "feeds"))
-    urls, refused = [], []
-    for url in listed:
+    titles, refused = {}, []
+    for url, (written, title) in listed.items():
         try:
-            urls.append(_checked(stack, url))
+            titles[_checked(stack, url)] = title
         except InputError as error:
-            refused.append(RefusedFeed(url, str(error), error.code))
-    added = await stack.statistics.call(AddNewFeeds(urls, corpus, interval)) if urls else 0
-    return reply(FeedImport(added, len(urls) - added, refused))
+            refused.append(RefusedFeed(written, str(error), error.code))
+    added = await stack.statistics.call(AddNewFeeds(titles, corpus, interval)) if titles else 0
+    return reply(FeedImport(added, len(titles) - added, refused))
 
 
 @router.get("", responses=answers(Page[Feed]))

@@ -73,9 +73,12 @@ class AddFeed(ChangeCall[tuple[Feed, bool]]):
 
 
 class AddNewFeeds(ChangeCall[int]):
-    """Subscribe to those that the corpus doesn't follow. The reply is their number."""
+    """Subscribe to those that the corpus doesn't follow. The reply is their number.
 
-    urls: list[str]
+    `titles` has each address, with a name to show until the feed gives its own.
+    """
+
+    titles: dict[str, str]
     corpus: str
     interval: float | None
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import asdict
 
-from mustalah.columns import unpack
+from mustalah.columns import pack, unpack
 from mustalah.corpus import feed_entries, feeds
 from mustalah.corpus.feed_offers import OfferOutcome
 from mustalah.readers.feeds import digest
@@ -28,9 +28,13 @@ def add_feed(context: Context, call: calls.AddFeed) -> tuple[calls.Feed, bool]:
 
 @operation
 def add_new_feeds(context: Context, call: calls.AddNewFeeds) -> int:
-    added = feeds.subscribe_to_new(context.store, call.corpus, call.urls, call.interval)
+    added = feeds.subscribe_to_new(context.store, call.corpus, list(call.titles), call.interval)
+    with context.ledger.redis.pipeline() as pipeline:
+        for one in added:
+            pipeline.hsetnx(POLL_STATES_KEY, one.key, pack(PollState(title=call.titles[one.url])))
+        pipeline.execute()
     context.ledger.redis.publish(SUBSCRIPTIONS_CHANNEL, "")
-    return added
+    return len(added)
 
 
 @operation

@@ -129,9 +129,11 @@ export async function upload(path, files, onProgress = () => {}) {
   return (await checked(await authorised(send))).json();
 }
 
-/** Save an answer as a file. A plain link would not carry the key. */
+/** Save an answer as a file. A plain link would not carry the key. `name` may be a function of the server's own. */
 export async function download(path, params, name) {
-  saveAs(await (await request("GET", path, { params, seconds: SECONDS.files })).blob(), name);
+  const response = await request("GET", path, { params, seconds: SECONDS.files });
+  const given = /filename="(.*)"/.exec(response.headers.get("content-disposition"))?.[1];
+  saveAs(await response.blob(), typeof name === "function" ? name(given) : name);
 }
 
 export function saveAs(blob, name) {

@@ -20,7 +20,9 @@ export function openBrief(corpus, { window, until }, watchlist) {
   const lang = select(LANGUAGES, language());
   const params = (format) => ({ format, window, until, watchlist: watchlist?.id, lang: lang.value, title: title.value });
   let format;
-  const save = () => download(path, params(format), `brief-${corpus}-${until?.slice(0, 10) ?? today()}.${format}`);
+  // The server's name has the day that heads the brief.
+  const named = (given = `brief.${format}`) => `brief-${corpus}${given.slice("brief".length)}`;
+  const save = () => download(path, params(format), named);
   const saveButton = (selector, own) =>
     h(selector, { onclick: () => (format = own) }, icon("download"), t(`brief.${own}`));
   // A new tab can't send the key.
@@ -43,6 +45,3 @@ export function openBrief(corpus, { window, until }, watchlist) {
     ),
   );
 }
-
-// Swedish dates are written as in ISO 8601.
-const today = () => new Date().toLocaleDateString("sv");

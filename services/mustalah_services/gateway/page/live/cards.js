@@ -3,12 +3,13 @@
 import { addressOf } from "../core/address.js";
 import { h, quoted } from "../core/dom.js";
 import { number, t, topicName } from "../core/language.js";
-import { countBars, sparkline } from "../parts/charts.js";
+import { countBars, sparkline, uncounted } from "../parts/charts.js";
 import { card, select, topicColour } from "../parts/controls.js";
-import { NAME_TYPES, nameRanking } from "../parts/names.js";
+import { NAME_TYPES, nameRankings, namesByType } from "../parts/names.js";
 import { empty, region } from "../parts/states.js";
 
 const NAMES_SHOWN = 10;
+const NAMES_OF_EACH_TYPE = 4;
 const TRENDS_SHOWN = 8;
 const TOPICS_SHOWN = 20;
 
@@ -20,10 +21,11 @@ export function nameCard(ask, filters) {
   const type = select(types, "", () => list.reload(), { "aria-label": t("type") });
   const load = async () => {
     const chosen = await filters();
-    return { chosen, ...(await ask("/entities", { ...chosen, type: type.value, top: NAMES_SHOWN })) };
+    const [only, top] = type.value ? [[type.value], NAMES_SHOWN] : [undefined, NAMES_OF_EACH_TYPE];
+    return { chosen, groups: await namesByType((one) => ask("/entities", { ...chosen, type: one, top }), only) };
   };
-  const draw = ({ chosen, items }) =>
-    items.length ? [nameRanking(items, chosen), h("p.note", t("names.note"))] : h("p.note", t("names.none"));
+  const draw = ({ chosen, groups }) =>
+    groups.length ? [nameRankings(groups, chosen), h("p.note", t("names.note"))] : h("p.note", t("names.none"));
   const list = region(load, draw);
   return cardOf(t("names.title"), type, list);
 }
@@ -46,6 +48,7 @@ function trendRow(trend, onTerm) {
     h(
       "div.grow",
       h("button.plain.term", { onclick: () => onTerm(trend), "data-focus": trend.key }, quoted(trend.text)),
+      trend.headline && h("p.hint.story-headline", quoted(trend.headline)),
       h("p.hint", t("count.articles", { n: trend.documents })),
     ),
     sparkline(counts, t("trends.series", { counts: counts.join(t("comma")) })),
@@ -61,11 +64,14 @@ function trendRow(trend, onTerm) {
 
 /** A topic leads to the very articles that it counts. */
 export function topicCard(corpus, counted, filters) {
-  const load = async () => ({ chosen: await filters(), topics: Object.entries((await counted()).topics) });
-  const draw = ({ chosen, topics }) => {
+  const load = async () => ({ chosen: await filters(), ...(await counted()) });
+  const draw = ({ chosen, topics, total }) => {
+    const [rows, without] = [Object.entries(topics), uncounted(topics, total)];
     const link = (topic) =>
       h("a", { href: addressOf("search", { corpus, ...chosen, topic }), "data-focus": topic }, quoted(topicName(topic)));
-    return topics.length ? countBars(topics.slice(0, TOPICS_SHOWN), link, topicColour) : h("p.note", t("mix.none"));
+    if (!rows.length) return h("p.note", t("mix.none"));
+    const note = without > 0 && h("p.note", t("mix.without", { n: without }));
+    return [countBars(rows.slice(0, TOPICS_SHOWN), link, topicColour), note];
   };
   return cardOf(t("mix.title"), null, region(load, draw));
 }

@@ -13,6 +13,7 @@ import { storyList } from "../parts/stories.js";
 import { arrivals } from "./arrivals.js";
 import { openBrief } from "./brief.js";
 import { nameCard, topicCard, trendCard } from "./cards.js";
+import { failingFeeds } from "./feeds.js";
 import { newsCard } from "./news.js";
 import { period } from "./period.js";
 import { follow } from "./stream.js";
@@ -30,7 +31,8 @@ function firstSteps({ corpus, params, signal, restart }) {
   follow(corpus.name, { after: 0 }, signal, { onArrived: restart });
   const watchlists = watchlistBar(corpus, params.watchlist, signal, (one) => keepInAddress({ watchlist: one?.id }));
   every(REFRESH_SECONDS, signal, watchlists.refresh);
-  return [heading(t("welcome.title"), t("welcome.summary")), welcome(corpus.name, restart), watchlists.element];
+  const title = heading(t("welcome.title"), t("welcome.summary"));
+  return [title, failingFeeds(corpus.name, signal), welcome(corpus.name, restart), watchlists.element];
 }
 
 function monitor({ corpus, params, signal, restart }) {
@@ -84,6 +86,7 @@ function monitor({ corpus, params, signal, restart }) {
   const beside = cards.map((card) => card.element);
   return [
     h("div.heading", time.heading, h("div.actions", time.controls, brief)),
+    failingFeeds(name, signal),
     watchlists.element,
     h("div.live", news.element, h("div.stack", beside)),
   ];

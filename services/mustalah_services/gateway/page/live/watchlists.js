@@ -18,6 +18,7 @@ export function watchlistBar({ name: corpus, exists }, chosenId, signal, onChoos
   const path = corpusPath(corpus, "/watchlists");
   const tabs = h("div.tabs");
   let announced = null;
+  let revealedId;
 
   function announce(chosen) {
     const look = JSON.stringify([chosen?.id, chosen?.name, chosen?.query]);
@@ -66,6 +67,12 @@ export function watchlistBar({ name: corpus, exists }, chosenId, signal, onChoos
     );
   }
 
+  /** Only the row scrolls, and not the page. */
+  function revealChosen() {
+    const [own, row] = [tabs.querySelector("[aria-pressed=true]"), tabs].map((one) => one?.getBoundingClientRect());
+    if (own) tabs.scrollBy(own.x + own.width / 2 - (row.x + row.width / 2), own.y - row.y);
+  }
+
   function draw(items) {
     const chosen = items.find(({ id }) => id === chosenId);
     if (chosenId && !chosen) {
@@ -75,6 +82,8 @@ export function watchlistBar({ name: corpus, exists }, chosenId, signal, onChoos
     announce(chosen);
     const named = items.map((one) => tab(one.id, isFailing(one) && icon("alert"), quoted(one.name)));
     fill(tabs, items.length ? [tab(null, t("watch.all")), named] : h("p.hint", t("watch.none")));
+    if (chosenId !== revealedId) requestAnimationFrame(revealChosen);
+    revealedId = chosenId;
     const failing = items.filter(isFailing).toSorted((a, b) => (b === chosen) - (a === chosen));
     return [chosen && details(chosen), failing.slice(0, FAILURES_SHOWN).map(trouble)];
   }

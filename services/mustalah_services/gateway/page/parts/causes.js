@@ -9,7 +9,7 @@ const BROAD = ["invalid_input", "conflict", "not_found", "invalid_query", "over_
 
 /** Our words for a problem or a failed document, with the server's own folded beneath. */
 export function cause({ code, facts }, detail) {
-  const advice = t(hasWords(`error.${code}`) ? `error.${code}` : "error.internal", facts);
+  const advice = t([`error.${code}.${facts?.kind}`, `error.${code}`].find(hasWords) ?? "error.internal", facts);
   return [h("p", advice), detail && serverWords(detail, language() === "en" && BROAD.includes(code))];
 }
 

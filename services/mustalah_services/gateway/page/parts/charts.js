@@ -78,3 +78,6 @@ export function columns(values, label, nameOf, describe) {
   const axis = h("div.axis", h("bdi", nameOf(0)), last > 0 && h("bdi", nameOf(last)));
   return h("figure.chart", readout, h("div.frame", { dir: "ltr" }, scale, plot, axis));
 }
+
+/** How many of the `total` are in none of the `counts`. */
+export const uncounted = (counts, total) => Object.values(counts).reduce((left, n) => left - n, total);

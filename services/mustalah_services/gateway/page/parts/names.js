@@ -29,17 +29,24 @@ export function nameChip(entity, filters) {
   return h("button.chip.entity", { style: nameColour(type), title: t(`type.${type}`), onclick }, quoted(text));
 }
 
+/** Each type that has names, with them. In one ranking, places would crowd out the people. */
+export async function namesByType(load, types = FIELDS) {
+  const groups = await Promise.all(types.map(async (type) => [type, (await load(type)).items]));
+  return groups.filter(([, entities]) => entities.length > 0);
+}
+
 /** Names with their numbers of articles under `filters`. */
-export function nameRanking(entities, filters) {
+export function nameRankings(groups, filters) {
   const row = (entity) =>
     h(
       "li",
       { style: nameColour(entity.type) },
       h("button.plain", { onclick: () => openName(entity, filters), "data-focus": entity.key }, quoted(entity.text)),
-      h("span.hint", t(`type.${entity.type}`)),
+      h("span.spacer"),
       h("span.figure", { title: t("count.articles", { n: entity.documents }) }, number(entity.documents)),
     );
-  return h("ol.mentioned", entities.map(row));
+  const list = ([type, entities]) => [h("p.hint.name-type", t(`type.${type}.all`)), h("ol.mentioned", entities.map(row))];
+  return groups.map(list);
 }
 
 /** `key` may be any written form. With `filters`, the panel first counts what the list that it came from counts. */

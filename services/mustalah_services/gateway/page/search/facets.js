@@ -2,6 +2,7 @@
 
 import { h, quoted } from "../core/dom.js";
 import { day, moment, number, t, topicName } from "../core/language.js";
+import { uncounted } from "../parts/charts.js";
 import { field, section } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 
@@ -29,7 +30,8 @@ export function filterChips({ topic, source, since, until }, watchlist, changed)
   return h("div.chips.applied", Object.entries(labels).map(chip));
 }
 
-export function facetList(name, counts, chosen, changed, nameOf = String) {
+/** What `counts` leave of the `total` has a last row, which is no filter. */
+export function facetList(name, counts, total, chosen, changed, nameOf = String) {
   const row = ([value, n]) =>
     h(
       "li",
@@ -43,7 +45,9 @@ export function facetList(name, counts, chosen, changed, nameOf = String) {
   const rows = Object.entries(counts).map(row);
   const rest = rows.splice(VALUES_AT_FIRST);
   const more = h("li", h("button.plain.hint", { onclick: () => more.replaceWith(...rest) }, t("more")));
-  return rows.length > 0 && section(`filter.${name}`, h("ul.facet", rows, rest.length > 0 && more));
+  const without = uncounted(counts, total);
+  const none = without > 0 && h("li.without.hint", t(`without.${name}`), h("span.figure", number(without)));
+  return rows.length > 0 && section(`filter.${name}`, h("ul.facet", rows, rest.length > 0 && more, none));
 }
 
 export function dateFacet(filters, changed) {

@@ -11,7 +11,7 @@ import { heading, section, select } from "../parts/controls.js";
 import { sourcesLink } from "../parts/corpora.js";
 import { documentList } from "../parts/documents.js";
 import { icon } from "../parts/icons.js";
-import { nameRanking, phrase } from "../parts/names.js";
+import { nameRankings, namesByType, phrase } from "../parts/names.js";
 import { empty, region } from "../parts/states.js";
 import { ARTICLES, timeline } from "../parts/timeline.js";
 import { openWatchlistForm, queryHelp } from "../parts/watchlist-form.js";
@@ -19,7 +19,7 @@ import { dateFacet, facetList, filterChips } from "./facets.js";
 
 const FILTERS = ["q", "watchlist", "topic", "source", "since", "until"];
 const SORTS = ["latest", "relevance"];
-const NAMES_SHOWN = 8;
+const NAMES_SHOWN = 4;
 
 export function searchView({ corpus: { name: corpus, documents }, params, signal }) {
   const filters = Object.fromEntries(FILTERS.filter((name) => params[name]).map((name) => [name, params[name]]));
@@ -52,15 +52,15 @@ export function searchView({ corpus: { name: corpus, documents }, params, signal
   function facets({ topics, sources, total }) {
     const names = () =>
       region(
-        () => ask("/entities", { top: NAMES_SHOWN }),
-        ({ items }) => items.length > 0 && section("names.title", nameRanking(items, filters)),
+        () => namesByType((type) => ask("/entities", { type, top: NAMES_SHOWN })),
+        (groups) => groups.length > 0 && section("names.title", nameRankings(groups, filters)),
       );
     return h(
       "details.card.facets",
       { open: matchMedia("(width > 52rem)").matches },
       h("summary", t("search.narrow")),
-      facetList("topic", topics, filters.topic, changed, topicName),
-      facetList("source", sources, filters.source, changed),
+      facetList("topic", topics, total, filters.topic, changed, topicName),
+      facetList("source", sources, total, filters.source, changed),
       total > 0 && names(),
       dateFacet(filters, changed),
     );

@@ -48,8 +48,19 @@ export default {
   // What was typed
   "error.invalid_input": "One of the values can't be used. Check what you entered, and try again.",
   "error.too_long": "That is longer than the limit of {limit} characters. Shorten it.",
+  "error.invalid_query.not": "To leave a word out, write NOT before it.",
+  "error.invalid_query.or": "Write OR between alternatives.",
+  "error.invalid_query.and": "Write AND between words that must occur together.",
+  "error.invalid_query.wildcard": "The only wildcard is a star at the end of a word, after its first few letters.",
+  "error.invalid_query.tilde": "Put ~ before a word for its inflections. For words close together, write NEAR/5 between them.",
+  "error.invalid_query.signs": "Use round brackets and double quotes.",
+  "error.invalid_query.unclosed": "Each bracket and quote needs its pair. Close or remove it.",
+  "error.invalid_query.missing": "A word is missing. Put one on each side of AND and OR, and after NOT or a colon.",
+  "error.invalid_query.near": "NEAR needs a word or a phrase on each side, and a small distance, as in NEAR/5.",
+  "error.invalid_query.field": "What comes before the colon isn't a field. To find a word with a colon, put it in quotes.",
+  "error.invalid_query.operator": "The operators are AND, OR, NOT and NEAR/5. To find a word that looks like one, put it in quotes.",
   "error.invalid_query":
-    "The query can't be understood. Close its brackets and quotes, and put a word on each side of AND and OR.",
+    "The query can't be understood. Shorten or simplify it: words, quoted phrases, AND, OR and NOT.",
   "error.invalid_url":
     "That isn't a web address. Give one that starts with https:// or http://, with no user name or password.",
   "error.private_address": "That address is on a private network. Ask the server's operator to allow it.",
