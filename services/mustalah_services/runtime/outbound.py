@@ -154,7 +154,7 @@ def parse_url(url: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
         parsed = base.join(url) if base else httpx.URL(url.strip())
         is_web = parsed.scheme in ("http", "https") and parsed.host and 0 < _port(parsed) < 65536
-        is_web = is_web and _HOST.fullmatch(parsed.raw_host)
+        is_web = is_web and bool(_HOST.fullmatch(parsed.raw_host))
         parsed.raw_host.decode().encode("idna")  # As the resolver will, which refuses empty and overlong labels.
     except (httpx.InvalidURL, ValueError):
         is_web = False

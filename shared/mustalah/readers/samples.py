@@ -69,9 +69,14 @@ def _described(names: list[str], rows: Sequence[Sequence[object]]) -> tuple[Colu
     known = {name: field for field, name in column_roles(tuple(values), ()).fields.items()}
     fields = _guessed({name: own for name, own in values.items() if own and name not in known}, known) | known
     return tuple(
-        Column(name, own[0][:_SAMPLE_CHARACTERS] if own else "", _has_arabic(own), fields.get(name, ""), name in known)
+        Column(name, _sample(own), _has_arabic(own), fields.get(name, ""), name in known)
         for name, own in values.items()
     )
+
+
+def _sample(values: list[str]) -> str:
+    first = values[0] if values else ""
+    return first[:_SAMPLE_CHARACTERS] + "…" * (len(first) > _SAMPLE_CHARACTERS)
 
 
 def _guessed(free: dict[str, list[str]], known: Mapping[str, str]) -> dict[str, str]:
