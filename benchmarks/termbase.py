@@ -5,11 +5,11 @@ from itertools import pairwise, product
 
 from benchmarks.reference import Reference, count_words
 from benchmarks.tables import heading, row
-from labels.glosses.examples import labelled
+from labels.glosses.examples import labelled, written
 from mustalah.corpus.api import ask
 from mustalah.corpus.questions import TermbaseQuestion, TermsQuestion
 from mustalah.glossary.importing import read_entries
-from mustalah.termbase.explanations import bundled_weights
+from mustalah.termbase.explanations import bundled_model
 from mustalah.termbase.exports import write_terms_sheet
 from mustalah.training.glosses import evaluate_glosses
 
@@ -20,10 +20,11 @@ def measure(reference: Reference) -> None:
     sets = {"long, AKEC": ("long", "akec"), "SANAD": ("sanad",), "all": ("",)}
     counts = {
         name: evaluate_glosses(
-            [one for one in labelled("dev", documents) if one[0].id.startswith(ids)], bundled_weights()
+            [one for one in labelled("dev", documents) if one[0].id.startswith(ids)], bundled_model()
         )
         for name, ids in sets.items()
     }
+    counts["written"] = evaluate_glosses([*written("written-dev.txt")], bundled_model())
     for kind, (name, own) in product(("gloss", "definition"), counts.items()):
         right = own[kind, "right"]
         row(kind, name, str(own[kind, "labelled"]), right / own[kind, "found"], right / own[kind, "labelled"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from labels.articles import read_articles
 from mustalah.model_files import make_part, save_part
-from mustalah.termbase.cues import find_cues
+from mustalah.termbase.cues import cue_places, find_cues
 from mustalah.termbase.explanations import FORMAT, PART, read_words
 from mustalah.text.documents import Document
 from mustalah.training.glosses import CueLabel, Labelled, train_glosses
@@ -28,23 +28,26 @@ def labelled(split: str, documents: Mapping[str, Document]) -> Labelled:
     return [(documents[name], own) for name, own in labels.items()]
 
 
-def written() -> Iterator[tuple[Document, list[CueLabel]]]:
-    """Each line of `written.txt`, with a label for each of its cues: the marked term that it may have, or none."""
-    for line in (HERE / "written.txt").read_text(encoding="utf-8").splitlines()[2:]:
+def written(name: str = "written.txt") -> Iterator[tuple[Document, list[CueLabel]]]:
+    """Each line of a file, with a label for each of its cues: the marked term that it may have, or none."""
+    for line in (HERE / name).read_text(encoding="utf-8").splitlines()[2:]:
         marks = defaultdict(list)
         for number, mark in enumerate(re.finditer("[⟦⟧⟪⟫]", line)):
             marks[KINDS[mark[0]]].append(mark.start() - number)
         document = Document(re.sub("[⟦⟧⟪⟫]", "", line).replace("¶", "\n"))
         text, labels = read_words([document]), []
         starts, ends = text.batch.tagged.tokens.starts, text.batch.tagged.tokens.ends
-        for cue in find_cues(text):
+        spans = [(kind, span) for kind, own in marks.items() for span in zip(own[::2], own[1::2], strict=True)]
+        for cue in find_cues(text, cue_places(text.batch.tagged)[0]):
             runs = {(starts[first], ends[last]) for first, last in cue.terms}
-            spans = zip(marks[cue.kind][::2], marks[cue.kind][1::2], strict=True)
-            term = next((span for span in spans if span in runs), None)
+            near = [span for kind, span in spans if kind == cue.kind and span in runs]
+            term = min(near, key=lambda span: abs(span[1] - int(starts[cue.first])), default=None)
             labels.append(CueLabel(cue.kind, (starts[cue.first], ends[cue.last]), term))
-        yield document, labels
+        # A term that no cue reaches still counts, as missed.
+        reached = {(label.kind, label.term) for label in labels}
+        yield document, labels + [CueLabel(kind, (0, 0), span) for kind, span in spans if (kind, span) not in reached]
 
 
 if __name__ == "__main__":
-    weights = train_glosses([*labelled("train", read_articles(Path(sys.argv[1]))), *written()])
-    save_part(Path(sys.argv[2]), PART, make_part({}, **weights), FORMAT)
+    model = train_glosses([*labelled("train", read_articles(Path(sys.argv[1]))), *written()])
+    save_part(Path(sys.argv[2]), PART, make_part({"screen": model.screen}, **model.weights), FORMAT)

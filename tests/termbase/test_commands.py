@@ -79,7 +79,7 @@ def test_a_pdfs_term_has_its_page(tmp_path):
     pages = ["هذه مقدمة قصيرة لا تقول شيئا."], ["تعتمد القرى على الطاقة الشمسية في الري."]
     (tmp_path / "a.pdf").write_bytes(setter.pdf(*map(setter.lines, pages)))
     found = rows(io.BytesIO(run("terms", tmp_path, "--format", "xlsx").stdout_bytes))["الطاقة الشمسية"]
-    assert (found["file"], found["page"]) == (str(tmp_path / "a.pdf"), 2)
+    assert (found["file"], found["page"]) == (f"{tmp_path.name}/a.pdf", 2)
 
 
 def test_the_reviewed_sheet_becomes_tbx(reviewed, tmp_path):

@@ -3,16 +3,19 @@
 import io
 import zipfile
 
+import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mustalah.corpus.api import ask
+from mustalah.corpus import answering
+from mustalah.corpus.api import ask, explore
+from mustalah.corpus.explorer import Explorer
 from mustalah.corpus.questions import TermbaseQuestion
 from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.readers import read_documents
-from mustalah.termbase.contexts import cite, quote
-from mustalah.termbase.explanations import bundled_weights, find_explanations, read_words
+from mustalah.termbase.contexts import cite, quote, without_private_folders
+from mustalah.termbase.explanations import bundled_model, find_explanations, read_words
 from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
@@ -21,7 +24,7 @@ from tests.readers.files import saved, word_document
 
 def explained(text):
     words = read_words([Document(text)])
-    found = find_explanations(words, bundled_weights())
+    found = find_explanations(words, bundled_model())
     return [(quote(words.batch, *one.tokens), one.language, one.text) for one in found]
 
 
@@ -53,6 +56,9 @@ def test_glosses_and_definitions_are_found(text, expected):
         "أعلنت شركة Dell عن أرباحها الفصلية.",
         "وقال الوزير: نعمل على حل المشكلة قريباً.",
         "والهدف من الزيارة هو توقيع الاتفاق بين البلدين.",
+        "تقاس الجرعة اليومية (mg/kg) بحسب الوزن، وتنشر القوائم المالية (PDF) على الموقع.",
+        "أثبتت الدراسات السريرية (Smith et al., 2019) فائدة العلاج.",
+        "التعريفات\nالمادة السابعة: يقصد بالكلمات الآتية المعاني المبينة أمامها.",
         "يقصد السياح الجزيرة في فصل الصيف.",
     ],
 )
@@ -67,7 +73,7 @@ PIECES = ["MRI", "(", ")", ":", "هو", "يقصد", "بالعقد", "تعرف", 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join), min_size=1, max_size=3))
 def test_what_is_found_stands_in_its_own_document(texts):
     words = read_words([Document(text) for text in texts])
-    for one in find_explanations(words, bundled_weights(), least=0):
+    for one in find_explanations(words, bundled_model(), least=0):
         own = " ".join(texts[one.document].split())
         assert one.text in own
         assert quote(words.batch, *one.tokens) in own
@@ -111,8 +117,8 @@ def test_filters_hold_for_glossed_terms_too(options):
 
 
 def test_the_glossary_has_the_last_word_and_a_merged_term_keeps_its_alias_gloss():
-    found = rows([GlossaryEntry("المراكم", "", "approved", ["البطاريات"], "ما يخزن الكهرباء")])["المراكم"]
-    assert (found.status, found.definition) == ("approved", "ما يخزن الكهرباء")
+    found = rows([GlossaryEntry("المراكم", "", "undecided", ["البطاريات"], "ما يخزن الكهرباء")])["المراكم"]
+    assert (found.status, found.definition) == ("undecided", "ما يخزن الكهرباء")
     assert (found.equivalents, found.match) == ({"en": ["batteries"]}, "البطاريات")
 
 
@@ -141,4 +147,82 @@ def test_a_word_file_has_the_pages_that_word_marked(tmp_path):
             new.writestr(name, start + (found and found + body.encode() + b"</w:body></w:document>"))
     [document] = read_documents(tmp_path / "a.docx")
     pages = [cite(document, document.text.index(word))[-1] for word in document.text.split()]
-    assert (document.text, pages) == ("أولى ثانية\nثالثة\nرابعة\nخلية", [*"12344"])
+    assert (document.text, pages) == ("أولى ثانية\nثالثة\nرابعة\n\nخلية", [*"12344"])
+
+
+PAIRS = {
+    "محضر الاستلام": ("Acceptance Certificate", "وثيقة تثبت تسلم المعدات مطابقة للمواصفات"),
+    "أمر الشراء": ("Purchase Order", "طلب مكتوب يصدره المشتري لتوريد المعدات"),
+    "خطاب الاعتماد": ("Letter of Credit", "تعهد مصرفي بالدفع عند تقديم المستندات"),
+    "بوليصة الشحن": ("Bill of Lading", "سند يثبت استلام الناقل للبضاعة"),
+}
+HEADINGS = {"t": "المصطلح", "g": "المقابل الإنجليزي", "d": "التعريف", "n": "م"}
+
+
+def table(columns, is_headed):
+    cells = [{"t": t, "g": g, "d": f"{d}.", "n": str(n)} for n, (t, (g, d)) in enumerate(PAIRS.items(), 1)]
+    return [[row[column] for column in columns] for row in [HEADINGS] * is_headed + cells]
+
+
+@pytest.mark.parametrize(("between", "row_end"), [("\n", "\n"), ("\n\n", "\n\n"), ("\t", "\n"), (" | ", " |\n")])
+@pytest.mark.parametrize(
+    ("columns", "is_headed"),
+    [
+        *((one, True) for one in ("tg", "gt", "tgd", "ngtd", "tdg", "td")),
+        *((one, False) for one in ("tg", "gt", "gtd")),
+    ],
+)
+def test_a_table_pairs_the_cells_of_one_row(columns, is_headed, between, row_end):
+    lines = row_end.join(map(between.join, table(columns, is_headed)))
+    found = explained(f"ملحق العقد\n{lines}{row_end}المادة الثانية\nيلتزم المورد بتسليم المعدات في موعدها.")
+    said = {"g": [(t, "en", g) for t, (g, _) in PAIRS.items()], "d": [(t, "", d) for t, (_, d) in PAIRS.items()]}
+    assert sorted(found) == sorted(one for column in columns for one in said.get(column, ()))
+
+
+def test_a_row_with_an_empty_cell_shifts_no_other():
+    text = "English\nالعربية\nInvoice\nPurchase Order\nأمر الشراء\nالعربون\nCredit Risk\nمخاطر الائتمان"
+    assert explained(text) == [("أمر الشراء", "en", "Purchase Order"), ("مخاطر الائتمان", "en", "Credit Risk")]
+
+
+def test_a_word_table_gives_its_pairs_and_no_phrase_across_cells(tmp_path):
+    file = docx.Document()
+    grid = file.add_table(0, 3)
+    for row in table("tgd", is_headed=True):
+        for cell, text in zip(grid.add_row().cells, row, strict=True):
+            cell.text = text
+    file.save(tmp_path / "a.docx")
+    found = ask(read_documents(tmp_path / "a.docx"), TermbaseQuestion(100))
+    assert {one.text: (*one.equivalents["en"], one.definition) for one in found if one.equivalents} == PAIRS
+    assert not any(letter.isascii() and letter.isalpha() for one in found for letter in one.text)
+    assert {one.source.rpartition("/")[2] for one in found} == {"a.docx"}
+    assert not any(one.source.startswith("/") for one in found)
+
+
+@pytest.mark.parametrize("gloss", ["Return on Equity (ROE)", "ROE - Return on Equity", "Return on Equity, ROE"])
+def test_a_full_form_comes_before_its_abbreviation(gloss):
+    found = ask([f"تتابع الإدارة العائد على حقوق الملكية ({gloss}) كل عام."], TermbaseQuestion(1))
+    assert [one.equivalents for one in found if one.equivalents] == [{"en": ["Return on Equity", "ROE"]}]
+
+
+def test_a_decided_term_gets_no_guesses():
+    entry = GlossaryEntry("التصوير بالرنين المغناطيسي", status="approved")
+    found = ask(["أجرى المريض التصوير بالرنين المغناطيسي (MRI) أمس."], TermbaseQuestion(9), glossary=[entry])
+    assert [one.equivalents for one in found if one.status == "approved"] == [{}]
+
+
+def test_sources_lose_the_folders_above_the_documents():
+    paths = ["/home/a/work/docs/x.pdf, p. 2", "/home/a/work/docs/old/y.docx", "https://example.org/z"]
+    assert [*without_private_folders(paths).values()] == ["docs/x.pdf, p. 2", "docs/old/y.docx"]
+    assert [*without_private_folders([r"C:\Users\a\x.pdf"]).values()] == ["x.pdf"]
+
+
+def test_only_a_server_bounds_the_search_and_it_still_finds_earlier_contexts(monkeypatch):
+    monkeypatch.setattr(answering, "SEARCHED_DOCUMENTS", 1)
+    with explore([*FARMING, Document("ويعالج الفشل الكلوي (Renal Failure) بالغسيل.")], detail="counts") as corpus:
+        whole, bounded = (
+            {one.text: one for one in explorer.termbase(1)}
+            for explorer in (corpus, Explorer(corpus.store, corpus.corpus))
+        )
+    assert [*whole.keys() - bounded.keys()] == ["البطاريات"]
+    assert bounded["الطاقة الشمسية"].context == USE
+    assert bounded["الفشل الكلوي"].equivalents == {"en": ["Renal Failure"]}

@@ -47,12 +47,13 @@ from mustalah.store.listing import (
     latest_documents,
     latest_words,
 )
+from mustalah.store.quoting import latest
 from mustalah.store.selection import Selection
 from mustalah.store.store import Store
 from mustalah.store.stories import without_reprints
 from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
-from mustalah.termbase.describing import describe_terms, explained_terms
+from mustalah.termbase.describing import MAX_SEARCHED_WORDS, SEARCHED_DOCUMENTS, describe_terms, explained_terms
 from mustalah.termbase.shapes import DescribedTerm
 from mustalah.terminology.lookup import look_up_term
 from mustalah.terminology.measures import check_measure
@@ -75,6 +76,7 @@ class QuestionScope(NamedTuple):
     term_model: Callable[[], TermModel]
     found: StoredMatches | None = None  # What the question's query finds in the whole corpus.
     watchlists: Mapping[str, SavedWatchlist] | None = None
+    is_unhurried: bool = False
 
 
 class LazyItemList(NamedTuple):
@@ -101,24 +103,22 @@ def _terms(question: questions.TermsQuestion, scope: QuestionScope) -> list[Term
             raise InputError(f"{against!r} was built by another tagger or version: run `mustalah reindex`")
         options = question.top, measure, question.single_words, question.min_frequency, other, question.kind
         rules = scope.stop_rules if question.use_stop_list else None
-        return find_terms(
-            view, scope.glossary, rules, scope.term_model(), *options, question.search, question.undecided
-        )
+        # In a termbase, foreign words belong in their term's row, and need none of their own.
+        filters = question.search, question.undecided, isinstance(question, questions.TermbaseQuestion)
+        return find_terms(view, scope.glossary, rules, scope.term_model(), *options, *filters)
 
 
 @answer.register
 def _termbase(question: questions.TermbaseQuestion, scope: QuestionScope) -> list[DescribedTerm]:
-    terms, explained = _terms(question, scope), explained_terms(scope.view, scope.glossary)
+    searched = scope.view if scope.is_unhurried else latest(scope.view, SEARCHED_DOCUMENTS, MAX_SEARCHED_WORDS)
+    terms, explained = _terms(question, scope), explained_terms(searched, scope.glossary)
     if question.glossed:
-        # A gloss belongs in its term's row, and needs none of its own.
-        glosses = {text for one in explained.values() for _, text in one.glosses}
-        terms = [term for term in terms if term.text.casefold() not in glosses]
         listed = {term.key for term in terms}
         others = [one.as_term(key) for key, one in explained.items() if key not in listed]
         rules = scope.stop_rules if question.use_stop_list else None
         options = question.min_frequency, question.kind, question.search, question.undecided
-        terms += recount_terms(scope.view, scope.glossary, rules, scope.term_model(), others, *options)[:MAX_TOP]
-    return describe_terms(scope.view, scope.glossary, terms, explained)
+        terms += recount_terms(searched, scope.glossary, rules, scope.term_model(), others, *options)[:MAX_TOP]
+    return describe_terms(scope.view, searched, scope.glossary, terms, explained)
 
 
 @answer.register

@@ -114,7 +114,7 @@ def explore(
     """Analyse documents once, to ask many questions of them. One that can't be used gives a warning."""
     with TemporaryDirectory(prefix="mustalah-") as folder, Store(Path(folder, "store.duckdb"), memory=_MEMORY) as store:
         corpus = Explorer(store, _CORPUS, AnswerCache(store), lambda: (analyzer or default_analyzer()).topic_labels)
-        corpus.model = analyzer.model if analyzer else None
+        corpus.model, corpus.is_unhurried = analyzer.model if analyzer else None, True
         corpus.set_stop_list(stop_list or StopList())
         _add_documents(store, _CORPUS, documents, analyzer, jobs=jobs, keep=keep, detail=detail)
         yield corpus

@@ -54,6 +54,7 @@ class Explorer(QuestionMethods):
     page_bytes: float = float("inf")
     model: Path | None = None
     watchlists: Mapping[str, SavedWatchlist] | None = None
+    is_unhurried: bool = False  # No one else waits for the store, so a termbase may search every document.
 
     def ask(self, question: Question[Answer]) -> Answer:
         encoded = self.encode_answer(question)
@@ -97,7 +98,9 @@ class Explorer(QuestionMethods):
                 entities = CorpusEntities(view, glossary)
                 view = naming(view, entities.mentions(view.of(Selection()), entities.find(question.entity))["doc"])
             rules = stop_lists.stop_rules(self.store, self.corpus, selection.topic)
-            yield QuestionScope(self.store, view, glossary, rules, self._term_model, found, self.watchlists)
+            yield QuestionScope(
+                self.store, view, glossary, rules, self._term_model, found, self.watchlists, self.is_unhurried
+            )
 
     def _compute(self, question: Question[Any]) -> EncodedAnswer:
         with self._scope(question) as scope:

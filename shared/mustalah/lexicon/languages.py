@@ -1,6 +1,7 @@
 """The names of languages, as a column's heading or a gloss gives them."""
 
 import re
+from functools import lru_cache
 
 _NAMES = {
     "en": "english انجليزي انكليزي انگليزي انج انك", "fr": "french français فرنسي",
@@ -13,6 +14,7 @@ LANGUAGE_TAGS = {name: tag for tag, names in _NAMES.items() for name in (tag, *n
 _FOLDS = str.maketrans("أإة", "ااه")
 
 
+@lru_cache(maxsize=4096)
 def language_named(word: str) -> str | None:
     """The tag of the language that a word names: English, fr, بالفرنسية."""
     word = word.lower().translate(_FOLDS).removesuffix("ه")

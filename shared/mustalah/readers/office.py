@@ -45,6 +45,7 @@ def _word_article(package: Package) -> dict[str, object]:
     for number, outer in enumerate(package.elements(package.main, "p", *_COPIES, most=_MAX_DOCUMENT_TAGS), 1):
         if number > MAX_VALUES:
             raise OverLimitError(too_many("the document", MAX_VALUES, "paragraphs"))
+        is_in_cell = next(outer.iterancestors("{*}tc"), None) is not None
         for paragraph, text in _paragraphs(outer) if len(outer) and local_name(outer) == "p" else ():
             if _PAGE in text:
                 # Each cell of a row that runs over the page has the mark.
@@ -61,12 +62,17 @@ def _word_article(package: Package) -> dict[str, object]:
                     continue
             if not texts:
                 first_style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+            # Short lines in a row would be taken for wrapped text, and a phrase would run from cell to cell.
+            if is_in_cell:
+                text += "\n"
             texts.append(text)
             if (characters := characters + len(text) + 1) > MAX_DOCUMENT_CHARACTERS + 1:
                 raise OverLimitError(too_many("the text", MAX_DOCUMENT_CHARACTERS, "characters"))
     title = texts.pop(0) if len(texts) > 1 and first_style and _is_title_style(package, first_style) else ""
     pages = [0, *(max(0, at - len(title) - bool(title)) for at in breaks)]
-    return {"title": title, "text": "\n".join(texts)} | ({"metadata": {"pages": pages}} if breaks else {})
+    return {"title": title.removesuffix("\n"), "text": "\n".join(texts).removesuffix("\n")} | (
+        {"metadata": {"pages": pages}} if breaks else {}
+    )
 
 
 def _paragraphs(outer: Any) -> list[tuple[Any, str]]:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mustalah.columns import Array
+from mustalah.store.bodies import unpack_document
 from mustalah.store.database import Columns
-from mustalah.store.listing import stored_documents
+from mustalah.store.jobs import read_bodies
 from mustalah.store.occurrences import wanted_occurrences
 from mustalah.store.rows import OPEN_END, OPEN_START
 from mustalah.store.view import View
 from mustalah.text.documents import Document
+
+_WORDS_PER_READ = 500_000
 
 
 def first_places(view: View, keys: Array, size: int) -> Columns:
@@ -22,8 +27,17 @@ def first_places(view: View, keys: Array, size: int) -> Columns:
     )
 
 
-def latest_texts(view: View, words: int) -> Iterator[Document]:
-    """The documents that came last and have about so many words in all, in the order in which they came."""
-    later = "sum(words) OVER (ORDER BY version DESC) - words"
-    picked = f"{view.documents} QUALIFY {later} < {words:d} ORDER BY version"
-    return (stored.document for stored in stored_documents(view, picked))
+def latest(view: View, documents: int, words: int = 2**62) -> View:
+    """The documents that came last: at most so many, with about so many words at most."""
+    if view.size[0] <= documents and view.size[1] <= words:
+        return view
+    found = view.columns(f"SELECT doc, words FROM {view.documents} ORDER BY version DESC LIMIT {documents:d}")
+    return view.of(view.selection, np.sort(found["doc"][found["words"].cumsum() - found["words"] < words]))
+
+
+def texts(view: View) -> Iterator[Document]:
+    """The documents in the order in which they came."""
+    found = view.columns(f"SELECT doc, words FROM {view.documents} ORDER BY version")
+    for docs in np.split(found["doc"], np.flatnonzero(np.diff(found["words"].cumsum() // _WORDS_PER_READ)) + 1):
+        bodies = read_bodies(view.transaction, docs.tolist())
+        yield from (unpack_document(bodies[doc]) for doc in docs.tolist())

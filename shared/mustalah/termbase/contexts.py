@@ -1,6 +1,9 @@
 """A sentence that shows each term in use, and where it is from."""
 
+import re
 from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +11,7 @@ import numpy as np
 from mustalah.candidates.batch import Candidates
 from mustalah.columns import Array
 from mustalah.glossary.sheets import with_page
-from mustalah.store.quoting import first_places
+from mustalah.store.quoting import first_places, latest
 from mustalah.store.spelling import find_places
 from mustalah.store.view import View
 from mustalah.text.documents import Document
@@ -16,7 +19,10 @@ from mustalah.text.letters import ARABIC
 from mustalah.text.markup import blank_tags
 from mustalah.text.tokens import SENTENCE_START
 
-_PLACES_COMPARED = 8
+_PLACES_COMPARED, _WIDENING = 8, 16
+_ROOTED = re.compile(r"/|[A-Za-z]:[\\/]|\\\\")
+# The root, a folder such as home or Users, and a user's name.
+_PRIVATE_PARTS = 3
 # A sentence of so many tokens reads best. A longer one is cut at a comma, or else with an ellipsis.
 _SHORTEST, _LONGEST, _CUT = 10, 35, 50
 _MAX_CHARACTERS = 1_500
@@ -31,7 +37,18 @@ class TermContext(NamedTuple):
     source: str = ""
 
 
-def find_contexts(view: View, keys: Array) -> dict[int, TermContext]:
+def find_contexts(view: View, searched: View, keys: Array, optional: Array) -> dict[int, TermContext]:
+    """A sentence for each key from the `searched` documents, or else, unless it is `optional`, from earlier ones."""
+    found = _best_contexts(searched, keys)
+    while searched.size != view.size and len(
+        keys := np.setdiff1d(keys, np.append(optional, np.array([*found], np.int64)))
+    ):
+        searched = latest(view, _WIDENING * max(1, searched.size[0]))
+        found |= _best_contexts(searched, keys)
+    return found
+
+
+def _best_contexts(view: View, keys: Array) -> dict[int, TermContext]:
     """The best of the first few sentences of each key, among those in which it is a whole phrase if there are any."""
     found, best = first_places(view, keys, _PLACES_COMPARED), dict[int, TermContext]()
     for batch, rows, firsts, lasts in find_places(view, found["doc"], found["spot"]):
@@ -86,6 +103,14 @@ def quote(batch: Candidates, first: int, last: int) -> str:
     document = batch.tagged.documents[field // 2]
     written = (document.text if field % 2 else document.title)[tokens.starts[first] : tokens.ends[last]]
     return " ".join(blank_tags(written).split())
+
+
+def without_private_folders(sources: Iterable[str]) -> dict[str, str]:
+    """Each source that is an absolute path, from the folder that holds them all: a termbase goes to other people."""
+    paths = {source: re.split(r"[\\/]", source) for source in sources if _ROOTED.match(source)}
+    levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
+    start = max(len([*takewhile(lambda names: len({*names}) == 1, levels)]) - 1, _PRIVATE_PARTS)
+    return {source: "/".join(parts[start:] or parts[-1:]) for source, parts in paths.items()}
 
 
 def cite(document: Document, offset: int) -> str:

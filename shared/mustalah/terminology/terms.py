@@ -26,7 +26,7 @@ from mustalah.terminology.measures import MEASURES, keyness
 from mustalah.terminology.model import TermModel
 from mustalah.terminology.stop_lists import StopRules
 from mustalah.terminology.termhood import RatedCandidates
-from mustalah.text.letters import fold
+from mustalah.text.letters import fold, has_arabic
 from mustalah.text.tokens import clean_words
 
 MAX_CANDIDATES, _CANDIDATES_PER_TERM = 5_000, 5
@@ -47,6 +47,7 @@ def find_terms(
     kind: TermKind | None = None,
     search: str | None = None,
     undecided: bool = False,
+    only_arabic: bool = False,
 ) -> list[Term]:
     decided = _decided_keys(glossary) if undecided else set()
     counts = count_candidates(view, min((2 if kind else 1) * top + len(decided), MAX_TOP), single_words, measure)
@@ -56,6 +57,8 @@ def find_terms(
     scores = keyness(terms, against) if against else MEASURES[measure](terms)
     scores = np.where(np.isin(terms.counts.keys, signed_keys([*decided])), np.nan, scores)
     scores = _searched(terms, scores, glossary, search)
+    if only_arabic:
+        scores = np.where([has_arabic(form.text) for form in terms.spellings], scores, np.nan)
     return best_terms(terms, np.where(terms.is_name == (kind == "name"), scores, np.nan) if kind else scores, top)
 
 

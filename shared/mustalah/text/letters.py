@@ -33,6 +33,11 @@ def fold(text: str) -> str:
     return to_text(FOLDED[to_letters(text)])
 
 
+def has_arabic(text: str) -> bool:
+    """Whether clean text has an Arabic letter."""
+    return bool(_ARABIC_LETTERS.search(text))
+
+
 def to_text(letters: Letters) -> str:
     return letters.tobytes().decode("utf-16-le", "surrogatepass")
 
