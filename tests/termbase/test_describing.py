@@ -16,6 +16,7 @@ from mustalah.glossary.shapes import GlossaryEntry
 from mustalah.readers import read_documents
 from mustalah.termbase.contexts import cite, quote, without_private_folders
 from mustalah.termbase.explanations import bundled_model, find_explanations, read_words
+from mustalah.termbase.tables import find_rows
 from mustalah.terminology.stop_lists import StopList
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
@@ -177,6 +178,11 @@ def test_a_table_pairs_the_cells_of_one_row(columns, is_headed, between, row_end
     found = explained(f"ملحق العقد\n{lines}{row_end}المادة الثانية\nيلتزم المورد بتسليم المعدات في موعدها.")
     said = {"g": [(t, "en", g) for t, (g, _) in PAIRS.items()], "d": [(t, "", d) for t, (_, d) in PAIRS.items()]}
     assert sorted(found) == sorted(one for column in columns for one in said.get(column, ()))
+
+
+def test_a_wikis_templates_are_no_table():
+    words = read_words([Document("اللفظ مركب من {لغة|fa|كاه} أي القش ومن {لغة|fa|ربا} أي الجاذب.")])
+    assert [*find_rows(words.batch.tagged)] == []
 
 
 def test_a_row_with_an_empty_cell_shifts_no_other():

@@ -163,6 +163,8 @@ def _is_shifted(row: Sequence[_Cell], roles: Sequence[Role]) -> bool:
 
 
 def _fits(cell: _Cell, role: Role) -> bool:
+    if "{" in cell.text or "}" in cell.text:  # A wiki's templates have bars too.
+        return False
     if role == "term":
         is_short = len(cell.words) <= MAX_TERM_TOKENS and cell.text[-1] not in ".؟!،:"
         head, *rest = (word.removeprefix("ال") for word in cell.words)
