@@ -18,7 +18,7 @@ _FONT, _FONT_SIZE, _LINE_POINTS = "Arial", 12, 17
 _MOST_LINES, _LAST_ROW = 20, 2**20
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     """`choices` are the values to pick from, each with its colour."""
 
     width: int
@@ -64,7 +64,9 @@ def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[o
     book.save(file)
 
 
-def write_sheet(file: IO[bytes], title: str, columns: Mapping[str, Column], rows: Iterable[Sequence[object]]) -> None:
+def write_sheet(
+    file: IO[bytes], title: str, columns: Mapping[str, SheetColumn], rows: Iterable[Sequence[object]]
+) -> None:
     """A right-to-left sheet to fill in, with wrapped text, filters, and its header and first column always in view."""
     from openpyxl import Workbook
     from openpyxl.formatting.rule import CellIsRule
@@ -104,7 +106,7 @@ def write_sheet(file: IO[bytes], title: str, columns: Mapping[str, Column], rows
     book.save(file)
 
 
-def _lines(value: object, column: Column) -> int:
+def _lines(value: object, column: SheetColumn) -> int:
     text = value.text if isinstance(value, Highlighted) else str(value)
     return sum(len(line) // (column.width - 3) + 1 for line in text.split("\n"))
 

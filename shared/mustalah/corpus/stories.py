@@ -33,7 +33,7 @@ _AGE_DISCOUNT, _HALF_AGE = 0.25, timedelta(days=14) // MICROSECOND
 class StoryNotFoundError(NotFoundError): ...
 
 
-class _Phrase(Struct, gc=False):
+class _DescribingPhrase(Struct, gc=False):
     """As much of a keyphrase or an entity as describes a story."""
 
     text: str
@@ -44,8 +44,8 @@ class _Phrase(Struct, gc=False):
 
 
 class _Subjects(Struct, gc=False):
-    keyphrases: list[_Phrase]
-    entities: list[_Phrase] | None = None
+    keyphrases: list[_DescribingPhrase]
+    entities: list[_DescribingPhrase] | None = None
 
 
 def in_story(view: View, id: str) -> View:
@@ -130,10 +130,10 @@ def find_related(view: View, id: str, top: int) -> list[Raw]:
     return list(describe_hits(view, docs[best], None, scores[best], folded=True))
 
 
-def _commonest(lists: list[list[_Phrase]]) -> list[_Phrase]:
+def _commonest(lists: list[list[_DescribingPhrase]]) -> list[_DescribingPhrase]:
     """The phrases that weigh most over some documents' lists, as the first to have each writes it."""
     weights: dict[str, float] = {}
-    written: dict[str, _Phrase] = {}
+    written: dict[str, _DescribingPhrase] = {}
     for one in (one for own in lists for one in own):
         weights[one.key] = weights.get(one.key, 0) + one.score + one.salience
         written.setdefault(one.key, one)

@@ -12,7 +12,7 @@ from mustalah.glossary.shapes import MAX_TERMS, GlossaryEntry
 from mustalah.lexicon.languages import LANGUAGE_TAGS, language_named
 from mustalah.readers import column_key, read_table
 from mustalah.readers.streams import naming
-from mustalah.spreadsheet import Column, Highlighted, unguarded, write_sheet
+from mustalah.spreadsheet import Highlighted, SheetColumn, unguarded, write_sheet
 
 # Each field's column names. Of two columns for one field, that with the earlier name counts.
 _NAMES = {
@@ -43,14 +43,14 @@ _LISTED_FAULTS = 10
 _MAX_ROWS = 10 * MAX_TERMS
 
 _COLUMNS = {
-    "decision": Column(12, choices={"approved": "C6EFCE", "rejected": "FFC7CE", "undecided": "FFEB9C"}),
-    "definition": Column(44),
-    "context": Column(60),
-    "file": Column(24, "foreign"),
-    "page": Column(8, "count"),
-    "variants": Column(36),
-    "frequency": Column(13, "count"),
-    "documents": Column(14, "count"),
+    "decision": SheetColumn(12, choices={"approved": "C6EFCE", "rejected": "FFC7CE", "undecided": "FFEB9C"}),
+    "definition": SheetColumn(44),
+    "context": SheetColumn(60),
+    "file": SheetColumn(24, "foreign"),
+    "page": SheetColumn(8, "count"),
+    "variants": SheetColumn(36),
+    "frequency": SheetColumn(13, "count"),
+    "documents": SheetColumn(14, "count"),
 }
 
 
@@ -93,7 +93,9 @@ def write_review_sheet(
         cells["context"] = Highlighted(entry.context, str(matches[number]))
         return [cells[name] for name in header]
 
-    columns = {name: _COLUMNS.get(name, Column(26, "foreign" if name in equivalents else "arabic")) for name in header}
+    columns = {
+        name: _COLUMNS.get(name, SheetColumn(26, "foreign" if name in equivalents else "arabic")) for name in header
+    }
     write_sheet(file, "terms", columns, map(row, range(len(entries)), entries))
 
 
