@@ -39,7 +39,9 @@ TAGGER_DEEP, TAGGER_WIDE = 5, 1
 # The wide features that are about the word itself, or the word before it.
 WORD_COLUMNS = (2, 3, 6, 7, 8, 9, 10, 11)
 
-SCREENING = 9
+# The bits that each of `screening_values` needs.
+SCREENING_BITS = (16, 16, 16, 16, 16, 19, 12, 12, 15)
+SCREENING = len(SCREENING_BITS)
 
 # A known name has a code from each source, or 0: labels, names found in untagged text, and the list of places.
 SOURCES = 3

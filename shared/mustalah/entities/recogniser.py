@@ -1,11 +1,12 @@
 """Finding the names in a batch: screening the words, scoring those that pass, and cutting off leading clitics."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mustalah.columns import Array, Bools, Bytes, Floats, Hashes, Ints, Letters
+from mustalah.columns import Array, Bools, Bytes, Floats, Hashes, Ints, Letters, lookup_table
 from mustalah.compiled import strict_kernel
 from mustalah.compiled.lanes import prefetch
 from mustalah.entities.features import (
@@ -13,6 +14,7 @@ from mustalah.entities.features import (
     LABELLED,
     LISTED_PLACE,
     SCREENING,
+    SCREENING_BITS,
     Features,
     list_features,
     mark_known,
@@ -30,6 +32,7 @@ from mustalah.text.letters import ARABIC, DIGIT, FOLDED
 # A word is scored if its log-odds of being in a name pass the first, or those of the word before pass the second.
 _LEAST_ODDS, _LEAST_ODDS_BEFORE = -2.7, 0.5
 _CUT_FEATURES = 13
+_SCREENING_BOUNDS = np.cumsum([0, *(1 << bits for bits in SCREENING_BITS)], dtype=np.uint64)
 
 
 class Screened(NamedTuple):
@@ -52,6 +55,13 @@ class Recogniser:
         weights = np.zeros(1 << WEIGHT_BITS, np.float32)
         return cls(words, known, weights, NameNetwork(*np.zeros((4, 0), np.float32)), weights)
 
+    @cached_property
+    def _screening_by_value(self) -> Floats:
+        """The weight of every value of each column. Those in use then lie together, and need no hashing."""
+        weights = lookup_table(np.empty(0, np.float32), int(_SCREENING_BOUNDS[-1]))
+        _list_weights(self.screening, weights)
+        return weights
+
     def find(self, tagged: Tagged, words: Words) -> Runs:
         """The names, with their types as values."""
         places, features = self.screen(tagged, words)
@@ -70,7 +80,8 @@ class Recogniser:
         rows, size = self.words.index.find(words.hashes, len(self.words.index)), len(words.hashes)
         facts, starts = np.empty((size, self.words.facts.shape[1]), np.uint16), np.empty(size, np.int32)
         looked_at = np.zeros(size, np.bool_) if wanted is None else wanted.copy()
-        count = _screen(words.tokens, words.traits, rows, self.words.facts, self.screening, facts, starts, looked_at)
+        model = self.words.facts, self._screening_by_value
+        count = _screen(words.tokens, words.traits, rows, *model, facts, starts, looked_at)
         known = match_names(self.known.index, tagged.tokens, words, starts[:count])
         marks = mark_known(words, known, self.known.padded_values, looked_at)
         places = looked_at.nonzero()[0].astype(np.int32)
@@ -89,6 +100,14 @@ class Recogniser:
 
 
 @strict_kernel
+def _list_weights(hashed: Floats, weights: Floats) -> None:
+    for column in range(SCREENING):
+        start = np.int64(_SCREENING_BOUNDS[column])
+        for value in range(np.int64(_SCREENING_BOUNDS[column + 1]) - start):
+            weights[start + value] = hashed[slot(column, value, 0, WEIGHT_BITS)]
+
+
+@strict_kernel
 def _screen(
     tokens: Ints, traits: Ints, rows: Ints, table: Array, weights: Floats, facts: Array, starts: Ints, looked_at: Bools
 ) -> int:
@@ -101,7 +120,8 @@ def _screen(
     for at in range(MARGIN, len(tokens) - MARGIN):
         values, odds = screening_values(traits, facts, at), np.float32(0)
         for column in range(SCREENING):
-            odds += weights[slot(column, values[column], 0, WEIGHT_BITS)]
+            start, end = _SCREENING_BOUNDS[column], _SCREENING_BOUNDS[column + 1]
+            odds += weights[start + (values[column] & end - start - np.uint64(1))]
         passes, starts[count] = (odds > _LEAST_ODDS) & (tokens[at] >= 0), at
         count += passes
         looked_at[at] |= passes

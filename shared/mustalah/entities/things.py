@@ -77,7 +77,10 @@ class Things:
         others = {row: thing.namesake.thing for row, thing in enumerate(self.things) if thing.namesake}
         every, namesakes = [*self.things, *others.values()], np.zeros(len(self.things), np.int32)
         namesakes[list(others)] = range(len(self.things), len(every))
-        return namesakes, Texts.of([one.key or "" for one in every]), Texts.of([one.country or "" for one in every])
+        # Each country is spelled once, since a batch takes the letters along.
+        numbers: dict[str, int] = {}
+        countries = np.array([numbers.setdefault(one.country or "", len(numbers)) for one in every])
+        return namesakes, Texts.of([one.key or "" for one in every]), Texts.of(list(numbers)).take(countries)
 
     def find(self, keys: Hashes, types: Array) -> Ints:
         return self.table.look_up(_typed(keys, types))

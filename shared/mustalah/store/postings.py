@@ -12,7 +12,7 @@ from mustalah.results import ENTITY_TYPES
 from mustalah.store.commits import Postings
 from mustalah.store.word_keys import ALA_KEY, label_key, lemma_keys, span_keys, word_keys
 from mustalah.tagging.protocol import ADJ, ADP, ARTICLE, CONJUNCTION, NUM, PARTICLE, PRONOUN, Tagged
-from mustalah.text.letters import ARABIC, DIGIT, to_letters
+from mustalah.text.letters import ARABIC, DIGIT, PLANE_SIZE, to_letters
 from mustalah.text.tokens import Tokens
 
 # A posting's spot is its word's position, over these flags and the type of the name that the word is part of.
@@ -25,7 +25,7 @@ MAX_DISTANCE = 100
 # A word that the tagger left whole is also indexed without a clitic, if the background has it this much more rarely.
 _RARE_SHARE = 0.02
 _ALEF, _LAM, _WAW, _FEH, _HEH, _MAQSURA, _TEH_MARBUTA = map(ord, "الوفهىة")
-_PARTICLES = to_letters("بلك")
+_IS_PARTICLE = np.isin(np.arange(PLANE_SIZE), to_letters("بلك"))
 
 
 def find_postings(candidates: Candidates, topics: Sequence[str], sources: Sequence[str]) -> Postings:
@@ -117,11 +117,11 @@ def _keys(tagged: Tagged, words: Array) -> Iterator[tuple[Array, Array]]:
     start, end = starts[whole], ends[whole]
     first, second, third = (letters[start + step] for step in range(3))
     is_conjunction = (first == _WAW) | (first == _FEH)
-    is_clitic = is_conjunction | np.isin(first, _PARTICLES)
+    is_clitic = is_conjunction | _IS_PARTICLE.take(first)
     is_long = end - start > 5
     cuts = (
         (is_clitic, 1, 0),
-        (is_long & ((is_conjunction & np.isin(second, _PARTICLES)) | ((first == _LAM) & (second == _LAM))), 2, 0),
+        (is_long & ((is_conjunction & _IS_PARTICLE.take(second)) | ((first == _LAM) & (second == _LAM))), 2, 0),
         (is_long & (first == _ALEF) & (second == _LAM), 2, 0),
         (is_long & is_clitic & (second == _ALEF) & (third == _LAM), 3, 0),
         (letters[end - 1] == _HEH, 0, 1),

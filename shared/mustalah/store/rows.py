@@ -9,7 +9,8 @@ import numpy as np
 
 from mustalah.candidates import batch
 from mustalah.candidates.batch import Candidates
-from mustalah.columns import Array, owners
+from mustalah.columns import Array, Ints, owners
+from mustalah.compiled import strict_kernel
 from mustalah.key_index import KeyIndex
 from mustalah.results import Result
 from mustalah.store.bodies import identity, pack_analyses, pack_document, pack_json, storable, token_lemmas
@@ -98,8 +99,8 @@ def _occurrences(candidates: Candidates, results: Sequence[Result]) -> dict[Kind
     spots = (firsts - tagged.tokens.document_bounds[documents]) << SPAN_BITS | (lasts - firsts)
 
     def sum_over_runs(per_token: Array) -> Array:
-        running = np.concatenate(([0], np.cumsum(per_token, dtype=np.int64)))
-        sums: Array = running[lasts + 1] - running[firsts]
+        sums = np.empty(len(firsts), np.int64)
+        _sum_runs(per_token.astype(np.int64, copy=False), firsts, lasts, np.zeros(len(per_token) + 1, np.int64), sums)
         return sums
 
     # Any occurrence of a form can then stand for it: all have the same letters, clitics and lemmas.
@@ -152,3 +153,11 @@ def _story_input(
     )
     seeds = np.array([identity(name) % 2**63 | 1 for name in names], np.int64)
     return StoryInput(profiles.view(np.uint8).reshape(-1, profiles.itemsize), seeds, model.decisions)
+
+
+@strict_kernel
+def _sum_runs(values: Array, firsts: Ints, lasts: Ints, running: Array, sums: Array) -> None:
+    for token in range(len(values)):
+        running[token + 1] = running[token] + values[token]
+    for run in range(len(firsts)):
+        sums[run] = running[lasts[run] + 1] - running[firsts[run]]
