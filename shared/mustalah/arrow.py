@@ -83,7 +83,8 @@ def write_parquet(lines: Iterable[bytes], file: IO[bytes]) -> None:
 def _documents(table: Any, fields: Fields | None) -> Iterator[dict[str, Any]]:
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"expected a data frame or an Arrow table, not {type(table).__name__}")
-    is_pandas = hasattr(table, "iloc")
+    if is_pandas := hasattr(table, "iloc"):
+        table = table.reset_index([name for name in table.index.names if name is not None and name not in table])
     stream = None if is_pandas else pa.RecordBatchReader.from_stream(table)
     names = list(table.columns if stream is None else stream.schema.names)
     chosen = checked_fields(fields or {})
@@ -92,6 +93,8 @@ def _documents(table: Any, fields: Fields | None) -> Iterator[dict[str, Any]]:
         advice = 'name the columns with fields={"text": ...}'
         raise MissingFieldError(f"the table has no column {absent[0]!r} (found: {quoted_names(names)}); {advice}")
     columns = {field: columns[field] for field in _ANALYSED if field in columns}
+    if repeated := [name for name in columns.values() if names.count(name) > 1]:
+        raise InputError(f"the table has more than one column {repeated[0]!r}: drop or rename all but one")
     if stream is None:
         # A column of pandas may mix types, which Arrow refuses. Then only the odd rows should fail.
         values = (table[name].astype(object).where(table[name].notna(), None) for name in columns.values())

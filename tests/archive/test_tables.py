@@ -80,6 +80,30 @@ def test_the_results_go_back_into_pandas_and_polars(pytestconfig, pa):
     assert phrases == [one.text for one in mustalah.extract(TEXT).keyphrases]
 
 
+def test_a_named_index_of_pandas_counts_as_columns(pytestconfig, pa):
+    require_modules(pytestconfig, "pandas")
+    import pandas as pd
+
+    frame = pd.DataFrame(COLUMNS).head(3)
+    indexed = (frame.set_index("id"), frame.set_index("id", drop=False), frame.set_index(["title", "id"]))
+    assert [mustalah.analyze_table(one) for one in indexed] == [mustalah.analyze_table(frame)] * 3
+
+
+def test_a_repeated_column_is_refused_only_if_it_is_read(pytestconfig, pa):
+    require_modules(pytestconfig, "pandas")
+    import pandas as pd
+
+    makers = (
+        lambda names: pa.table([[TEXT]] * 3, names=names),
+        lambda names: pd.DataFrame([[TEXT] * 3], columns=names),
+    )
+    for make in makers:
+        with pytest.raises(InputError, match="more than one column 'text'"):
+            mustalah.analyze_table(make(["text", "text", "note"]))
+        results = mustalah.analyze_table(make(["text", "note", "note"]))
+        assert as_results(results.to_pylist()) == [mustalah.extract(TEXT)]
+
+
 def test_the_spark_example_on_two_executors_equals_extract(pytestconfig, pa, tmp_path):
     require_modules(pytestconfig, "pyspark")
     require(pytestconfig, shutil.which("java") or os.environ.get("JAVA_HOME"), "Java")
