@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from mustalah.errors import InputError
+from mustalah_services.client import ApiError, Client
 from mustalah_services.runtime.sockets import free_port
 from tests.articles import ARTICLES
 from tests.certificates import make_certificate
@@ -57,6 +59,23 @@ def test_a_gateway_without_a_key_serves_nobody_through_a_proxy(stack, tmp_path, 
         for headers in ({}, {"Host": "localhost"}):
             refusal = client.get("/v1/backup", headers=headers)
             assert (refusal.status_code, refusal.json()["code"]) == (403, "key_required")
+
+
+def test_the_client_trusts_a_private_authority_only_when_it_is_named(stack, tmp_path, monkeypatch):
+    def ask(url):
+        with Client(url, patience=0) as client:
+            client.request("GET", "/v1/corpora")
+
+    with nginx(tmp_path, SHIPPED, stack) as proxy:
+        with pytest.raises(ApiError, match=r"certificate of .* is not trusted"):
+            ask(url := str(proxy.base_url))
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+        with pytest.raises(InputError, match="SSL_CERT_FILE can't be read"):
+            ask(url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        with pytest.raises(ApiError) as refusal:
+            ask(url)
+        assert refusal.value.code == "key_required"  # The gateway's own answer.
 
 
 def test_the_page_events_and_large_uploads_pass_with_the_key(tmp_path, corpus):

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
+from ssl import SSLContext
 from time import monotonic, sleep
 from typing import Any
 
@@ -49,7 +50,8 @@ class Transport:
             headers={"authorization": f"Bearer {key.strip()}"} if key else None,
             timeout=httpx.Timeout(120, connect=5),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=30),
-            verify=address.scheme == "https",  # Loading certificates is slow, and plain HTTP has no use for them.
+            # Loading certificates is slow, and plain HTTP has no use for them.
+            verify=address.scheme == "https" and _trusted_authorities(),
             trust_env=not is_local(address.host),  # A proxy can't reach this machine's loopback.
         )
 
@@ -99,9 +101,20 @@ class Transport:
                 return response
             response.read()
         except httpx.TransportError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                advice = "name its authority's certificate in SSL_CERT_FILE, and use the host name that it has"
+                raise ApiError(f"the certificate of {self.url} is not trusted ({error}): {advice}") from None
             advice = "" if self._contacted else ": start one with `mustalah up`, or give its URL"
             raise ApiError(f"no stack answers at {self.url} ({error or type(error).__name__}){advice}") from None
         raise _refusal(response)
+
+
+def _trusted_authorities() -> SSLContext:
+    """Those of SSL_CERT_FILE, if it is set, even where the environment's proxies are ignored."""
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        raise InputError(f"the certificates in SSL_CERT_FILE can't be read ({error})") from None
 
 
 def _refusal(response: httpx.Response) -> ApiError:
