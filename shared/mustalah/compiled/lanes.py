@@ -8,13 +8,15 @@ from collections.abc import Callable
 from functools import reduce, wraps
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 _FLOAT, _SHORT, _INDEX = ir.FloatType(), ir.IntType(16), cgutils.int32_t
 _PAIRS = 16
+# How many rows of 16 running sums fit in the registers, with room for what is added. It affects speed alone.
+ROWS_IN_REGISTERS = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 
 
 class Lanes(types.Type):  # type: ignore[misc]

@@ -8,11 +8,21 @@ import numpy as np
 
 from mustalah.columns import Array, Floats, lookup_table
 from mustalah.compiled import strict_kernel, strict_subroutine
-from mustalah.compiled.lanes import add_outer, add_product, at_least, load, prefetch, repeat, sum_parts, zeros
+from mustalah.compiled.lanes import (
+    ROWS_IN_REGISTERS,
+    add_outer,
+    add_product,
+    at_least,
+    load,
+    prefetch,
+    repeat,
+    sum_parts,
+    zeros,
+)
 from mustalah.errors import ModelError
 
 # The rows and hidden units that are worked on together, in the processor's registers.
-_ROWS, _UNITS = 8, 16
+_ROWS, _UNITS = ROWS_IN_REGISTERS, 16
 
 
 @dataclass(frozen=True)
