@@ -56,7 +56,7 @@ def measure(workload: Workload) -> None:
         seconds = ingest(stack, articles, "bulk")
         costs = {name: (spent - before[name]) / len(articles) * 1e6 for name, spent in cpu_seconds(stack).items()}
         result = f"{len(articles) / seconds:,.0f} articles/s, {workload.beside_yake(count_words(articles), seconds)}"
-        row("10,000 articles through every service", result, "12 × YAKE")
+        row("10,000 articles through every service", result, "20 × YAKE")
         listed = ", ".join(f"{name} {cost:.0f}" for name, cost in costs.items() if cost >= 1)
         row(f"CPU µs for each of those, of {workload.words_per_article:.0f} words", listed, "")
 
