@@ -94,7 +94,7 @@ def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
     random, versions, living = Random(7), count(1), {}
     later = ARRIVED + timedelta(days=1)
     selections = [Selection(), Selection("economy"), Selection(source="north", since=later), Selection(since=later)]
-    selections.append(Selection("politics", "south"))
+    selections += [Selection("politics", "south"), Selection("economy", since=later), Selection(until=later)]
     for turn in range(6):
         # Each turn replaces some documents, and brings phrases that were rare to the top.
         documents = zipf_documents(random, 30 * turn, 40, offset=20 * turn)
@@ -108,7 +108,7 @@ def test_the_most_frequent_keys_are_exact_with_and_without_the_rollup(store):
                 for d in living.values()
                 if selection.topic in (None, d.topic)
                 and selection.source in (None, d.source)
-                and d.published >= (selection.since or ARRIVED)
+                and (selection.since or ARRIVED) <= d.published <= (selection.until or d.published)
             ]
             found = RULES.candidates(chosen)
             truth = Counter()

@@ -11,7 +11,6 @@ from mustalah.store.database import Columns
 from mustalah.store.renames import keys_by_kind, signed_keys
 from mustalah.store.rollups import ROLLED_KINDS, SUMMED, as_totals, counted_totals, rolled, tracked
 from mustalah.store.rows import EMBEDDED
-from mustalah.store.selection import Selection
 from mustalah.store.view import View
 
 # A filtered view's counts are guessed from its share of the words, less this margin. A wrong guess only costs time.
@@ -117,7 +116,7 @@ def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
 
 def _top_by_rollup(view: View, kind: Kind, size: int) -> KeyCounts | None:
     """Counts that include the `size` most frequent keys, if the rollup can prove that."""
-    wider = _rolled_up_around(view)
+    wider = view.whole_topic
     known = _top_keys(wider, _tracked_totals(wider, kind), size)
     least = int(known["frequency"][-1]) if len(known["key"]) == size else 0
     if not view.is_whole_topic:
@@ -139,7 +138,7 @@ def _possibly_frequent(view: View, kind: Kind, least: int, forms: str = "true") 
     def keys_of(totals: str, times: int) -> str:
         return f"SELECT key FROM ({totals}) WHERE {forms} GROUP BY key HAVING sum(frequency) >= {times:d}"
 
-    if not _is_rolled_up(wider := _rolled_up_around(view), kind) or least <= view.ceiling:
+    if not _is_rolled_up(wider := view.whole_topic, kind) or least <= view.ceiling:
         return view.columns(keys_of(as_totals(view.occurrences(kind)), least))["key"]
     # A key that the rollup lacks can only have got there in the latest documents.
     recent = as_totals(wider.occurrences(kind, f"doc > {view.watermark} AND key NOT IN {tracked(view, kind)}"))
@@ -147,13 +146,11 @@ def _possibly_frequent(view: View, kind: Kind, least: int, forms: str = "true") 
     return wider.columns(sql)["key"]
 
 
-def _rolled_up_around(view: View) -> View:
-    """The narrowest view that holds this one and that the rollup can count."""
-    return view if view.is_whole_topic else view.of(Selection(view.selection.topic))
-
-
 def _is_rolled_up(view: View, kind: Kind) -> bool:
-    return view.watermark > 0 and kind in ROLLED_KINDS and view.is_whole_topic
+    """Whether to count from the rollup: of a view that is most of its topic, what it leaves out is less to read."""
+    if not view.watermark or kind not in ROLLED_KINDS:
+        return False
+    return view.is_whole_topic or 2 * view.size[1] > view.whole_topic.size[1]
 
 
 def _tracked_totals(view: View, kind: Kind, keys: str | None = None) -> str:
@@ -161,4 +158,7 @@ def _tracked_totals(view: View, kind: Kind, keys: str | None = None) -> str:
     wanted = f"key IN {keys or tracked(view, kind)}"
     topic = "" if view.selection.topic is None else " AND topic = $topic"
     earlier = rolled(view, kind, (wanted if keys else "true") + topic)
-    return f"{earlier} UNION ALL {as_totals(view.occurrences(kind, f'{wanted} AND doc > {view.watermark}'))}"
+    parts = [earlier, counted_totals(view.occurrences(kind, f"{wanted} AND doc > {view.watermark}"))]
+    if not view.is_whole_topic:
+        parts.append(counted_totals(view.left_out(kind, f"{wanted} AND doc <= {view.watermark}"), retracted=True))
+    return " UNION ALL ".join(parts)

@@ -29,10 +29,11 @@ def as_totals(rows: str, columns: str = "", retracted: bool = False) -> str:
     return f"SELECT {columns} key, marks >> {FORM_SHIFT} AS form, {totals}, {example} AS example FROM {rows}"
 
 
-def counted_totals(rows: str) -> str:
+def counted_totals(rows: str, retracted: bool = False) -> str:
     """As `as_totals`, for many occurrences of few keys: counting like rows first spares summing each total over all."""
     totals = ", ".join(f"({added}) * times AS {total}" for total, added in TOTALS.items())
-    alike = f"SELECT key, marks, edges, count(*) AS times, max(doc << {SPOT_BITS} | spot) AS example FROM {rows}"
+    times, example = ("-count(*)", "NULL") if retracted else ("count(*)", f"max(doc << {SPOT_BITS} | spot)")
+    alike = f"SELECT key, marks, edges, {times} AS times, {example} AS example FROM {rows}"
     return f"SELECT key, marks >> {FORM_SHIFT} AS form, {totals}, example FROM ({alike} GROUP BY ALL)"
 
 

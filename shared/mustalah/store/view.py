@@ -45,6 +45,11 @@ class View:
         """Whether it is all of one topic, or all of the corpus."""
         return self.chosen is None and self.selection == Selection(self.selection.topic)
 
+    @cached_property
+    def whole_topic(self) -> "View":
+        """All of its topic, or all of the corpus: the narrowest view around this one that the rollup counts."""
+        return self.of(Selection(self.selection.topic))
+
     @property
     def is_whole(self) -> bool:
         return self.is_whole_topic and self.selection.topic is None
@@ -72,8 +77,13 @@ class View:
     def occurrences(self, kind: str, condition: str = "true") -> str:
         """The rows of a table of occurrences that are in the selected documents, as SQL."""
         if not self.is_whole:
-            condition += f" AND {self._span} AND doc IN (SELECT doc FROM {self.documents})"
+            condition += f" AND {self._is_selected}"
         return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition})"
+
+    def left_out(self, kind: str, condition: str) -> str:
+        """As `occurrences`, in the other documents of `whole_topic`."""
+        others = f"(FROM {self.whole_topic.documents} ANTI JOIN {self.documents} USING (doc))"
+        return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition} AND {self._is_among(others)})"
 
     def renamed_occurrences(self, renames: Renames, heads: Array, keyphrases: bool = False) -> str:
         """The occurrences of some groups of keys, under their heads, as SQL.
@@ -104,10 +114,17 @@ class View:
         return documents, words or 0
 
     @cached_property
-    def _span(self) -> str:
-        """A condition on `doc` by which zone maps skip the rows outside the selection."""
-        first, last = self.rows(f"SELECT min(doc), max(doc) FROM {self.documents}")[0]
-        return "false" if first is None else f"doc BETWEEN {first} AND {last}"
+    def _is_selected(self) -> str:
+        return self._is_among(self.documents)
+
+    def _is_among(self, documents: str) -> str:
+        """A condition on `doc`, with a range by which zone maps skip rows. One unbroken range needs no join."""
+        first, last, size = self.rows(f"SELECT min(doc), max(doc), count(*) FROM {documents}")[0]
+        if not size:
+            return "false"
+        span = f"doc BETWEEN {first} AND {last}"
+        [(within,)] = self.rows(f"SELECT count(*) FROM documents WHERE corpus = {self.corpus} AND {span}")
+        return span if size == within else f"{span} AND doc IN (SELECT doc FROM {documents})"
 
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
         return self.transaction.rows(sql, **self._arguments(), **arguments)
