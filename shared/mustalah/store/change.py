@@ -8,7 +8,7 @@ from typing import Any
 from mustalah.columns import Array
 from mustalah.store.bodies import identity
 from mustalah.store.collections import Collection, Value
-from mustalah.store.commits import KINDS, POSTING_TABLES
+from mustalah.store.commits import COUNT_TABLES
 from mustalah.store.database import Transaction, among
 from mustalah.store.jobs import erase_outcomes
 from mustalah.store.rollups import ROLLED_KINDS
@@ -58,6 +58,7 @@ class Change:
         self.sql, self.corpus, self.counters = sql, corpus, counters
         self.written: dict[str, dict[str, Any]] = {}
         self.removed: list[Array] = []  # The numbers of documents, until the stories' index has dropped them.
+        self.removals = 0
         self.erased = self.cleared = self.redefined = False
         self._own, self._revision = f"corpus = {corpus.number}", corpus.revision + 1
 
@@ -126,10 +127,13 @@ class Change:
             self.define(present=self.corpus.documents > 0, deleted=version)
             self.cleared = True
 
-    def delete_older_than(self, moment: datetime) -> int:
-        """Delete the documents and failures that arrived before that time, but for those that a sync waits for."""
-        older, unread = f"arrived < {to_micros(moment)}", hold_for_syncs(self.sql, self.corpus.number, moment)
-        return self._erase(older, unless=unread)
+    def delete_older_than(self, moment: datetime, through: int | None = None) -> int:
+        """Delete the documents and failures that arrived before that time, but for those that a sync waits for.
+
+        With `through`, an arrival in microseconds, the later ones are left for another step.
+        """
+        older = f"arrived < {to_micros(moment)}" + ("" if through is None else f" AND arrived <= {through:d}")
+        return self._erase(older, unless=hold_for_syncs(self.sql, self.corpus.number, moment, older))
 
     def reindex(self, fingerprint: str) -> None:
         """Mark every document to be analysed again. Under another fingerprint, its counts are dropped until then."""
@@ -157,14 +161,13 @@ class Change:
             self._drop_counts()
         else:
             gone += f" AND doc IN {among(found['doc'])}"
-            for kind in ROLLED_KINDS:
-                self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
-                    FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
+            self._delete_counts(found["doc"][~found["stale"]])
             corpus.unrolled += words
-        for table in (*KINDS, *POSTING_TABLES, "segments", "entities", "bodies", "documents"):
+        for table in ("bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
         self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
         self.removed.append(found["doc"])
+        self.removals += count
         corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
         corpus.stale -= int(found["stale"].sum())
         corpus.outdated -= int(found["outdated"].sum())
@@ -194,10 +197,25 @@ class Change:
         sql = f"UPDATE documents SET outdated = true WHERE {self._own} AND NOT outdated AND {condition}"
         self.corpus.outdated += self.sql.value(sql)
 
+    def _delete_counts(self, docs: Array) -> None:
+        if not len(docs):
+            return
+        gone = f"{self._own} AND doc BETWEEN {docs.min()} AND {docs.max()} AND doc IN {among(docs)}"
+        for kind in ROLLED_KINDS:
+            self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
+                FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
+        for table in (*COUNT_TABLES, "new_postings"):
+            self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
+
     def _drop_counts(self) -> None:
-        for table in (*KINDS, *POSTING_TABLES, "segments", "entities", "retracted", "tracked", "rollup"):
+        """The large tables keep their rows until they are purged."""
+        for table in ("new_postings", "retracted", "tracked", "rollup"):
             self.sql.rows(f"DELETE FROM {table} WHERE {self._own}")
         self.sql.rows(f"UPDATE corpora SET watermark = 0, ceiling = 0 WHERE {self._own}")
+        first, last = self.sql.rows(f"SELECT min(doc), max(doc) FROM documents WHERE {self._own} AND NOT stale")[0]
+        if first is not None:
+            purged = f"if(purged < dropped, purged, {first - 1})"
+            self.sql.rows(f"UPDATE corpora SET purged = {purged}, dropped = {last} WHERE {self._own}")
         self.corpus.unrolled, self.corpus.epoch = 0, self.corpus.epoch + 1
 
     def _save_counters(self) -> None:

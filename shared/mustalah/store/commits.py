@@ -15,7 +15,7 @@ from mustalah.text.documents import Document
 # The tables of occurrences: of several words, of one word, and the first of each keyphrase of a document.
 Kind = Literal["phrases", "words", "keyphrases"]
 KINDS: tuple[Kind, ...] = ("phrases", "words", "keyphrases")
-POSTING_TABLES = ("postings", "new_postings")
+COUNT_TABLES = (*KINDS, "segments", "entities")
 
 # What a job does with a document whose id another article has, and what became of a document.
 OnConflict = Literal["replace", "fail"]

@@ -80,24 +80,31 @@ class Database:
             yield Transaction(cursor)
             cursor.commit()
 
-    def copy_to(self, path: Path) -> None:
-        """Write the rows of one moment to a new file. What was deleted is not in it."""
+    def copy_to(self, path: Path, conditions: Mapping[str, str]) -> None:
+        """Write the rows of one moment to a new file: of some tables, only those that meet a condition."""
         alias = f"backup_{threading.get_ident()}"
         with self._connection.cursor() as cursor:
             try:
                 cursor.execute(_attach(path, alias, _LAYOUT))
                 path.chmod(0o600)
-                cursor.execute(f"COPY FROM DATABASE store TO {alias}")
-                cursor.execute(f"CHECKPOINT {alias}")
+                cursor.execute(f"USE store; COPY FROM DATABASE store TO {alias} (SCHEMA); BEGIN")
+                for (table,) in cursor.execute("SHOW TABLES").fetchall():
+                    cursor.execute(
+                        f'INSERT INTO {alias}."{table}" FROM "{table}" WHERE {conditions.get(table, "true")}'
+                    )
+                cursor.execute(f"COMMIT; CHECKPOINT {alias}")
             except (duckdb.IOException, duckdb.TransactionException) as error:
                 raise StoreError(f"cannot write the backup {path}: {error}") from error
             finally:
+                with suppress(duckdb.Error):
+                    cursor.rollback()
                 with suppress(duckdb.Error):
                     cursor.execute(f"DETACH DATABASE IF EXISTS {alias}")
 
     def checkpoint(self) -> None:
         """Move the log into the file. Closing does that too, but says nothing if it fails."""
-        self._connection.execute("CHECKPOINT store")
+        with self.lock:
+            self._connection.execute("CHECKPOINT store")
 
     def close(self) -> None:
         with self.lock:

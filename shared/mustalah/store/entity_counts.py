@@ -35,7 +35,7 @@ def surname_bearers(view: View, share: float) -> Columns:
 def keys_of_forms(view: View, forms: Array) -> dict[int, tuple[int, int]]:
     """The commonest key of each form in the whole corpus, and the form's documents."""
     found = view.rows(f"""SELECT form, arg_max(key, (uses, key)), sum(uses) FROM (
-        SELECT form, key, count(*) AS uses FROM entities WHERE corpus = {view.corpus} AND form IN {among(forms)}
+        SELECT form, key, count(*) AS uses FROM entities WHERE {view.counted} AND form IN {among(forms)}
         GROUP BY ALL) GROUP BY form""")
     return {form: (key, documents) for form, key, documents in found}
 

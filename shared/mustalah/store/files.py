@@ -11,6 +11,7 @@ import duckdb
 from mustalah.store.commits import DamagedStoreError, StoreError
 from mustalah.store.database import Database, Transaction, log_of
 from mustalah.store.migrations import MIGRATIONS
+from mustalah.store.purging import ROWS_THAT_COUNT
 from mustalah.store.schema import TABLES
 from mustalah.text.letters import NORMALISER_VERSION
 
@@ -64,7 +65,7 @@ def back_up(database: Database, path: Path) -> None:
     partial = path.with_name(f"{path.name}.partial")
     try:
         _remove(partial)
-        database.copy_to(partial)
+        database.copy_to(partial, ROWS_THAT_COUNT)
         check_store(partial)
         partial.replace(path)
     finally:

@@ -1,7 +1,7 @@
 """Reading the word index, and keeping it quick to read.
 
 A commit appends to `new_postings`, which a search scans. Once there are many, they move to `postings` as one run sorted
-by key, in which zone maps lead to a key's rows.
+by key, in which zone maps lead to a key's rows. A run keeps those of removed documents for a while: see `purging.py`.
 """
 
 from collections.abc import Iterator, Sequence, Set
@@ -58,7 +58,7 @@ def read_postings(view: View, docs: Array, keys: WantedKeys, start: int = 0) -> 
     """
     if not len(docs):
         return
-    where = f"corpus = {view.corpus} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
+    where = f"{view.counted} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
     if len(docs) <= _FEW_DOCUMENTS:
         where += f" AND doc IN {among(docs)}"
     sql = _scans(where, keys.exact, keys.ranges)
@@ -104,4 +104,14 @@ def count_new_postings(reader: Transaction) -> int:
 
 
 def sort_new_postings(writer: Transaction) -> None:
-    writer.rows("INSERT INTO postings FROM new_postings ORDER BY corpus, key, doc, spot; DELETE FROM new_postings")
+    append_run(writer, "new_postings")
+    writer.rows("DELETE FROM new_postings")
+
+
+def append_run(writer: Transaction, table: str) -> None:
+    """Add the rows of a table, which holds all the postings of a range of documents."""
+    writer.rows(f"INSERT INTO postings FROM {table} ORDER BY corpus, key, doc, spot")
+    first, last = writer.rows(f"SELECT min(doc), max(doc) FROM {table}")[0]
+    if first is not None:
+        own = f"doc BETWEEN {first} AND {last} AND NOT stale"
+        writer.rows(f"INSERT INTO runs SELECT {first}, {last}, count(*) FROM documents WHERE {own}")

@@ -5,7 +5,7 @@ the work of indexes. Names and ids are hashed or bound as parameters; only numbe
 A change here needs a step in `migrations.py`.
 """
 
-from mustalah.store.commits import KINDS, POSTING_TABLES
+from mustalah.store.commits import KINDS
 from mustalah.store.edges import EDGES
 from mustalah.store.rows import FIRST, OPEN_END, OPEN_START
 
@@ -24,8 +24,9 @@ TABLES: dict[str, str] = {
     # The counters are written when rows go, as they can then no longer be read off the rows.
     "meta": "format INTEGER, last_number BIGINT, last_version BIGINT, event_offset BIGINT, normaliser INTEGER",
     # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
+    # The counts of its documents up to `dropped` are void, and have been deleted up to `purged`.
     "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
-        watermark BIGINT, ceiling BIGINT""",
+        watermark BIGINT, ceiling BIGINT, dropped BIGINT, purged BIGINT""",
     # `alias` is the identity of the content id, where the id was made in another way. A `stale` document has no
     # counts, and an `outdated` one waits to be analysed again. `story` and `wording` are 0 until it has a `profile`.
     "documents": """corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
@@ -40,7 +41,8 @@ TABLES: dict[str, str] = {
     "segments": """corpus INTEGER, doc BIGINT, key BIGINT, words INTEGER, depth INTEGER, repeated BOOLEAN,
         subject0 BIGINT, subject1 BIGINT, subject2 BIGINT, on_subject INTEGER""",
     # The word index: see `postings.py` and `hits.py`.
-    **dict.fromkeys(POSTING_TABLES, "corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER"),
+    **dict.fromkeys(("postings", "new_postings"), "corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER"),
+    "runs": "first BIGINT, last BIGINT, documents BIGINT",
     "entities": "corpus INTEGER, doc BIGINT, key BIGINT, form BIGINT, surname BIGINT, type UTINYINT, mentions INTEGER",
     "tombstones": "corpus INTEGER, identity BIGINT, version BIGINT",
     # For syncs: see `syncs.py`. `doc` is a number of the documents' series that no document has.

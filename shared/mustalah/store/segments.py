@@ -36,7 +36,7 @@ def shared_segments(view: View, least: int, own_share: float, on_subject: int, s
     A row is one of up to `sample` such articles: the `key`, the article's `subjects`, how many there are (`articles`),
     and the median of the segments that stand between it and the nearer end of its text (`depth`).
     """
-    rows, subjects = f"(FROM segments WHERE corpus = {view.corpus})", ", ".join(SUBJECTS)
+    rows, subjects = f"(FROM segments WHERE {view.counted})", ", ".join(SUBJECTS)
     found = view.columns(f"""
         WITH twice AS MATERIALIZED (SELECT key FROM {rows} GROUP BY key HAVING count(*) > 1),
         shared AS MATERIALIZED (
@@ -59,6 +59,6 @@ def shared_segments(view: View, least: int, own_share: float, on_subject: int, s
 def misjudged_documents(view: View, repeated: Array) -> Array:
     """The documents that were analysed with other segments taken for repeated than these."""
     sql = f"""SELECT doc FROM {view.documents} WHERE NOT outdated AND doc IN (
-        SELECT doc FROM segments WHERE corpus = {view.corpus} AND repeated != (key IN (FROM wanted))
+        SELECT doc FROM segments WHERE {view.counted} AND repeated != (key IN (FROM wanted))
     ) AND identity NOT IN (SELECT identity FROM failures WHERE corpus = {view.corpus})"""
     return view.columns(sql, wanted={"key": repeated.view(np.int64)})["doc"]

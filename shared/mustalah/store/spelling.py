@@ -65,7 +65,7 @@ def spell(view: View, forms: Columns, rows: Array) -> list[WrittenForm]:
         fill(wanted, examples[wanted])
     if len(wanted := missing()):
         # The rollup's example was in a document that has since gone.
-        where = f"corpus = {view.corpus} AND key IN (FROM wanted)"
+        where = f"{view.counted} AND key IN (FROM wanted)"
         totals = " UNION ALL ".join(as_totals(f"{kind} WHERE {where}") for kind in ("phrases", "words"))
         sql = f"SELECT key, form, max(example) FROM ({totals}) GROUP BY ALL"
         living = {(key, form): example for key, form, example in view.rows(sql, wanted={"key": keys[wanted]})}

@@ -13,7 +13,7 @@ import numpy as np
 
 from mustalah.columns import Hashes, Ints
 from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
-from mustalah.store import hits, rollups
+from mustalah.store import hits, purging, rollups
 from mustalah.store.bodies import identity, unpack_document
 from mustalah.store.change import NEVER, Change, CorpusRow, Counters
 from mustalah.store.collections import Collection, Value
@@ -45,6 +45,8 @@ class Store:
         self._merging, self._forms = threading.Lock(), FormCache()
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self._stories = StoryWriter()
+        self._may_be_sparse = True  # Whether the word index has lost documents since its runs were looked at.
+        self._removed = 0  # Documents, since the last checkpoint that was asked for.
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
         self.syncs = Syncs(self._database)
         # Called inside a commit's transaction, with the documents that are news.
@@ -98,11 +100,14 @@ class Store:
         """Drop the documents and failures that arrived before that time."""
         older = f"arrived < {to_micros(moment)}"
         with self._database.read() as reader:
-            names = reader.rows(f"""SELECT name FROM corpora WHERE corpus IN (
-                SELECT corpus FROM documents WHERE {older} UNION SELECT corpus FROM failures WHERE {older})""")
-        for (name,) in names:
-            with self.change(name) as change:
-                change.delete_older_than(moment)
+            expiring = reader.rows(f"""SELECT name, list(arrived ORDER BY arrived) FROM (
+                SELECT corpus, arrived FROM documents UNION ALL SELECT corpus, arrived FROM failures
+            ) JOIN corpora USING (corpus) WHERE {older} GROUP BY name""")
+        for name, arrivals in expiring:
+            steps = arrivals[purging.DOCUMENTS_AT_ONCE :: purging.DOCUMENTS_AT_ONCE]
+            for through in (*dict.fromkeys(steps), None):
+                with self.change(name) as change:
+                    change.delete_older_than(moment, through)
 
     def advance_events(self) -> None:
         """Number events on from the clock's microseconds, above those of any store that this copy may replace."""
@@ -112,7 +117,8 @@ class Store:
             self._counters.event_offset = offset
 
     def maintain(self) -> None:
-        """Sort the word index and merge the rollups, where due. It keeps queries quick, and changes no answer."""
+        """Sort the word index, merge the rollups and purge, where due. It changes no answer."""
+        self._purge()
         with self._database.read() as reader:
             is_due = hits.count_new_postings(reader) >= hits.RUN_POSTINGS
         if is_due:
@@ -248,6 +254,21 @@ class Store:
             )
         return state
 
+    def _purge(self) -> None:
+        """Take one step in deleting the rows that no longer count."""
+        may_be_sparse, self._may_be_sparse = self._may_be_sparse, False
+        with self._database.read() as reader:
+            has_dropped = purging.has_dropped_counts(reader)
+            run = purging.find_sparse_run(reader) if may_be_sparse else None
+        if has_dropped or run:
+            self._may_be_sparse = True
+            with self._merging, self._database.lock:
+                with self._database.write() as writer:
+                    purging.purge_dropped_counts(writer)
+                    if run:
+                        purging.rewrite_run(writer, *run)
+                self._database.checkpoint()
+
     def _drop_unreadable_counts(self) -> None:
         """Phrases are spelled from their places among a text's tokens, which another normaliser cuts otherwise."""
         with self._changes(self._corpora) as changes, self._database.read() as reader:
@@ -280,14 +301,19 @@ class Store:
             finally:
                 self._committing = self._corpora
             for change in changes:
+                self._removed += change.removals
+                self._may_be_sparse |= change.removals > 0 or change.redefined
                 self._stories.forget_removed(change)
             for change in changes:
                 for listener in self.listeners:
                     listener(change)
+            if self._removed >= purging.DOCUMENTS_AT_ONCE:
+                self._removed = 0
+                self._database.checkpoint()
 
 
 def _insert_corpus(sql: Transaction, number: int, name: str) -> CorpusRow:
-    sql.rows(f"INSERT INTO corpora VALUES ({number}, $name, false, '', {NEVER}, 0, 0)", name=name)
+    sql.rows(f"INSERT INTO corpora VALUES ({number}, $name, false, '', {NEVER}, 0, 0, 0, 0)", name=name)
     return CorpusRow(number, name)
 
 
@@ -296,8 +322,9 @@ def _describe(state: CorpusRow) -> Corpus:
 
 
 def _view(reader: Transaction, state: CorpusRow, selection: Selection, forms: FormCache) -> View:
-    row = reader.rows(f"SELECT fingerprint, watermark, ceiling FROM corpora WHERE corpus = {state.number}")[0]
-    return View(reader, state.number, row[0], row[1], row[2], selection, forms)
+    sql = f"SELECT fingerprint, watermark, ceiling, dropped FROM corpora WHERE corpus = {state.number}"
+    fingerprint, watermark, ceiling, dropped = reader.rows(sql)[0]
+    return View(reader, state.number, fingerprint, watermark, ceiling, dropped, selection, forms)
 
 
 _CORPORA = """

@@ -68,7 +68,7 @@ class Syncs:
             fitting = first["doc"][np.cumsum(first["words"]) - first["words"] < PAGE_WORDS]
             end = int(fitting.max(initial=row.position))
             own += f" AND doc <= {end}"
-            view = View(sql, number, "", 0, 0, Selection(), FormCache())
+            view = View(sql, number, "", 0, 0, 0, Selection(), FormCache())
             documents = [
                 IndexedDocument(identity(stored.document.id), stored.version, stored.to_export())
                 for stored in stored_documents(view, f"documents WHERE {own} ORDER BY doc")
@@ -123,8 +123,8 @@ class Syncs:
         return number, row, is_restored
 
 
-def hold_for_syncs(sql: Transaction, corpus: int, moment: datetime) -> str:
-    """The condition on the documents that stay, while the others that arrived before that moment expire.
+def hold_for_syncs(sql: Transaction, corpus: int, moment: datetime, older: str) -> str:
+    """The condition on the documents that stay, while the others that are `older` than that moment expire.
 
     Those of the others that a long silent sync has not read are counted as missed.
     """
@@ -134,7 +134,7 @@ def hold_for_syncs(sql: Transaction, corpus: int, moment: datetime) -> str:
     )
     held = "false" if position is None else f"doc > {position}"
     if any_silent:
-        unread = f"FROM documents WHERE {own} AND arrived < {to_micros(moment)} AND NOT {held} AND doc > syncs.position"
+        unread = f"FROM documents WHERE {own} AND {older} AND NOT {held} AND doc > syncs.position"
         sql.rows(f"UPDATE syncs SET missed = missed + (SELECT count(*) {unread}) WHERE {own} AND {silent}")
     return held
 

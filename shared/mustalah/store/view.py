@@ -31,6 +31,7 @@ class View:
     fingerprint: str
     watermark: int
     ceiling: int
+    dropped: int
     selection: Selection
     forms: FormCache
     chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
@@ -74,16 +75,21 @@ class View:
             conditions.append("doc IN (FROM chosen)")
         return f"(FROM documents WHERE {' AND '.join(conditions)})"
 
+    @property
+    def counted(self) -> str:
+        """The condition on the corpus's rows in a table of counts."""
+        return f"corpus = {self.corpus} AND doc > {self.dropped}"
+
     def occurrences(self, kind: str, condition: str = "true") -> str:
         """The rows of a table of occurrences that are in the selected documents, as SQL."""
         if not self.is_whole:
             condition += f" AND {self._is_selected}"
-        return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition})"
+        return f"(FROM {kind} WHERE {self.counted} AND {condition})"
 
     def left_out(self, kind: str, condition: str) -> str:
         """As `occurrences`, in the other documents of `whole_topic`."""
         others = f"(FROM {self.whole_topic.documents} ANTI JOIN {self.documents} USING (doc))"
-        return f"(FROM {kind} WHERE corpus = {self.corpus} AND {condition} AND {self._is_among(others)})"
+        return f"(FROM {kind} WHERE {self.counted} AND {condition} AND {self._is_among(others)})"
 
     def renamed_occurrences(self, renames: Renames, heads: Array, keyphrases: bool = False) -> str:
         """The occurrences of some groups of keys, under their heads, as SQL.
