@@ -102,3 +102,15 @@ def test_many_documents_expire_in_steps(store, monkeypatch):
     store.drop_older_than(ARRIVED + timedelta(hours=5, minutes=1))
     assert removals == [3, 2, 1]
     assert answers(store) == ("g", {"القطاع الخاص": 1})
+
+
+def test_removing_and_purging_go_on_beside_a_long_question(store, monkeypatch):
+    monkeypatch.setattr(purging, "DOCUMENTS_AT_ONCE", 1)
+    add(store, OIL, "ab", 1)
+    store.maintain()
+    with store.view("news") as view:
+        delete_document(store, "news", "a", 3)
+        store.maintain()
+        assert (view.size[0], answers(store)[0]) == (2, "b")
+    store.maintain()
+    assert docs_in(store, "postings") == [2]

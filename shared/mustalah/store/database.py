@@ -106,6 +106,13 @@ class Database:
         with self.lock:
             self._connection.execute("CHECKPOINT store")
 
+    def try_checkpoint(self) -> bool:
+        """A reader that began before the last update makes DuckDB refuse."""
+        with suppress(duckdb.TransactionException):
+            self.checkpoint()
+            return True
+        return False
+
     def close(self) -> None:
         with self.lock:
             self._connection.close()

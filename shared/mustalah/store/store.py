@@ -263,11 +263,12 @@ class Store:
         if has_dropped or run:
             self._may_be_sparse = True
             with self._merging, self._database.lock:
-                with self._database.write() as writer:
-                    purging.purge_dropped_counts(writer)
-                    if run:
-                        purging.rewrite_run(writer, *run)
-                self._database.checkpoint()
+                # It frees the memory that the step before took.
+                if self._database.try_checkpoint():
+                    with self._database.write() as writer:
+                        purging.purge_dropped_counts(writer)
+                        if run:
+                            purging.rewrite_run(writer, *run)
 
     def _drop_unreadable_counts(self) -> None:
         """Phrases are spelled from their places among a text's tokens, which another normaliser cuts otherwise."""
@@ -307,9 +308,8 @@ class Store:
             for change in changes:
                 for listener in self.listeners:
                     listener(change)
-            if self._removed >= purging.DOCUMENTS_AT_ONCE:
+            if self._removed >= purging.DOCUMENTS_AT_ONCE and self._database.try_checkpoint():
                 self._removed = 0
-                self._database.checkpoint()
 
 
 def _insert_corpus(sql: Transaction, number: int, name: str) -> CorpusRow:
