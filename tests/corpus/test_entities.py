@@ -8,6 +8,7 @@ import pytest
 from mustalah import Analyzer
 from mustalah.corpus.api import explore
 from mustalah.corpus.entities import EntityNotFoundError
+from mustalah.store import entity_counts
 from mustalah.text.documents import Document
 from tests.articles import ARTICLES
 from tests.glossary.deciding import decide
@@ -42,6 +43,12 @@ def test_spellings_aliases_and_a_lone_surname_are_one_thing_and_namesakes_are_tw
     trump, saudi = corpus.entities(2)
     assert (trump.frequency, set(trump.aliases)) == (5, {"دونالد ترمب", "ترامب"})
     assert (saudi.aliases, saudi.country) == (["المملكة العربية السعودية"], "SA")
+
+
+def test_a_short_list_is_the_start_of_the_full_one(corpus, monkeypatch):
+    every = corpus.entities(100)
+    monkeypatch.setattr(entity_counts, "_SPARE_THINGS", 0)
+    assert [corpus.entities(top) for top in range(1, 6)] == [every[:top] for top in range(1, 6)]
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -13,6 +13,7 @@ from mustalah.store.times import MICROSECOND, from_micros, to_micros
 from mustalah.store.view import View
 
 LARGE_CORPUS = 200_000
+_SPARE_THINGS = 50
 _WEEK = timedelta(weeks=1) // MICROSECOND
 
 
@@ -50,25 +51,35 @@ def count_things(
     type: int | None = None,
 ) -> Columns:
     """The things in most documents, with their `documents` and `frequency`."""
-    wanted = "thing NOT IN (FROM unwanted)" + ("" if only is None else f" AND thing IN {among(only)}")
+    unwanted = {"thing": np.empty(0, np.int64) if but is None else but}
     typed = "true" if type is None else f"2 * count_if(type = {type:d}) > count(*)"
-    # Counting distinct documents is slow, and only a thing of several keys can have two rows in one.
-    joined = "SELECT thing FROM by_key UNION SELECT thing FROM by_form"
-    sql = f"""SELECT thing, named - coalesce(repeats, 0) AS documents, frequency FROM (
-            SELECT thing, count(*) AS named, sum(mentions)::BIGINT AS frequency FROM {_things(view)}
-            WHERE {wanted} GROUP BY thing HAVING {typed}
-        ) LEFT JOIN (
-            SELECT thing, count(*) - count(DISTINCT doc) AS repeats FROM {_things(view)}
-            WHERE {wanted} AND thing IN ({joined}) GROUP BY thing
-        ) USING (thing) ORDER BY documents DESC, frequency DESC, thing LIMIT {limit:d}"""
-    return view.columns(sql, **_tables(groups), unwanted={"thing": np.empty(0, np.int64) if but is None else but})
+    sql = f"""SELECT thing, count(*) AS documents, sum(mentions)::BIGINT AS frequency FROM {_things(view, groups, only)}
+        WHERE thing NOT IN (FROM unwanted) GROUP BY thing HAVING {typed}
+        ORDER BY documents DESC, frequency DESC, thing"""
+    # Counting distinct documents is slow, so rows are counted first, and the things with most are then corrected.
+    size = limit + _SPARE_THINGS
+    while True:
+        found = view.columns(f"{sql} LIMIT {size:d}", **_tables(groups), unwanted=unwanted)
+        documents = found["documents"] - _count_repeats(view, groups, found["thing"])
+        best = np.lexsort((found["thing"], -found["frequency"], -documents))[:limit]
+        # Nothing further down can pass the best, if they still stand before the last that was read.
+        if len(documents) < size or (documents[best] > found["documents"][-1]).all():
+            return {"thing": found["thing"][best], "documents": documents[best], "frequency": found["frequency"][best]}
+        size *= 16
+
+
+def _count_repeats(view: View, groups: NameGroups, things: Array) -> Array:
+    """How many of each thing's rows are not its first in a document. Only a thing of several keys has any."""
+    joined = things[np.isin(things, groups.keys["thing"]) | np.isin(things, groups.forms["thing"])]
+    sql = f"SELECT thing, count(*) - count(DISTINCT doc) FROM {_things(view, groups, joined)} GROUP BY thing"
+    repeats = dict(view.rows(sql, **_tables(groups))) if len(joined) else {}
+    return np.array([repeats.get(thing, 0) for thing in things.tolist()], np.int64)
 
 
 def thing_forms(view: View, groups: NameGroups, things: Array, limit: int) -> list[tuple[int, int, int, int]]:
     """The commonest forms of some things: the thing, the key, the form, and the latest document that has it."""
     sql = f"""SELECT thing, key, form, arg_max(doc, (time, identity))
-        FROM {_things(view)} JOIN {view.documents} USING (doc)
-        WHERE thing IN {among(things)} GROUP BY thing, key, form
+        FROM {_things(view, groups, things)} JOIN {view.documents} USING (doc) GROUP BY thing, key, form
         QUALIFY row_number() OVER (PARTITION BY thing ORDER BY key != thing, count(*) DESC, form) <= {limit:d}
         ORDER BY key != thing, count(*) DESC, form"""
     return view.rows(sql, **_tables(groups))
@@ -76,13 +87,21 @@ def thing_forms(view: View, groups: NameGroups, things: Array, limit: int) -> li
 
 def mentions_of(view: View, groups: NameGroups, things: list[int]) -> Columns:
     """Each `doc` that names any of some things, with its `frequency` there."""
-    sql = f"SELECT doc, sum(mentions)::BIGINT AS frequency FROM {_things(view)} WHERE thing IN {among(things)}"
+    sql = f"SELECT doc, sum(mentions)::BIGINT AS frequency FROM {_things(view, groups, np.array(things, np.int64))}"
     return view.columns(f"{sql} GROUP BY doc ORDER BY doc", **_tables(groups))
 
 
-def _things(view: View) -> str:
-    return f"""(SELECT doc, key, form, type, mentions, coalesce(by_form.thing, by_key.thing, key) AS thing
-        FROM {view.occurrences("entities")} LEFT JOIN by_form USING (form) LEFT JOIN by_key USING (key))"""
+def _things(view: View, groups: NameGroups, only: Array | None = None) -> str:
+    """SQL for the rows of all things, or of some. Those are first picked by key and form, which spares the joins."""
+    thing, picked, wanted = "coalesce(by_form.thing, by_key.thing, key)", "true", "true"
+    if only is not None:
+        keys = np.union1d(only, groups.keys["key"][np.isin(groups.keys["thing"], only)])
+        forms = groups.forms["form"][np.isin(groups.forms["thing"], only)]
+        picked = f"(key IN {among(keys)} OR form IN {among(forms)})" if len(forms) else f"key IN {among(keys)}"
+        wanted = f"{thing} IN {among(only)}"
+    return f"""(SELECT doc, key, form, type, mentions, {thing} AS thing
+        FROM {view.occurrences("entities", picked)} LEFT JOIN by_form USING (form) LEFT JOIN by_key USING (key)
+        WHERE {wanted})"""
 
 
 def _tables(groups: NameGroups) -> dict[str, Columns]:
