@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import accumulate, combinations
+from operator import mul
 
 # Letters that stand for one foreign sound, and how likely a difference of one for the other is to mean nothing.
 _SWAPS = {
@@ -33,16 +34,17 @@ def find_alike(words: Sequence[str], least: float) -> Iterator[tuple[int, int, f
 
 def likeness(first: str, second: str) -> float:
     """From 0 to 1: the product over the differences of the cheapest way to turn one into the other."""
-    above = [1.0]
-    for place in range(len(second)):
-        above.append(above[-1] * _omission(second, place))
+    omissions = [_omission(second, place) for place in range(len(second))]
+    above = list(accumulate(omissions, mul, initial=1.0))
     for row, letter in enumerate(first):
         omitted = _omission(first, row)
         current = [above[0] * omitted]
         for column, other in enumerate(second):
             swapped = 1 if letter == other else _LIKENESS.get(letter + other, 0)
             kept = above[column] * swapped
-            current.append(max(kept, above[column + 1] * omitted, current[column] * _omission(second, column)))
+            current.append(max(kept, above[column + 1] * omitted, current[column] * omissions[column]))
+        if not any(current):
+            return 0
         above = current
     is_respelled = first.replace(" ", "") != second.replace(" ", "")
     return above[-1] * (_NATIVE_DOUBT if is_respelled and not _NATIVE.isdisjoint(first) else 1)
