@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from itertools import count, product
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -163,6 +164,15 @@ def test_changes_during_a_merge_are_not_lost(store, monkeypatch):
     with store.view("news") as view:
         assert view.watermark == 3
     assert [(term.frequency, term.documents) for term in Explorer(store, "news").terms()] == [(11, 3)]
+
+
+def test_a_large_corpus_is_merged_sooner_once_little_arrives(monkeypatch):
+    clock, words = [0], 1_000_000_000
+    monkeypatch.setattr(rollups, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    timing, due = rollups.MergeTiming(), []
+    for clock[0], millions in ((0, 20), (4, 21), (8, 21), (9, 21), (10, 1), (20, 1), (21, 150)):
+        due.append(timing.is_due(millions * 1_000_000, words))
+    assert due == [False, False, False, True, False, False, True]
 
 
 def test_the_latest_words_are_those_of_the_latest_documents(store):

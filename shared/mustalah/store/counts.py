@@ -15,6 +15,8 @@ from mustalah.store.view import View
 
 # A filtered view's counts are guessed from its share of the words, less this margin. A wrong guess only costs time.
 _GUESS_MARGIN = 0.7
+# With a smaller share of its topic's words, a view's own occurrences are less to read than the rollup.
+_LEAST_GUESSED_SHARE = 0.08
 
 
 @dataclass
@@ -117,10 +119,12 @@ def document_frequencies(view: View, min_count: int, limit: int) -> Columns:
 def _top_by_rollup(view: View, kind: Kind, size: int) -> KeyCounts | None:
     """Counts that include the `size` most frequent keys, if the rollup can prove that."""
     wider = view.whole_topic
+    if (share := view.size[1] / max(wider.size[1], 1)) < _LEAST_GUESSED_SHARE:
+        return None
     known = _top_keys(wider, _tracked_totals(wider, kind), size)
     least = int(known["frequency"][-1]) if len(known["key"]) == size else 0
     if not view.is_whole_topic:
-        least = int(least * _GUESS_MARGIN * view.size[1] / max(wider.size[1], 1))
+        least = int(least * _GUESS_MARGIN * share)
     if least <= view.ceiling:
         return None
     counts = count(view, kind, _possibly_frequent(view, kind, least))

@@ -5,6 +5,8 @@ exact totals, by topic and form, for each key that occurs more than `ceiling` ti
 is provably rarer than that, so a query knows when the rollup is enough and when it must count occurrences.
 """
 
+import time
+
 from mustalah.store.commits import Kind
 from mustalah.store.database import Columns, Transaction
 from mustalah.store.rows import FORM_SHIFT, SPOT_BITS
@@ -14,7 +16,9 @@ from mustalah.store.view import View
 ROLLED_KINDS: tuple[Kind, ...] = ("phrases", "words")
 
 # A merge reads every occurrence once, so it waits until the corpus has grown by a share: the cost per word stays flat.
-LEAST_WORDS, LEAST_SHARE = 2_000_000, 0.07
+LEAST_WORDS, _BUSY_SHARE = 2_000_000, 0.15
+# While it grows by fewer words than this in so many seconds, there is time to merge sooner, which speeds up questions.
+_QUIET_WORDS, _QUIET_SECONDS, _QUIET_SHARE = 100_000, 5, 0.01
 # A key that is rarer than this between two merges is not followed up: twice, or once in so many words.
 _RARE, _RARE_IN_WORDS = 2, 1_500_000
 
@@ -48,6 +52,19 @@ def rolled(view: View, kind: Kind, condition: str, columns: str = "") -> str:
     removed = f"retracted WHERE {where} AND doc <= {view.watermark} AND key IN {tracked(view, kind)}"
     retracted = as_totals(removed, columns, retracted=True)
     return f"SELECT {columns} key, form, {', '.join(TOTALS)}, example FROM rollup WHERE {where} UNION ALL {retracted}"
+
+
+class MergeTiming:
+    """Says when a corpus's rollup is due, if it is asked every few seconds."""
+
+    def __init__(self) -> None:
+        self._since, self._unrolled = time.monotonic(), 0
+
+    def is_due(self, unrolled: int, words: int) -> bool:
+        if abs(unrolled - self._unrolled) > _QUIET_WORDS:
+            self._since, self._unrolled = time.monotonic(), unrolled
+        is_quiet = time.monotonic() - self._since >= _QUIET_SECONDS
+        return unrolled >= max(LEAST_WORDS, (_QUIET_SHARE if is_quiet else _BUSY_SHARE) * words)
 
 
 class RollupUpdate:

@@ -1,6 +1,7 @@
 """Everything that lasts: documents, results, counts, job outcomes and small records, in one DuckDB file."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -45,6 +46,7 @@ class Store:
         self._merging, self._forms = threading.Lock(), FormCache()
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self._stories = StoryWriter()
+        self._timings = defaultdict[str, rollups.MergeTiming](rollups.MergeTiming)
         self._may_be_sparse = True  # Whether the word index has lost documents since its runs were looked at.
         self._removed = 0  # Documents, since the last checkpoint that was asked for.
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
@@ -125,7 +127,7 @@ class Store:
             with self._merging, self._database.write() as writer:
                 hits.sort_new_postings(writer)
         for state in list(self._corpora.values()):
-            if state.unrolled >= max(rollups.LEAST_WORDS, rollups.LEAST_SHARE * state.words):
+            if self._timings[state.name].is_due(state.unrolled, state.words):
                 self.roll_up(state.name)
 
     def roll_up(self, corpus: str) -> None:
