@@ -61,6 +61,23 @@ def test_deleting_rows_that_are_spread_over_large_tables_fits_in_little_memory(t
         assert answers(store, "other") == ("c", {"القطاع الخاص": 1})
 
 
+def test_many_documents_from_all_over_a_large_store_are_replaced_and_purged_in_little_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(purging, "GROUP_DOCUMENTS", 1)
+    path, ids = tmp_path / "store.duckdb", [*map(str, range(600))]
+    with Store(path) as store:
+        add(store, OIL, ids, 1)
+    with duckdb.connect() as file:
+        file.execute(f"ATTACH '{path}' AS file (ROW_GROUP_SIZE 4096)")
+        rows = "1 AS corpus, if(range % 4096 = 0, 1 + range // 4096, 0) AS doc FROM range(600 * 4096)"
+        file.execute(f"INSERT INTO file.segments BY NAME SELECT {rows}")
+    with Store(path, memory="100MB") as store:
+        add(store, GAS, ids[1:], 1000)
+        for _ in range(8):
+            assert answers(store) == ("0", {"البنك المركزي": 599, "القطاع الخاص": 1})
+            store.maintain()
+        assert docs_in(store, "segments") == [0, 1]
+
+
 def test_a_run_of_the_index_is_written_again_once_a_quarter_of_it_has_gone(store):
     add(store, OIL, "abcdefgh", 1)
     store.maintain()
@@ -73,7 +90,8 @@ def test_a_run_of_the_index_is_written_again_once_a_quarter_of_it_has_gone(store
 
 
 def test_dropped_counts_are_in_no_backup_and_are_purged_across_a_restart(tmp_path, monkeypatch):
-    monkeypatch.setattr(purging, "PURGED_AT_ONCE", 2)
+    monkeypatch.setattr(purging, "GROUP_DOCUMENTS", 3)
+    monkeypatch.setattr(purging, "MOST_GROUPS", 1)
     with Store(tmp_path / "store") as store:
         add(store, OIL, "ab", 1)
         add(store, OIL, "x", 3, corpus="other")
@@ -94,22 +112,22 @@ def test_dropped_counts_are_in_no_backup_and_are_purged_across_a_restart(tmp_pat
 
 
 def test_many_documents_expire_in_steps(store, monkeypatch):
-    monkeypatch.setattr(purging, "DOCUMENTS_AT_ONCE", 2)
+    monkeypatch.setattr("mustalah.store.store.EXPIRED_AT_ONCE", 2)
     for hour, id in enumerate("abcdefg"):
         add(store, OIL, id, hour, arrived=ARRIVED + timedelta(hours=hour))
-    removals = []
-    store.listeners.append(lambda change: removals.append(change.removals))
+    left = []
+    store.listeners.append(lambda change: left.append(change.corpus.documents))
     store.drop_older_than(ARRIVED + timedelta(hours=5, minutes=1))
-    assert removals == [3, 2, 1]
+    assert left == [4, 2, 1]
     assert answers(store) == ("g", {"القطاع الخاص": 1})
 
 
-def test_removing_and_purging_go_on_beside_a_long_question(store, monkeypatch):
-    monkeypatch.setattr(purging, "DOCUMENTS_AT_ONCE", 1)
+def test_removing_and_purging_go_on_beside_a_long_question(store):
     add(store, OIL, "ab", 1)
     store.maintain()
     with store.view("news") as view:
         delete_document(store, "news", "a", 3)
+        store.maintain()
         store.maintain()
         assert (view.size[0], answers(store)[0]) == (2, "b")
     store.maintain()

@@ -8,7 +8,6 @@ from typing import Any
 from mustalah.columns import Array
 from mustalah.store.bodies import identity
 from mustalah.store.collections import Collection, Value
-from mustalah.store.commits import COUNT_TABLES
 from mustalah.store.database import Transaction, among
 from mustalah.store.jobs import erase_outcomes
 from mustalah.store.rollups import ROLLED_KINDS
@@ -58,7 +57,6 @@ class Change:
         self.sql, self.corpus, self.counters = sql, corpus, counters
         self.written: dict[str, dict[str, Any]] = {}
         self.removed: list[Array] = []  # The numbers of documents, until the stories' index has dropped them.
-        self.removals = 0
         self.erased = self.cleared = self.redefined = False
         self._own, self._revision = f"corpus = {corpus.number}", corpus.revision + 1
 
@@ -161,13 +159,12 @@ class Change:
             self._drop_counts()
         else:
             gone += f" AND doc IN {among(found['doc'])}"
-            self._delete_counts(found["doc"][~found["stale"]])
+            self._retract_counts(found["doc"][~found["stale"]])
             corpus.unrolled += words
         for table in ("bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
         self.sql.rows(f"DELETE FROM results WHERE {gone} AND doc NOT IN (SELECT doc FROM outcomes WHERE {span})")
         self.removed.append(found["doc"])
-        self.removals += count
         corpus.documents, corpus.words = corpus.documents - count, corpus.words - words
         corpus.stale -= int(found["stale"].sum())
         corpus.outdated -= int(found["outdated"].sum())
@@ -197,25 +194,24 @@ class Change:
         sql = f"UPDATE documents SET outdated = true WHERE {self._own} AND NOT outdated AND {condition}"
         self.corpus.outdated += self.sql.value(sql)
 
-    def _delete_counts(self, docs: Array) -> None:
+    def _retract_counts(self, docs: Array) -> None:
         if not len(docs):
             return
         gone = f"{self._own} AND doc BETWEEN {docs.min()} AND {docs.max()} AND doc IN {among(docs)}"
         for kind in ROLLED_KINDS:
             self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
                 FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
-        for table in (*COUNT_TABLES, "new_postings"):
-            self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
+        self._void_counts(gone)
+
+    def _void_counts(self, condition: str) -> None:
+        self.sql.rows(f"INSERT INTO unpurged SELECT corpus, doc FROM documents WHERE {condition} AND NOT stale")
+        self.sql.rows(f"DELETE FROM new_postings WHERE {condition}")
 
     def _drop_counts(self) -> None:
-        """The large tables keep their rows until they are purged."""
-        for table in ("new_postings", "retracted", "tracked", "rollup"):
+        self._void_counts(self._own)
+        for table in ("retracted", "tracked", "rollup"):
             self.sql.rows(f"DELETE FROM {table} WHERE {self._own}")
         self.sql.rows(f"UPDATE corpora SET watermark = 0, ceiling = 0 WHERE {self._own}")
-        first, last = self.sql.rows(f"SELECT min(doc), max(doc) FROM documents WHERE {self._own} AND NOT stale")[0]
-        if first is not None:
-            purged = f"if(purged < dropped, purged, {first - 1})"
-            self.sql.rows(f"UPDATE corpora SET purged = {purged}, dropped = {last} WHERE {self._own}")
         self.corpus.unrolled, self.corpus.epoch = 0, self.corpus.epoch + 1
 
     def _save_counters(self) -> None:

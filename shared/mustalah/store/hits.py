@@ -58,7 +58,7 @@ def read_postings(view: View, docs: Array, keys: WantedKeys, start: int = 0) -> 
     """
     if not len(docs):
         return
-    where = f"{view.counted} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
+    where = f"corpus = {view.corpus} AND doc BETWEEN {docs[0]} AND {docs[-1]}"
     if len(docs) <= _FEW_DOCUMENTS:
         where += f" AND doc IN {among(docs)}"
     sql = _scans(where, keys.exact, keys.ranges)
@@ -71,7 +71,8 @@ def read_postings(view: View, docs: Array, keys: WantedKeys, start: int = 0) -> 
     if keys.beside:
         sql = f"""WITH found AS MATERIALIZED ({sql}) FROM found UNION ALL FROM ({_scans(where, keys.beside, ())})
             WHERE doc IN (SELECT doc FROM found WHERE key IN {among(keys.anchors)})"""
-    found = view.columns(f"SELECT key, doc * {_DOCUMENT} + spot AS place FROM ({sql})")
+    current = "doc NOT IN (SELECT doc FROM documents WHERE stale)"
+    found = view.columns(f"SELECT key, doc * {_DOCUMENT} + spot AS place FROM ({sql}) WHERE {current}")
     order = found["place"].argsort(kind="stable")
     rows, spots = np.empty((2, len(order)), np.int32)
     ordered = np.empty(len(order), np.int64)

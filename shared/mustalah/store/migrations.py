@@ -15,7 +15,6 @@ _ROWS_AT_ONCE = 2_000
 
 def _to_format_2(sql: Transaction) -> None:
     _rebuild(sql, "meta", "*, 0::BIGINT AS event_offset, 1 AS normaliser")
-    _rebuild(sql, "corpora", "*, 0::BIGINT AS dropped, 0::BIGINT AS purged")
     _add_document_columns(sql)
     _add_outcome_columns(sql)
     _split_records(sql)
@@ -29,6 +28,7 @@ def _to_format_2(sql: Transaction) -> None:
     sql.rows("CREATE TABLE deletions (corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT)")
     sql.rows("""CREATE TABLE syncs (corpus INTEGER, name VARCHAR, target VARCHAR, event_offset BIGINT, round BIGINT,
         run BIGINT, position BIGINT, seen BIGINT, missed BIGINT, reported BIGINT)""")
+    sql.rows("CREATE TABLE unpurged (corpus INTEGER, doc BIGINT)")
     sql.rows("CREATE TABLE runs (first BIGINT, last BIGINT, documents BIGINT)")
     for table in ("postings", "new_postings"):
         sql.rows(f"CREATE TABLE {table} (corpus INTEGER, key BIGINT, doc BIGINT, spot INTEGER)")

@@ -1,16 +1,18 @@
 """Deleting, a part at a time, the rows that no longer count.
 
-DuckDB holds 16 kB of memory, until the next checkpoint, for each 2,048 rows among which it deletes any. A few hundred
-documents' words are spread over all of a large word index, and so are a corpus's counts over all of their tables. So
-these rows stay where they are, unread: the postings of removed documents, and a corpus's counts up to its `dropped`.
+DuckDB holds 256 kB of memory or more, until the next checkpoint, for each row group in which it deletes a row. One
+document's words are spread over hundreds of them in the word index, and a thousand documents' counts over thousands.
+So these rows stay where they are, unread, and their documents are listed in `unpurged`.
 """
 
+import numpy as np
+
 from mustalah.store.commits import COUNT_TABLES
-from mustalah.store.database import Transaction
+from mustalah.store.database import Database, Transaction, among
 from mustalah.store.hits import append_run
 
-# The documents that may be removed between checkpoints, and those whose dropped counts are deleted in one step.
-DOCUMENTS_AT_ONCE, PURGED_AT_ONCE = 2_000, 10_000
+# So many documents' counts fill about one row group, and so many row groups of a table may change between checkpoints.
+GROUP_DOCUMENTS, MOST_GROUPS = 256, 120
 # A run of the word index is written again once no more than this share of its documents is left.
 _LEAST_SHARE = 0.75
 
@@ -19,30 +21,54 @@ _IS_COUNTED = "doc IN (SELECT doc FROM documents WHERE NOT stale)"
 ROWS_THAT_COUNT = dict.fromkeys((*COUNT_TABLES, "postings"), _IS_COUNTED)
 
 
-def has_dropped_counts(reader: Transaction) -> bool:
-    return bool(reader.rows("FROM corpora WHERE purged < dropped"))
+class Purger:
+    """For one thread at a time."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._groups = 0  # Changed since the last checkpoint that it asked for.
+        self._may_have_sparse_run = True
+
+    def step(self) -> None:
+        if self._groups >= MOST_GROUPS:
+            if not self._database.try_checkpoint():
+                return
+            self._groups = 0
+        self._purge_counts()
+        if self._may_have_sparse_run:
+            with self._database.read() as reader:
+                run = _find_sparse_run(reader)
+            if run:
+                with self._database.write() as writer:
+                    _rewrite_run(writer, *run)
+                self._groups = MOST_GROUPS
+            self._may_have_sparse_run = run is not None
+
+    def _purge_counts(self) -> None:
+        with self._database.read() as reader:
+            docs = np.sort(reader.columns("SELECT doc FROM unpurged")["doc"])
+        if not len(docs):
+            return
+        # Documents are numbered across corpora, so near numbers have near rows.
+        groups = np.unique(docs // GROUP_DOCUMENTS)[: MOST_GROUPS - self._groups]
+        docs = docs[docs // GROUP_DOCUMENTS <= groups[-1]]
+        gone = f"doc BETWEEN {docs[0]} AND {docs[-1]} AND doc IN {among(docs)}"
+        with self._database.write() as writer:
+            for table in (*COUNT_TABLES, "unpurged"):
+                writer.rows(f"DELETE FROM {table} WHERE {gone}")
+        self._groups, self._may_have_sparse_run = self._groups + len(groups), True
 
 
-def purge_dropped_counts(writer: Transaction) -> None:
-    """One step, for one corpus. Documents are numbered across corpora, so a range of them is a range of rows."""
-    step = f"corpus, purged, least(dropped, purged + {PURGED_AT_ONCE})"
-    for corpus, start, end in writer.rows(f"SELECT {step} FROM corpora WHERE purged < dropped LIMIT 1"):
-        for table in COUNT_TABLES:
-            writer.rows(f"DELETE FROM {table} WHERE corpus = {corpus} AND doc > {start} AND doc <= {end}")
-        writer.rows(f"UPDATE corpora SET purged = {end} WHERE corpus = {corpus}")
-
-
-def find_sparse_run(reader: Transaction) -> tuple[int, int] | None:
+def _find_sparse_run(reader: Transaction) -> tuple[int, int] | None:
     """The first and last `doc` of a run of the word index that has lost many of its documents."""
     runs = reader.columns("FROM runs")
-    docs = reader.columns("SELECT doc FROM documents WHERE NOT stale")["doc"]
-    docs.sort()
+    docs = np.sort(reader.columns("SELECT doc FROM documents WHERE NOT stale")["doc"])
     left = docs.searchsorted(runs["last"], "right") - docs.searchsorted(runs["first"])
     sparse = left <= _LEAST_SHARE * runs["documents"]
     return next(zip(runs["first"][sparse].tolist(), runs["last"][sparse].tolist(), strict=True), None)
 
 
-def rewrite_run(writer: Transaction, first: int, last: int) -> None:
+def _rewrite_run(writer: Transaction, first: int, last: int) -> None:
     """Leave out the documents that have gone. Deleting all of a run's rows takes next to no memory."""
     own = f"doc BETWEEN {first} AND {last}"
     writer.rows(f"""CREATE TEMP TABLE kept AS FROM postings WHERE {own} AND {_IS_COUNTED};

@@ -24,9 +24,8 @@ TABLES: dict[str, str] = {
     # The counters are written when rows go, as they can then no longer be read off the rows.
     "meta": "format INTEGER, last_number BIGINT, last_version BIGINT, event_offset BIGINT, normaliser INTEGER",
     # A deleted corpus keeps its row, as the tombstone of every version up to `deleted`.
-    # The counts of its documents up to `dropped` are void, and have been deleted up to `purged`.
     "corpora": """corpus INTEGER, name VARCHAR, present BOOLEAN, fingerprint VARCHAR, deleted BIGINT,
-        watermark BIGINT, ceiling BIGINT, dropped BIGINT, purged BIGINT""",
+        watermark BIGINT, ceiling BIGINT""",
     # `alias` is the identity of the content id, where the id was made in another way. A `stale` document has no
     # counts, and an `outdated` one waits to be analysed again. `story` and `wording` are 0 until it has a `profile`.
     "documents": """corpus INTEGER, doc BIGINT, identity BIGINT, version BIGINT, event BIGINT, arrived BIGINT,
@@ -63,6 +62,8 @@ TABLES: dict[str, str] = {
     **{str(kind): _OCCURRENCE for kind in KINDS},
     # The occurrences of removed documents, until they have been taken out of the rollup.
     "retracted": f"kind VARCHAR, topic VARCHAR, {_OCCURRENCE}",
+    # The documents whose counts are void, until those have been deleted: see `purging.py`.
+    "unpurged": "corpus INTEGER, doc BIGINT",
     "tracked": "corpus INTEGER, kind VARCHAR, key BIGINT",
     "rollup": f"""corpus INTEGER, kind VARCHAR, topic VARCHAR, key BIGINT, form INTEGER, example BIGINT,
         {", ".join(f"{total} BIGINT" for total in TOTALS)}""",

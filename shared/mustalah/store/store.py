@@ -14,7 +14,7 @@ import numpy as np
 
 from mustalah.columns import Hashes, Ints
 from mustalah.errors import CorpusNotFoundError, DocumentNotFoundError
-from mustalah.store import hits, purging, rollups
+from mustalah.store import hits, rollups
 from mustalah.store.bodies import identity, unpack_document
 from mustalah.store.change import NEVER, Change, CorpusRow, Counters
 from mustalah.store.collections import Collection, Value
@@ -26,6 +26,7 @@ from mustalah.store.forms import FormCache
 from mustalah.store.jobs import Jobs
 from mustalah.store.listing import stored_documents
 from mustalah.store.outbox import Outbox
+from mustalah.store.purging import Purger
 from mustalah.store.selection import Selection
 from mustalah.store.stories import originals_of
 from mustalah.store.story_writing import StoryWriter
@@ -37,6 +38,9 @@ from mustalah.text.letters import NORMALISER_VERSION
 
 Derived = TypeVar("Derived")
 
+# Other writes wait while documents expire, so many go in steps.
+EXPIRED_AT_ONCE = 5_000
+
 
 class Store:
     """Safe to share between threads: writes take turns, and reads never wait for them."""
@@ -47,8 +51,7 @@ class Store:
         self._derive = lru_cache(maxsize=128)(self._derive_now)
         self._stories = StoryWriter()
         self._timings = defaultdict[str, rollups.MergeTiming](rollups.MergeTiming)
-        self._may_be_sparse = True  # Whether the word index has lost documents since its runs were looked at.
-        self._removed = 0  # Documents, since the last checkpoint that was asked for.
+        self._purger = Purger(self._database)
         self.jobs, self.outbox = Jobs(self._database), Outbox(self._database)
         self.syncs = Syncs(self._database)
         # Called inside a commit's transaction, with the documents that are news.
@@ -106,7 +109,7 @@ class Store:
                 SELECT corpus, arrived FROM documents UNION ALL SELECT corpus, arrived FROM failures
             ) JOIN corpora USING (corpus) WHERE {older} GROUP BY name""")
         for name, arrivals in expiring:
-            steps = arrivals[purging.DOCUMENTS_AT_ONCE :: purging.DOCUMENTS_AT_ONCE]
+            steps = arrivals[EXPIRED_AT_ONCE::EXPIRED_AT_ONCE]
             for through in (*dict.fromkeys(steps), None):
                 with self.change(name) as change:
                     change.delete_older_than(moment, through)
@@ -120,7 +123,8 @@ class Store:
 
     def maintain(self) -> None:
         """Sort the word index, merge the rollups and purge, where due. It changes no answer."""
-        self._purge()
+        with self._merging:
+            self._purger.step()
         with self._database.read() as reader:
             is_due = hits.count_new_postings(reader) >= hits.RUN_POSTINGS
         if is_due:
@@ -256,22 +260,6 @@ class Store:
             )
         return state
 
-    def _purge(self) -> None:
-        """Take one step in deleting the rows that no longer count."""
-        may_be_sparse, self._may_be_sparse = self._may_be_sparse, False
-        with self._database.read() as reader:
-            has_dropped = purging.has_dropped_counts(reader)
-            run = purging.find_sparse_run(reader) if may_be_sparse else None
-        if has_dropped or run:
-            self._may_be_sparse = True
-            with self._merging, self._database.lock:
-                # It frees the memory that the step before took.
-                if self._database.try_checkpoint():
-                    with self._database.write() as writer:
-                        purging.purge_dropped_counts(writer)
-                        if run:
-                            purging.rewrite_run(writer, *run)
-
     def _drop_unreadable_counts(self) -> None:
         """Phrases are spelled from their places among a text's tokens, which another normaliser cuts otherwise."""
         with self._changes(self._corpora) as changes, self._database.read() as reader:
@@ -304,18 +292,14 @@ class Store:
             finally:
                 self._committing = self._corpora
             for change in changes:
-                self._removed += change.removals
-                self._may_be_sparse |= change.removals > 0 or change.redefined
                 self._stories.forget_removed(change)
             for change in changes:
                 for listener in self.listeners:
                     listener(change)
-            if self._removed >= purging.DOCUMENTS_AT_ONCE and self._database.try_checkpoint():
-                self._removed = 0
 
 
 def _insert_corpus(sql: Transaction, number: int, name: str) -> CorpusRow:
-    sql.rows(f"INSERT INTO corpora VALUES ({number}, $name, false, '', {NEVER}, 0, 0, 0, 0)", name=name)
+    sql.rows(f"INSERT INTO corpora VALUES ({number}, $name, false, '', {NEVER}, 0, 0)", name=name)
     return CorpusRow(number, name)
 
 
@@ -324,9 +308,8 @@ def _describe(state: CorpusRow) -> Corpus:
 
 
 def _view(reader: Transaction, state: CorpusRow, selection: Selection, forms: FormCache) -> View:
-    sql = f"SELECT fingerprint, watermark, ceiling, dropped FROM corpora WHERE corpus = {state.number}"
-    fingerprint, watermark, ceiling, dropped = reader.rows(sql)[0]
-    return View(reader, state.number, fingerprint, watermark, ceiling, dropped, selection, forms)
+    row = reader.rows(f"SELECT fingerprint, watermark, ceiling FROM corpora WHERE corpus = {state.number}")[0]
+    return View(reader, state.number, row[0], row[1], row[2], selection, forms)
 
 
 _CORPORA = """

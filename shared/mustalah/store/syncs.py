@@ -68,7 +68,7 @@ class Syncs:
             fitting = first["doc"][np.cumsum(first["words"]) - first["words"] < PAGE_WORDS]
             end = int(fitting.max(initial=row.position))
             own += f" AND doc <= {end}"
-            view = View(sql, number, "", 0, 0, 0, Selection(), FormCache())
+            view = View(sql, number, "", 0, 0, Selection(), FormCache())
             documents = [
                 IndexedDocument(identity(stored.document.id), stored.version, stored.to_export())
                 for stored in stored_documents(view, f"documents WHERE {own} ORDER BY doc")

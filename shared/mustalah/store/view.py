@@ -31,7 +31,6 @@ class View:
     fingerprint: str
     watermark: int
     ceiling: int
-    dropped: int
     selection: Selection
     forms: FormCache
     chosen: Array | None = None  # The numbers of the only documents to read, if not all that are selected.
@@ -75,10 +74,12 @@ class View:
             conditions.append("doc IN (FROM chosen)")
         return f"(FROM documents WHERE {' AND '.join(conditions)})"
 
-    @property
+    @cached_property
     def counted(self) -> str:
         """The condition on the corpus's rows in a table of counts."""
-        return f"corpus = {self.corpus} AND doc > {self.dropped}"
+        own = f"corpus = {self.corpus}"
+        void = f"(SELECT doc FROM unpurged WHERE {own})"
+        return f"{own} AND doc NOT IN {void}" if self.rows(f"{void} LIMIT 1") else own
 
     def occurrences(self, kind: str, condition: str = "true") -> str:
         """The rows of a table of occurrences that are in the selected documents, as SQL."""
