@@ -79,7 +79,11 @@ class View:
         """The condition on the corpus's rows in a table of counts."""
         own = f"corpus = {self.corpus}"
         void = f"(SELECT doc FROM unpurged WHERE {own})"
-        return f"{own} AND doc NOT IN {void}" if self.rows(f"{void} LIMIT 1") else own
+        if not self.rows(f"{void} LIMIT 1"):
+            return own
+        # Zone maps then skip what has expired, or was dropped all at once.
+        [(first,)] = self.rows(f"SELECT min(doc) FROM documents WHERE {own} AND NOT stale")
+        return "false" if first is None else f"{own} AND doc >= {first} AND doc NOT IN {void}"
 
     def occurrences(self, kind: str, condition: str = "true") -> str:
         """The rows of a table of occurrences that are in the selected documents, as SQL."""
