@@ -159,7 +159,8 @@ class Change:
             self._drop_counts()
         else:
             gone += f" AND doc IN {among(found['doc'])}"
-            self._retract_counts(found["doc"][~found["stale"]])
+            if not found["stale"].all():
+                self._retract_counts(gone)
             corpus.unrolled += words
         for table in ("bodies", "documents"):
             self.sql.rows(f"DELETE FROM {table} WHERE {gone}")
@@ -194,13 +195,12 @@ class Change:
         sql = f"UPDATE documents SET outdated = true WHERE {self._own} AND NOT outdated AND {condition}"
         self.corpus.outdated += self.sql.value(sql)
 
-    def _retract_counts(self, docs: Array) -> None:
-        if not len(docs):
-            return
-        gone = f"{self._own} AND doc BETWEEN {docs.min()} AND {docs.max()} AND doc IN {among(docs)}"
+    def _retract_counts(self, gone: str) -> None:
+        """A stale document's counts are void already."""
+        topics = f"(SELECT doc, topic FROM documents WHERE {gone} AND NOT stale)"
         for kind in ROLLED_KINDS:
             self.sql.rows(f"""INSERT INTO retracted BY NAME SELECT '{kind}' AS kind, *
-                FROM (FROM {kind} WHERE {gone}) JOIN (SELECT doc, topic FROM documents WHERE {gone}) USING (doc)""")
+                FROM (FROM {kind} WHERE {gone}) JOIN {topics} USING (doc)""")
         self._void_counts(gone)
 
     def _void_counts(self, condition: str) -> None:
